@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from elicit_app.client.demo import TOUR
+from elicit_app.cli.demo import TOUR
 from tests.support import browser
 from tests.support.server import Server
 from tests.support.world import World
@@ -14,7 +14,7 @@ DOCS = Path(__file__).parent
 GALLERY_HEAD = """# Forms gallery
 
 Each picture is one question of `elicit demo`, and `elicit demo NAME` asks it in your own chat. Their
-schemas are in [`demo.py`](../elicit_app/client/demo.py), and the rules are in [Forms](forms.md).
+schemas are in [`demo.py`](../elicit_app/cli/demo.py), and the rules are in [Forms](forms.md).
 """
 
 

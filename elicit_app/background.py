@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from elicit_app.core import closing, presence, statistics
 from elicit_app.delivery import worker
-from elicit_app.errors import Unavailable
-from elicit_app.web import journal, metrics, pool, relay
-from elicit_app.web.feed import feed
+from elicit_app.protocol.errors import Unavailable
+from elicit_app.runtime import journal, metrics, pool, relay
+from elicit_app.runtime.feed import feed
 
 logger = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ def main() -> None:
     else:
         # What is imported lives until the exit, so collecting garbage among it only slows a short command.
         gc.disable()
-        from elicit_app.client.cli import main as run_client
+        from elicit_app.cli import main as run_client
 
         gc.freeze()
         gc.enable()

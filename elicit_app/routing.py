@@ -6,11 +6,11 @@ from django.urls import re_path
 
 from elicit_app import background
 from elicit_app.chat import timeline
-from elicit_app.errors import ElicitError
+from elicit_app.http.gateway import Gateway, Receive, Scope, Send, send_error
 from elicit_app.mcp import endpoint as mcp
+from elicit_app.protocol.errors import ElicitError
 from elicit_app.sockets.chat import ChatStream
 from elicit_app.sockets.inbox import InboxStream
-from elicit_app.web.gateway import Gateway, Receive, Scope, Send, send_error
 
 
 class _NoSuchSocket(AsyncWebsocketConsumer):

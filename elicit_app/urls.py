@@ -4,7 +4,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
 
 from elicit_app.chat import accounts
-from elicit_app.web import faults, metrics
+from elicit_app.http import faults
+from elicit_app.runtime import metrics
 
 handler400 = faults.bad_request
 handler404 = faults.not_found
@@ -19,7 +20,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 urlpatterns = [
     path("api/", include("elicit_app.api.urls")),
-    path("unique/", include("elicit_app.compat.urls")),
+    path("unique/", include("elicit_app.unique.urls")),
     path("healthz", health),
     path("healthz/", health),
     path("metrics", metrics.show),

@@ -49,7 +49,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "elicit_app.web.middleware.GuardMiddleware",
+    "elicit_app.http.middleware.GuardMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -77,7 +77,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "libraries": {"elicit": "elicit_app.web.filters"},
+            "libraries": {"elicit": "elicit_app.rendering.filters"},
         },
     }
 ]
@@ -99,14 +99,14 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["elicit_app.web.rest.BearerAuthentication"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "elicit_app.web.rest.AlwaysJSON",
-    "DEFAULT_PARSER_CLASSES": ["elicit_app.web.rest.StrictJSONParser"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["elicit_app.http.rest.BearerAuthentication"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "elicit_app.http.rest.AlwaysJSON",
+    "DEFAULT_PARSER_CLASSES": ["elicit_app.http.rest.StrictJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PERMISSION_CLASSES": [],
     "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "elicit_app.web.faults.api_exception_handler",
+    "EXCEPTION_HANDLER": "elicit_app.http.faults.api_exception_handler",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Elicit API",

@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
-from elicit_app import jsontext
 from elicit_app.admin import answers
 from elicit_app.core import closing, payloads
 from elicit_app.models import Elicitation
+from elicit_app.protocol import jsontext
 
 BATCH = 200
 CSV_COLUMNS = (

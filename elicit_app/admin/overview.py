@@ -10,10 +10,10 @@ from django.utils import timezone
 from elicit_app.admin import charts
 from elicit_app.core import closing, queries, statistics
 from elicit_app.core.statistics import Figures
-from elicit_app.errors import Invalid
 from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import BY_STATUS
 from elicit_app.protocol import Status
+from elicit_app.protocol.errors import Invalid
 
 PERIODS = ("7", "30", "90")
 OLDEST_SHOWN = 5

@@ -23,11 +23,11 @@ from elicit_app.admin.base import Screen, badge, staff
 from elicit_app.admin.question_filters import QuestionFilters
 from elicit_app.admin.question_list import QuestionList
 from elicit_app.core import closing, presence, queries
-from elicit_app.errors import AlreadyClosed, Invalid, NotFound, Problem
 from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
+from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem
+from elicit_app.rendering.text import prose
 from elicit_app.schema.compile import compile_form
-from elicit_app.web.text import prose
 
 MOST_CANCELLED_AT_ONCE = 500
 
@@ -83,7 +83,7 @@ class QuestionAdmin(Screen):
             question=question,
             form=question.schema is not None and compile_form(question.schema),
             lines=answers.lines(question),
-            seats=question.seats.select_related("user").order_by("id"),
+            participants=question.participants.select_related("user").order_by("id"),
             presence=presence.of(question),
             moments=moments,
             is_abridged=is_abridged,

@@ -6,13 +6,12 @@ from django import forms
 from django.conf import settings
 from django_jsonform.widgets import JSONFormWidget
 
-from elicit_app import jsontext
 from elicit_app.admin import template_rows
 from elicit_app.core import templates
 from elicit_app.core.question import Question
-from elicit_app.errors import Invalid
 from elicit_app.models import Template
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol.errors import Invalid
 
 _SLOT_COLUMNS = {
     "name": {"type": "string", "title": "Slot"},

@@ -7,8 +7,8 @@ they cannot show survives, in its order.
 import copy
 from typing import Any
 
-from elicit_app.errors import Invalid
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid
 
 _OTHER = "As in the JSON"
 _ONE, _SEVERAL = "One of the options", "Several of the options"

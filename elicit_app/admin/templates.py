@@ -11,15 +11,15 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 
-from elicit_app import jsontext
 from elicit_app.admin.base import Screen
 from elicit_app.admin.template_form import TemplateForm
 from elicit_app.core import templates
 from elicit_app.core.question import Question
-from elicit_app.errors import Invalid
+from elicit_app.http.middleware import CONTENT_SECURITY_POLICY
 from elicit_app.models import Template
+from elicit_app.protocol import jsontext
+from elicit_app.protocol.errors import Invalid
 from elicit_app.schema.compile import compile_form
-from elicit_app.web.middleware import CONTENT_SECURITY_POLICY
 
 
 @admin.register(Template)

@@ -8,9 +8,10 @@ from elicit_app.api import inputs, outputs
 from elicit_app.api.endpoint import endpoint, page, parked
 from elicit_app.core import chats, messages, payloads, queries
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Invalid, NotFound
+from elicit_app.http import rest
 from elicit_app.models import Message
-from elicit_app.web import rest, waiting
+from elicit_app.protocol.errors import Invalid, NotFound
+from elicit_app.runtime import waiting
 
 
 class ChatsView(APIView):

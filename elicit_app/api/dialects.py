@@ -15,8 +15,8 @@ from elicit_app.core import asking, chats, templates
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.dialects.parameters import Parameters
-from elicit_app.errors import Invalid, Problem
-from elicit_app.web import rest
+from elicit_app.http import rest
+from elicit_app.protocol.errors import Invalid, Problem
 
 
 class AskView(APIView):

@@ -11,10 +11,10 @@ from elicit_app.api.endpoint import endpoint, page, parked
 from elicit_app.core import answering, asking, payloads, presence, queries, templates
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
-from elicit_app.errors import Invalid, Problem
+from elicit_app.http import rest
 from elicit_app.protocol import Action, JSONObject
-from elicit_app.web import rest
-from elicit_app.web.waiting import Wait
+from elicit_app.protocol.errors import Invalid, Problem
+from elicit_app.runtime.waiting import Wait
 
 
 def created(asked: asking.Asked) -> Response:

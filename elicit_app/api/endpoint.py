@@ -12,9 +12,9 @@ from rest_framework.serializers import Serializer
 from rest_framework.utils.urls import replace_query_param
 
 from elicit_app.api import inputs, outputs
+from elicit_app.http import rest
+from elicit_app.http.gateway import Park
 from elicit_app.protocol import JSONObject
-from elicit_app.web import rest
-from elicit_app.web.gateway import Park
 
 Shape = type[Serializer]
 Handler = Callable[..., Response]

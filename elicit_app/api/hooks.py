@@ -16,11 +16,12 @@ from elicit_app.core import asking, payloads
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.dialects import claude_hooks
-from elicit_app.errors import AlreadyClosed
+from elicit_app.http import rest
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject, Status
-from elicit_app.web import pool, rest
-from elicit_app.web.waiting import Wait
+from elicit_app.protocol.errors import AlreadyClosed
+from elicit_app.runtime import pool
+from elicit_app.runtime.waiting import Wait
 
 # The hook's own timeout normally ends the wait. This ends it for a caller that vanished without a word.
 _LONGEST_WAIT = 24 * 3600

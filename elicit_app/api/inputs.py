@@ -2,9 +2,9 @@
 
 from rest_framework import serializers
 
+from elicit_app.http.rest import Flag, Seconds, Text, Word
 from elicit_app.models import Template
 from elicit_app.protocol import MAX_WAIT_SECONDS, Action, Status
-from elicit_app.web.rest import Flag, Seconds, Text, Word
 
 _TEXT_FORMATS = ["markdown", "plain"]
 

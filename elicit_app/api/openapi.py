@@ -7,11 +7,11 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.negotiation import DefaultContentNegotiation
 
-from elicit_app.web.middleware import CONTENT_SECURITY_POLICY
+from elicit_app.http.middleware import CONTENT_SECURITY_POLICY
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
-    target_class = "elicit_app.web.rest.BearerAuthentication"
+    target_class = "elicit_app.http.rest.BearerAuthentication"
     name = "key"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:

@@ -9,9 +9,9 @@ from elicit_app.api import inputs, outputs
 from elicit_app.api.endpoint import endpoint, page
 from elicit_app.core import payloads, templates
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Forbidden, Invalid, NotFound
+from elicit_app.http import rest
 from elicit_app.models import Template
-from elicit_app.web import rest
+from elicit_app.protocol.errors import Forbidden, Invalid, NotFound
 
 
 class TemplatesView(APIView):

@@ -11,8 +11,8 @@ from django.shortcuts import render
 
 from elicit_app.core import inbox
 from elicit_app.core.caller import Caller
-from elicit_app.errors import MethodNotAllowed, Unauthenticated
 from elicit_app.models import Agent
+from elicit_app.protocol.errors import MethodNotAllowed, Unauthenticated
 
 View = Callable[..., HttpResponse]
 

@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from elicit_app.chat.access import signed_in
 from elicit_app.core import keys, sign_in
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Forbidden, NotFound, RateLimited
+from elicit_app.protocol.errors import Forbidden, NotFound, RateLimited
 
 
 class ThrottledForm(AuthenticationForm):

@@ -9,9 +9,9 @@ from django.utils import timezone
 from elicit_app.core import payloads, presence, queries
 from elicit_app.core.caller import Caller
 from elicit_app.dialects import comments
-from elicit_app.models import Elicitation, Message, Profile, Seat
+from elicit_app.models import Elicitation, Message, Participant, Profile
 from elicit_app.protocol import Action, JSONObject
-from elicit_app.schema import summary, terse
+from elicit_app.schema import short_replies, summary
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
 
@@ -42,7 +42,7 @@ class Card:
 
     @property
     def two_step(self) -> bool:
-        return terse.is_two_step(self.form, danger=self.question.danger)
+        return short_replies.is_two_step(self.form, danger=self.question.danger)
 
     @property
     def comment_fate(self) -> str:
@@ -60,7 +60,7 @@ class Card:
     @cached_property
     def subject(self) -> Field | None:
         """The field that digits and short replies fill, if the question is that simple."""
-        return None if self.question.url else terse.subject(self.form)
+        return None if self.question.url else short_replies.subject(self.form)
 
     @property
     def short_replies(self) -> str:
@@ -96,27 +96,27 @@ class Card:
         return bool(is_plain and len(options) <= _MAX_BUTTONS and wanted)
 
     @cached_property
-    def seats(self) -> list[Seat]:
+    def participants(self) -> list[Participant]:
         is_shared = self.question.has_assignees or self.question.quorum > 1
-        return list(self.question.seats.select_related("user").order_by("id")) if is_shared else []
+        return list(self.question.participants.select_related("user").order_by("id")) if is_shared else []
 
     @property
     def assignees(self) -> list[str]:
-        return [seat.user.username for seat in self.seats if seat.assigned]
+        return [participant.user.username for participant in self.participants if participant.assigned]
 
     @property
-    def votes(self) -> list[Seat]:
-        return [seat for seat in self.seats if seat.vote]
+    def votes(self) -> list[Participant]:
+        return [participant for participant in self.participants if participant.vote]
 
     @cached_property
     def approvals(self) -> int:
         if self.question.is_pending:
             return queries.standing_votes(self.question).filter(vote=Action.ACCEPT).count()
-        return sum(seat.vote == Action.ACCEPT for seat in self.seats)
+        return sum(participant.vote == Action.ACCEPT for participant in self.participants)
 
     @property
     def has_voted(self) -> bool:
-        return any(seat.user_id == self.viewer.person.user_id for seat in self.votes)
+        return any(participant.user_id == self.viewer.person.user_id for participant in self.votes)
 
     @property
     def can_answer(self) -> bool:

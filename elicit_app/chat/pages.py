@@ -1,14 +1,14 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 
-from elicit_app import jsontext
 from elicit_app.chat import timeline
 from elicit_app.chat.access import page, signed_in
 from elicit_app.chat.cards import Card, Viewer
 from elicit_app.core import chats, inbox, queries
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Invalid
 from elicit_app.models import Elicitation
+from elicit_app.protocol import jsontext
+from elicit_app.protocol.errors import Invalid
 
 
 @signed_in("GET")
@@ -61,8 +61,8 @@ def waiting(request: HttpRequest, person: Caller) -> HttpResponse:
 
 @signed_in("GET")
 def snoozed(request: HttpRequest, person: Caller) -> HttpResponse:
-    seats = queries.snoozed(person).select_related("elicitation__agent")[: inbox.SHOWN]
-    return page(request, person, "snoozed", {"seats": seats})
+    participants = queries.snoozed(person).select_related("elicitation__agent")[: inbox.SHOWN]
+    return page(request, person, "snoozed", {"participants": participants})
 
 
 @signed_in("GET")

@@ -10,14 +10,14 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from elicit_app import jsontext
-from elicit_app.chat import channels
+from elicit_app.chat import notification_settings
 from elicit_app.chat.access import page, signed_in
 from elicit_app.core import keys
 from elicit_app.core.caller import Caller
 from elicit_app.delivery.telegram import linking
-from elicit_app.errors import NotFound
 from elicit_app.models import ApiKey, Profile
+from elicit_app.protocol import jsontext
+from elicit_app.protocol.errors import NotFound
 
 
 @signed_in("GET")
@@ -29,7 +29,7 @@ def _settings_page(request: HttpRequest, person: Caller, **extra: Any) -> HttpRe
     context = {
         "profile": Profile.objects.filter(user=person.user_id).first(),
         "keys": ApiKey.objects.filter(user=person.user_id, revoked_at=None).order_by("-id"),
-        "channels": channels.ChannelsForm(person),
+        "channels": notification_settings.ChannelsForm(person),
         "password_form": _password_form(request),
     }
     return page(request, person, "settings", context | extra)
@@ -45,7 +45,7 @@ def save_keyboard_mode(request: HttpRequest, person: Caller) -> HttpResponse:
 
 @signed_in("POST")
 def save_channels(request: HttpRequest, person: Caller) -> HttpResponse:
-    form = channels.ChannelsForm(person, request.POST)
+    form = notification_settings.ChannelsForm(person, request.POST)
     if not form.is_valid():
         messages.error(request, "Your notifications are not saved. See below.")
         return _settings_page(request, person, channels=form)
@@ -60,7 +60,7 @@ def link_telegram(request: HttpRequest, person: Caller) -> HttpResponse:
         raise NotFound("Telegram is not set up on this server.")
     if Profile.objects.filter(user=person.user_id, telegram_id__isnull=False).exists():
         return redirect("/settings")
-    return _settings_page(request, person, invitation=channels.invitation(person))
+    return _settings_page(request, person, invitation=notification_settings.invitation(person))
 
 
 @signed_in("POST")

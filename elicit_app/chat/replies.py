@@ -5,17 +5,16 @@ from datetime import UTC, datetime
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 
-from elicit_app import jsontext
 from elicit_app.chat.access import signed_in
 from elicit_app.chat.cards import Card, Viewer, back_key
 from elicit_app.chat.pages import card_response
 from elicit_app.core import answering, closing, messages, queries
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Conflict, Invalid
-from elicit_app.protocol import Action, Status
-from elicit_app.schema import terse
+from elicit_app.http import zones
+from elicit_app.protocol import Action, Status, jsontext
+from elicit_app.protocol.errors import Conflict, Invalid
+from elicit_app.schema import short_replies
 from elicit_app.schema.decode import read_answer
-from elicit_app.web import zones
 
 
 @signed_in("POST")
@@ -50,7 +49,7 @@ def say(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     if target := _text(request, "target"):
         card = Card(queries.elicitation(person, target), Viewer(person))
         if card.subject and (
-            reply := terse.read(card.question.schema, card.form, text, two_step=card.two_step)
+            reply := short_replies.read(card.question.schema, card.form, text, two_step=card.two_step)
         ):
             if request.POST.get("edited"):
                 raise Invalid.field(

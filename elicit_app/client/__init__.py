@@ -6,8 +6,8 @@ from elicit_app.client import forms
 from elicit_app.client.clients import AsyncClient, Client
 from elicit_app.client.records import Chat, Elicitation, Message, NotAccepted, Template
 from elicit_app.client.transport import Unreachable
-from elicit_app.errors import ElicitError
 from elicit_app.protocol import Status
+from elicit_app.protocol.errors import ElicitError
 
 if TYPE_CHECKING:
     from elicit_app.client.attune import form_from_dict, form_from_template

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from elicit_app.client.clients import Client
 from elicit_app.dialects import attune
-from elicit_app.errors import Invalid
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid
 from elicit_app.schema.template import cast
 
 __all__ = ["Form", "form_from_dict", "form_from_template"]

@@ -12,8 +12,8 @@ from elicit_app.client import settings
 from elicit_app.client.records import Record
 from elicit_app.client.steps import Steps, persist
 from elicit_app.client.transport import Request
-from elicit_app.errors import Invalid
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid
 
 # Under the minute after which most proxies drop a quiet request.
 _POLL_SECONDS = 50

@@ -1,3 +1,3 @@
 """Builders of the question shapes in docs/forms.md."""
 
-from elicit_app.shapes import *  # noqa: F403
+from elicit_app.protocol.builders import *  # noqa: F403

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, Literal, TypedDict, Unpack
 
-from elicit_app import jsontext, shapes
 from elicit_app.client import settings
 from elicit_app.client.connection import Connection, breather, deadline_after, given, id_of, segment
 from elicit_app.client.records import ANSWER, Elicitation, Model
 from elicit_app.client.steps import Steps, operation
 from elicit_app.client.transport import Unreachable
-from elicit_app.errors import Invalid, Unavailable
-from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol import JSONObject, Status, builders, jsontext
+from elicit_app.protocol.errors import Invalid, Unavailable
 
 Schema = JSONObject | str | type[Model]
 
@@ -60,7 +59,9 @@ class Questions(Connection):
         self, message: str, *, max_wait: float | None = None, **details: Unpack[Details]
     ) -> Steps[Elicitation]:
         """Ask with no fields. The result is true only if the person confirmed."""
-        return (yield from Questions.ask(self, message, shapes.confirmation(), max_wait=max_wait, **details))
+        return (
+            yield from Questions.ask(self, message, builders.confirmation(), max_wait=max_wait, **details)
+        )
 
     @operation
     def create(
@@ -238,9 +239,9 @@ def _picker(options: Any, multiple: bool, other: bool | str) -> JSONObject | Non
     if any(isinstance(one, dict) and not {"const", "type"} & one.keys() for one in listed):
         raise Invalid.field("options", "Give each option as a plain value, or build it with `forms.option`.")
     if multiple:
-        field = shapes.multi(listed, "Answer", other=other, minItems=1)
+        field = builders.multi(listed, "Answer", other=other, minItems=1)
     elif other or not all(isinstance(one, str) for one in listed):
-        field = shapes.choice(listed, "Answer", other=other)
+        field = builders.choice(listed, "Answer", other=other)
     else:
-        field = shapes.text("Answer", enum=listed)
-    return shapes.form({ANSWER: field})
+        field = builders.text("Answer", enum=listed)
+    return builders.form({ANSWER: field})

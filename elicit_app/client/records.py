@@ -4,8 +4,8 @@ import json
 from datetime import datetime
 from typing import Any, Protocol, Self, TypeVar
 
-from elicit_app.errors import ElicitError
 from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol.errors import ElicitError
 
 ANSWER = "answer"
 

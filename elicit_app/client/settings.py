@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from elicit_app import datadir
-from elicit_app.errors import Invalid, Unauthenticated
+from elicit_app.protocol.errors import Invalid, Unauthenticated
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 

@@ -11,7 +11,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from elicit_app.client import transport
 from elicit_app.client.transport import Request, Unreachable
-from elicit_app.errors import ElicitError, RateLimited, Unavailable
+from elicit_app.protocol.errors import ElicitError, RateLimited, Unavailable
 
 P = ParamSpec("P")
 T = TypeVar("T")

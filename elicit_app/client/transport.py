@@ -10,9 +10,8 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnec
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
-from elicit_app import errors
-from elicit_app.errors import ElicitError, Problem
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, errors
+from elicit_app.protocol.errors import ElicitError, Problem
 
 if TYPE_CHECKING:
     import httpx2

@@ -6,12 +6,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from elicit_app import jsontext
 from elicit_app.core import closing, events, messages, queries
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Forbidden, Invalid
-from elicit_app.models import Elicitation, Seat
-from elicit_app.protocol import Action, JSONObject
+from elicit_app.models import Elicitation, Participant
+from elicit_app.protocol import Action, JSONObject, jsontext
+from elicit_app.protocol.errors import Forbidden, Invalid
 from elicit_app.schema import summary, validate
 from elicit_app.schema.compile import compile_form
 
@@ -55,7 +54,7 @@ def require_answerer(elicitation: Elicitation, caller: Caller) -> None:
     require_person(caller)
     if (
         elicitation.has_assignees
-        and not elicitation.seats.filter(user=caller.user_id, assigned=True).exists()
+        and not elicitation.participants.filter(user=caller.user_id, assigned=True).exists()
     ):
         raise Forbidden("This question is assigned to other people.")
 
@@ -68,7 +67,9 @@ def snooze(elicitation: Elicitation, until: datetime | None, *, by: Caller) -> N
         raise Invalid.field("until", "Choose a time in the future.")
     if not closing.current(elicitation).is_pending:
         raise closing.already_closed(elicitation)
-    Seat.objects.update_or_create(elicitation=elicitation, **by.party, defaults={"snoozed_until": until})
+    Participant.objects.update_or_create(
+        elicitation=elicitation, **by.party, defaults={"snoozed_until": until}
+    )
     until_text = until and until.isoformat()
     events.record(
         events.Type.SNOOZED, None, by, elicitation_id=elicitation.id, user_id=by.user_id, until=until_text
@@ -125,10 +126,15 @@ def _settle(
 
 def _vote(elicitation: Elicitation, action: Action, by: Caller, comment: str) -> int:
     """Record a vote, and count the approvals of people who can still answer."""
-    seat, _ = Seat.objects.get_or_create(elicitation=elicitation, **by.party)
-    if seat.vote != action or comment not in ("", seat.comment):
-        seat.vote, seat.comment, seat.channel, seat.voted_at = action, comment, by.channel, timezone.now()
-        seat.save()
+    participant, _ = Participant.objects.get_or_create(elicitation=elicitation, **by.party)
+    if participant.vote != action or comment not in ("", participant.comment):
+        participant.vote, participant.comment, participant.channel, participant.voted_at = (
+            action,
+            comment,
+            by.channel,
+            timezone.now(),
+        )
+        participant.save()
         events.record(
             events.Type.VOTED, elicitation.chat_id, by, elicitation_id=elicitation.id, action=action
         )
@@ -146,5 +152,9 @@ def _is_repeat(
             comment in ("", elicitation.comment)
             and (elicitation.handoff or {}).get("launch", launch) == launch
         )
-    vote = elicitation.seats.filter(user=by.user_id, vote=action).first() if elicitation.quorum > 1 else None
+    vote = (
+        elicitation.participants.filter(user=by.user_id, vote=action).first()
+        if elicitation.quorum > 1
+        else None
+    )
     return vote is not None and comment in ("", vote.comment)

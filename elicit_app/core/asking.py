@@ -11,7 +11,9 @@ from django.utils import timezone
 from elicit_app.core import closing, events, messages, outbox, payloads, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
-from elicit_app.errors import (
+from elicit_app.models import Agent, Elicitation, Message, Participant, rows
+from elicit_app.protocol import Status
+from elicit_app.protocol.errors import (
     Conflict,
     Forbidden,
     IdempotencyConflict,
@@ -21,8 +23,6 @@ from elicit_app.errors import (
     RateLimited,
     TooManyPending,
 )
-from elicit_app.models import Agent, Elicitation, Message, Seat, rows
-from elicit_app.protocol import Status
 
 _STORED_AS_GIVEN = (
     *("message", "text_format", "schema", "url", "tool_name", "danger", "metadata"),
@@ -155,8 +155,8 @@ def _create(
     elicitation.placeholder = placeholder
     rows.insert(elicitation)
     if assignees:
-        Seat.objects.bulk_create(
-            Seat(elicitation=elicitation, user_id=one, assigned=True) for one in assignees
+        Participant.objects.bulk_create(
+            Participant(elicitation=elicitation, user_id=one, assigned=True) for one in assignees
         )
     subject = {
         "elicitation": payloads.elicitation(elicitation),

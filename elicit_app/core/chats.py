@@ -9,8 +9,8 @@ from django.db.models import Exists, OuterRef
 
 from elicit_app.core import events
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Forbidden, IdempotencyConflict, Invalid, Problem
 from elicit_app.models import Agent, Chat, Member
+from elicit_app.protocol.errors import Forbidden, IdempotencyConflict, Invalid, Problem
 
 
 @transaction.atomic

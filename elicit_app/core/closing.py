@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from elicit_app.core import events, outbox, payloads
 from elicit_app.core.caller import SERVER, Caller
-from elicit_app.errors import AlreadyClosed
 from elicit_app.models import Elicitation, rows
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol import Status
+from elicit_app.protocol.errors import AlreadyClosed
 
 _EXPIRY_BATCH = 100
 _NEAR = timedelta(seconds=1)

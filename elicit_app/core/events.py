@@ -9,10 +9,9 @@ from typing import Any
 from django.db import connection, transaction
 from django.utils import timezone
 
-from elicit_app import jsontext
 from elicit_app.core.caller import Caller
 from elicit_app.models import Chat, Event, rows
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, jsontext
 
 Type = Event.Type
 

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from elicit_app.core import events
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Unauthenticated
 from elicit_app.models import Agent, ApiKey
+from elicit_app.protocol.errors import Unauthenticated
 
 
 def issue(owner: User | Agent, name: str = "") -> str:

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from elicit_app.core import events, outbox, payloads
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Forbidden, IdempotencyConflict
 from elicit_app.models import Elicitation, Message, Step, rows
+from elicit_app.protocol.errors import Forbidden, IdempotencyConflict
 
 
 def insert(chat_id: str, *, by: Caller, **columns: Any) -> Message:
@@ -34,9 +34,6 @@ def post(
             if not earlier.edited_at and (earlier.text, earlier.about_id) != (text, about and about.id):
                 raise IdempotencyConflict("This Idempotency-Key was used for a different message.")
             return earlier, False
-        if about:
-            Elicitation.objects.filter(pk=about.id).update(has_thread=True)
-            about.has_thread = True
         message = insert(
             chat_id,
             by=by,
@@ -46,6 +43,9 @@ def post(
             idempotency_key=key,
             origin=origin,
         )
+        if about:
+            Elicitation.objects.filter(pk=about.id).update(revision=message.seq)
+            about.revision = message.seq
         events.record(
             events.Type.MESSAGE_CREATED,
             chat_id,

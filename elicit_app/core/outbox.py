@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from elicit_app import addresses, jsontext
+from elicit_app import addresses
 from elicit_app.models import Delivery, Elicitation, Message, Profile, TelegramMessage
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, jsontext
 
 Kind = Delivery.Kind
 

@@ -20,11 +20,14 @@ def timestamp(moment: datetime | None) -> str | None:
 
 
 def elicitation(row: Elicitation) -> JSONObject:
-    seats = (
-        list(row.seats.select_related("user").order_by("id")) if row.has_assignees or row.quorum > 1 else []
+    participants = (
+        list(row.participants.select_related("user").order_by("id"))
+        if row.has_assignees or row.quorum > 1
+        else []
     )
     votes = sorted(
-        (seat for seat in seats if seat.voted_at), key=lambda seat: seat.voted_at or timezone.now()
+        (participant for participant in participants if participant.voted_at),
+        key=lambda participant: participant.voted_at or timezone.now(),
     )
     form = compile_form(row.schema) if row.schema is not None and row.content is not None else None
     agent = presence.of(row)
@@ -45,17 +48,17 @@ def elicitation(row: Elicitation) -> JSONObject:
         "metadata": row.metadata,
         "template": row.template or None,
         "callback_url": row.callback_url or None,
-        "assignees": [seat.user.username for seat in seats if seat.assigned],
+        "assignees": [participant.user.username for participant in participants if participant.assigned],
         "quorum": row.quorum,
         "votes": [
             {
-                "user": seat.user.username,
-                "action": seat.vote,
-                "comment": seat.comment or None,
-                "channel": seat.channel,
-                "at": timestamp(seat.voted_at),
+                "user": participant.user.username,
+                "action": participant.vote,
+                "comment": participant.comment or None,
+                "channel": participant.channel,
+                "at": timestamp(participant.voted_at),
             }
-            for seat in votes
+            for participant in votes
         ],
         "thread": [message(one, None) for one in thread(row)],
         "replaces": row.replaces or None,
@@ -82,7 +85,7 @@ def elicitation(row: Elicitation) -> JSONObject:
 
 
 def thread(row: Elicitation) -> list[Message]:
-    return list(row.thread.filter(deleted_at=None).order_by("seq")) if row.has_thread else []
+    return list(row.thread.filter(deleted_at=None).order_by("seq")) if row.revision else []
 
 
 def message(row: Message, elicitation_id: str | None) -> JSONObject:

@@ -6,8 +6,8 @@ from django.db import transaction
 
 from elicit_app.core import chats, keys
 from elicit_app.core.caller import Caller
-from elicit_app.errors import Invalid
 from elicit_app.models import Agent, Chat
+from elicit_app.protocol.errors import Invalid
 
 COMMAND = Caller("provision", "command")
 

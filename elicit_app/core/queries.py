@@ -5,9 +5,9 @@ from django.utils import timezone
 
 from elicit_app.core import closing
 from elicit_app.core.caller import Caller
-from elicit_app.errors import NotFound
-from elicit_app.models import Agent, Chat, Elicitation, Member, Message, Seat, rows
+from elicit_app.models import Agent, Chat, Elicitation, Member, Message, Participant, rows
 from elicit_app.models.elicitations import OPEN
+from elicit_app.protocol.errors import NotFound
 
 
 def chat_ids(caller: Caller) -> QuerySet:
@@ -80,23 +80,23 @@ def pending() -> QuerySet[Elicitation]:
 
 def inbox(person: Caller) -> QuerySet[Elicitation]:
     """What waits for this person: theirs to answer, not voted on and not snoozed."""
-    seat = Seat.objects.filter(elicitation=OuterRef("pk"), user=person.user_id)
+    participant = Participant.objects.filter(elicitation=OuterRef("pk"), user=person.user_id)
     return pending().filter(
-        Q(has_assignees=False) | Exists(seat.filter(assigned=True)),
-        ~Exists(seat.filter(Q(voted_at__isnull=False) | Q(snoozed_until__gt=timezone.now()))),
+        Q(has_assignees=False) | Exists(participant.filter(assigned=True)),
+        ~Exists(participant.filter(Q(voted_at__isnull=False) | Q(snoozed_until__gt=timezone.now()))),
         chat__in=chat_ids(person),
     )
 
 
-def snoozed(person: Caller) -> QuerySet[Seat]:
-    seats = Seat.objects.filter(user=person.user_id, snoozed_until__gt=timezone.now())
-    return seats.filter(elicitation__closed_at=None, elicitation__chat__in=chat_ids(person)).order_by(
+def snoozed(person: Caller) -> QuerySet[Participant]:
+    participants = Participant.objects.filter(user=person.user_id, snoozed_until__gt=timezone.now())
+    return participants.filter(elicitation__closed_at=None, elicitation__chat__in=chat_ids(person)).order_by(
         "snoozed_until"
     )
 
 
-def standing_votes(elicitation: Elicitation) -> QuerySet[Seat]:
+def standing_votes(elicitation: Elicitation) -> QuerySet[Participant]:
     """The votes of people who are still in the chat."""
-    return elicitation.seats.filter(
+    return elicitation.participants.filter(
         voted_at__isnull=False, user__is_active=True, user__member__chat=elicitation.chat_id
     )

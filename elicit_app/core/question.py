@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from elicit_app import addresses, jsontext
-from elicit_app.errors import Invalid, Problem
-from elicit_app.protocol import JSONObject, free_text_schema
+from elicit_app import addresses
+from elicit_app.protocol import JSONObject, free_text_schema, jsontext
+from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.schema.check import check_schema, warnings
 
 MAX_EXPIRES_IN = 10 * 365 * 86400

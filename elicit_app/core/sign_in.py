@@ -9,8 +9,8 @@ from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.utils import timezone
 
-from elicit_app.errors import RateLimited
 from elicit_app.models import SignInAttempt
+from elicit_app.protocol.errors import RateLimited
 
 WINDOW = timedelta(minutes=10)
 # The second and third are higher so that a stranger cannot cheaply lock a person or an office out.

@@ -4,9 +4,9 @@ from typing import Any
 
 from elicit_app import dialects
 from elicit_app.core.question import Question
-from elicit_app.errors import Invalid
 from elicit_app.models import Template
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid
 from elicit_app.schema import template as slotted
 
 

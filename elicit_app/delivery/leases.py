@@ -11,7 +11,7 @@ from django.db import connection
 from django.utils import timezone
 
 from elicit_app.models import Lease
-from elicit_app.web import pool
+from elicit_app.runtime import pool
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from elicit_app.delivery import outbound
 from elicit_app.delivery.outcomes import Failed, Skipped
 from elicit_app.models import Agent, ApiKey, Delivery, Elicitation
 from elicit_app.models.accounts import new_signing_secret
-from elicit_app.web import pool
+from elicit_app.runtime import pool
 
 OVERLAP = timedelta(hours=24)
 

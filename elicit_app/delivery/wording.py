@@ -3,7 +3,7 @@
 import html
 import re
 
-from elicit_app.web import text as pages
+from elicit_app.rendering import text as pages
 
 _UNSEEN = re.compile(r'<span class="unseen">(U\+[0-9A-F]+)</span>')
 

@@ -14,9 +14,9 @@ from elicit_app.delivery import leases, mail, queue, webhooks
 from elicit_app.delivery.outcomes import Failed, Skipped
 from elicit_app.delivery.telegram import sending
 from elicit_app.delivery.telegram.poller import Poller
-from elicit_app.errors import Unavailable
 from elicit_app.models import Delivery
-from elicit_app.web import pool
+from elicit_app.protocol.errors import Unavailable
+from elicit_app.runtime import pool
 
 logger = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import Any
 
-from elicit_app.errors import NotFound
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import NotFound
 
 # The parameter that each builds its form from, which is the one to name when that form is over a limit.
 FORM_PARAMETERS = {

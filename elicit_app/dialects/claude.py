@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from elicit_app import shapes
 from elicit_app.dialects import comments
 from elicit_app.dialects.parameters import Parameters, unused_label
-from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol import JSONObject, Status, builders
 
 
 def question(parameters: Any) -> JSONObject:
@@ -22,7 +21,7 @@ def question(parameters: Any) -> JSONObject:
     return {
         "message": questions[0]["question"] if is_alone else f"{len(questions)} questions: {topics}",
         "text_format": "plain",
-        "schema": shapes.form(fields),
+        "schema": builders.form(fields),
         "metadata": metadata,
         "origin": questions,
     }
@@ -66,7 +65,7 @@ def _question(given: Parameters) -> JSONObject:
 
 def _field(question: JSONObject, is_alone: bool) -> JSONObject:
     options = [
-        shapes.option(
+        builders.option(
             one["label"], description=one.get("description") or None, preview=one.get("preview") or None
         )
         for one in question["options"]
@@ -75,7 +74,7 @@ def _field(question: JSONObject, is_alone: bool) -> JSONObject:
     header = question.get("header") or None
     title = (header or "Answer") if is_alone else question["question"]
     if question.get("multiSelect"):
-        field = shapes.multi(options, title, other=other, minItems=1)
+        field = builders.multi(options, title, other=other, minItems=1)
     else:
-        field = shapes.choice(options, title, other=other)
-    return shapes.hinted(field, tag=None if is_alone else header)
+        field = builders.choice(options, title, other=other)
+    return builders.hinted(field, tag=None if is_alone else header)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from elicit_app import shapes
 from elicit_app.dialects import claude, claude_permissions
 from elicit_app.dialects.parameters import Parameters
-from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol import JSONObject, Status, builders
 
 _ASK = "AskUserQuestion"
 _KEPT = ("hook_event_name", "session_id", "tool_use_id", "agent_id", "cwd", "elicitation_id")
@@ -74,7 +73,7 @@ def read(body: Any) -> Hook | None:
         question |= (
             claude.question(tool_input) if tool == _ASK else claude_permissions.question(tool, tool_input)
         )
-        question["schema"] = shapes.hinted(question["schema"], source=about.get("cwd"))
+        question["schema"] = builders.hinted(question["schema"], source=about.get("cwd"))
     question |= {"dialect": "claude" if tool == _ASK else "claude-code", "metadata": about}
     is_call = event == "PreToolUse" and "tool_use_id" in about
     call_id = f"{about.get('session_id')}:{about['tool_use_id']}" if is_call else ""
@@ -89,4 +88,4 @@ def _elicitation(given: Parameters) -> JSONObject:
     }
     if given.word("mode", ("form", "url"), "form") == "url":
         return question | {"url": given.text("url", needed="the page to visit")}
-    return question | {"schema": given.mapping("requested_schema") or shapes.confirmation()}
+    return question | {"schema": given.mapping("requested_schema") or builders.confirmation()}

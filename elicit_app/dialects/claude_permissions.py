@@ -4,8 +4,7 @@ import json
 from difflib import SequenceMatcher
 from typing import Any
 
-from elicit_app import jsontext, shapes
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, builders, jsontext
 
 _SHELLS = ("Bash", "PowerShell")
 _EDIT_KEYS = {"old_string", "new_string", "replace_all"}
@@ -30,7 +29,7 @@ def question(tool: str, tool_input: JSONObject) -> JSONObject:
     return {
         "message": message,
         "text_format": "plain" if shown else "markdown",
-        "schema": shapes.hinted(shapes.confirmation(), **hints),
+        "schema": builders.hinted(builders.confirmation(), **hints),
         "danger": bool(tool_input.get("dangerouslyDisableSandbox")),
     }
 

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from elicit_app import shapes
 from elicit_app.dialects.parameters import Parameters, quoted
-from elicit_app.errors import Invalid
-from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol import JSONObject, Status, builders
+from elicit_app.protocol.errors import Invalid
 
 KINDS = ("yesno", "choice", "text", "confirm-command")
 
@@ -21,15 +20,15 @@ def question(parameters: Any) -> JSONObject:
         request["timeout_ms"] = given.number("timeout_ms")
     title, body = request["title"], request.get("body")
     if request["kind"] == "confirm-command":
-        message, schema = title, shapes.command(body or title)
+        message, schema = title, builders.command(body or title)
     else:
         message = f"{title}\n\n{body}" if body else title
-        schema = shapes.form({"answer": _field(request)}, compact=request["kind"] == "yesno" or None)
+        schema = builders.form({"answer": _field(request)}, compact=request["kind"] == "yesno" or None)
     source = " · ".join(filter(None, [request.get("agent_id"), request["surface_id"]]))
     return {
         "message": message,
         "text_format": "plain",
-        "schema": shapes.hinted(schema, source=source or None),
+        "schema": builders.hinted(schema, source=source or None),
         "danger": request.get("unsafe", False),
         "expires_in": expires_in,
         "metadata": request,
@@ -95,6 +94,6 @@ def _choices(given: Parameters) -> list[JSONObject]:
 
 def _field(request: JSONObject) -> JSONObject:
     if request["kind"] == "text":
-        return shapes.text("Answer", minLength=1, default=request.get("default"))
-    options = [shapes.option(choice["id"], choice["label"]) for choice in request.get("choices", _YES_NO)]
-    return shapes.choice(options, "Answer")
+        return builders.text("Answer", minLength=1, default=request.get("default"))
+    options = [builders.option(choice["id"], choice["label"]) for choice in request.get("choices", _YES_NO)]
+    return builders.choice(options, "Answer")

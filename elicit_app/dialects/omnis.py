@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from elicit_app import shapes
 from elicit_app.dialects import comments
 from elicit_app.dialects.parameters import Parameters
-from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol import JSONObject, Status, builders
 
 KINDS = ("single", "multi", "text", "confirm")
 
@@ -54,13 +53,15 @@ def _choices(given: Parameters, kind: str) -> list[str]:
 
 def _schema(kind: str, choices: list[str], allow_text: bool, default: str) -> JSONObject:
     if kind == "text":
-        fields = {"text": shapes.text("Answer", multiline=True, default=default or None)}
-        return shapes.form(fields, optional=fields)
+        fields = {"text": builders.text("Answer", multiline=True, default=default or None)}
+        return builders.form(fields, optional=fields)
     is_preselected = default in choices
     if kind == "multi":
-        fields = {"selected": shapes.multi(choices, "Answer", default=[default] if is_preselected else None)}
+        fields = {
+            "selected": builders.multi(choices, "Answer", default=[default] if is_preselected else None)
+        }
     else:
-        fields = {"selected": shapes.choice(choices, "Answer", default=default if is_preselected else None)}
+        fields = {"selected": builders.choice(choices, "Answer", default=default if is_preselected else None)}
     if allow_text and kind != "confirm":
-        fields["text"] = shapes.text("In your own words")
-    return shapes.form(fields, optional=fields if kind == "multi" or "text" in fields else ())
+        fields["text"] = builders.text("In your own words")
+    return builders.form(fields, optional=fields if kind == "multi" or "text" in fields else ())

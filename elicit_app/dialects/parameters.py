@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from elicit_app import jsontext
-from elicit_app.errors import Invalid, Problem
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol.errors import Invalid, Problem
 
 _TEN_YEARS = 10 * 365 * 86400
 

@@ -2,9 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from elicit_app import shapes
 from elicit_app.dialects.parameters import Parameters, unused_label
-from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol import JSONObject, Status, builders
 
 ACTIONS = ("select", "input", "end_turn", "new_session")
 
@@ -33,7 +32,7 @@ def question(parameters: Any) -> JSONObject:
     return {
         "message": text,
         "text_format": "plain",
-        "schema": shapes.form(_fields(options, multiple, freeform), context=context or None),
+        "schema": builders.form(_fields(options, multiple, freeform), context=context or None),
         "expires_in": expires_in,
         "origin": {
             "details": details,
@@ -74,24 +73,26 @@ def _option(given: Parameters) -> _Option:
 
 def _fields(options: list[_Option], multiple: bool, freeform: bool) -> JSONObject:
     if not options:
-        return {"answer": shapes.text("Answer", minLength=1)}
+        return {"answer": builders.text("Answer", minLength=1)}
     other = freeform and unused_label("Type something...", [option.label for option in options])
     drawn = list(map(_drawn, options))
     if multiple:
-        fields = {"answer": shapes.multi(drawn, "Answer", other=other, minItems=1)}
+        fields = {"answer": builders.multi(drawn, "Answer", other=other, minItems=1)}
     else:
-        fields = {"answer": shapes.choice(drawn, "Answer", other=other)}
+        fields = {"answer": builders.choice(drawn, "Answer", other=other)}
     for number, option in enumerate(options, 1):
         if option.action == "input":
-            fields[f"note_{number}"] = shapes.note("answer", option.value, f"Note on {option.label}")
+            fields[f"note_{number}"] = builders.note("answer", option.value, f"Note on {option.label}")
     return fields
 
 
 def _drawn(option: _Option) -> JSONObject:
     description = option.description or None
     if option.action == "new_session":
-        return shapes.new_session(option.value, option.label, prefill=option.prefill, description=description)
-    build = shapes.end_turn if option.action == "end_turn" else shapes.option
+        return builders.new_session(
+            option.value, option.label, prefill=option.prefill, description=description
+        )
+    build = builders.end_turn if option.action == "end_turn" else builders.option
     return build(option.value, option.label, description=description)
 
 

@@ -10,13 +10,14 @@ from urllib.parse import parse_qsl
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
-from elicit_app import jsontext
 from elicit_app.core import asking
-from elicit_app.errors import ElicitError, Forbidden, Invalid, MethodNotAllowed
+from elicit_app.http import faults
+from elicit_app.http.gateway import Receive, Scope, Send, read_body
 from elicit_app.mcp.tool import Visitor
-from elicit_app.web import faults, pool
-from elicit_app.web.credentials import Bearer
-from elicit_app.web.gateway import Receive, Scope, Send, read_body
+from elicit_app.protocol import jsontext
+from elicit_app.protocol.errors import ElicitError, Forbidden, Invalid, MethodNotAllowed
+from elicit_app.runtime import pool
+from elicit_app.runtime.credentials import Bearer
 
 PATHS = ("/mcp", "/mcp/")
 

@@ -7,16 +7,15 @@ from functools import wraps
 
 from django.conf import settings
 
-from elicit_app import jsontext
 from elicit_app.core import templates
 from elicit_app.dialects import attune
 from elicit_app.dialects.parameters import Parameters
-from elicit_app.errors import Invalid
 from elicit_app.mcp import hosts, widget
 from elicit_app.mcp.tool import Call, Dialog
-from elicit_app.protocol import Action, JSONObject
+from elicit_app.protocol import Action, JSONObject, jsontext
+from elicit_app.protocol.errors import Invalid
+from elicit_app.runtime import pool
 from elicit_app.schema.check import check_schema
-from elicit_app.web import pool
 
 Result = JSONObject | Dialog
 

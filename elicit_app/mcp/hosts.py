@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from elicit_app import shapes
 from elicit_app.dialects import attune
 from elicit_app.dialects.attune.answers import is_blank
-from elicit_app.errors import Invalid, Problem
 from elicit_app.mcp.tool import Dialog
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, builders
+from elicit_app.protocol.errors import Invalid, Problem
 
 _NO_PREFERENCE = "[No preference]"
 # What a host's reply holds beside its answers.
@@ -75,16 +74,16 @@ def _property(field: attune.Field, flat: JSONObject) -> JSONObject:
     row = flat["question_id"].removeprefix(f"{field.id}.")
     default = field.default.get(row) if isinstance(field.default, dict) else field.default
     advised = flat["default"] if default is None else field.recommended
-    options = [shapes.option(one, _label(field, one, advised)) for one in flat["options"]]
+    options = [builders.option(one, _label(field, one, advised)) for one in flat["options"]]
     control: JSONObject
     if field.type == "number":
-        control = shapes.number(minimum=field.minimum, maximum=field.maximum)
+        control = builders.number(minimum=field.minimum, maximum=field.maximum)
     elif field.type == "multi_select":
         control = {"type": "array", "items": {"anyOf": options}, "minItems": int(field.required)}
     elif options:
-        control = shapes.choice(options)
+        control = builders.choice(options)
     else:
-        control = shapes.text(maxLength=field.max_length, format="date" if field.type == "date" else None)
+        control = builders.text(maxLength=field.max_length, format="date" if field.type == "date" else None)
     shown = {"title": flat["question"], "description": about or None, "default": default}
     return control | {name: value for name, value in shown.items() if value is not None}
 

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from elicit_app import shapes
 from elicit_app.core import asking, chats, messages, payloads, queries, templates
 from elicit_app.core.question import Question
 from elicit_app.dialects.parameters import Parameters, is_number
 from elicit_app.dialects.severity import is_grave
-from elicit_app.errors import AlreadyClosed, Invalid
 from elicit_app.mcp import outcomes, waits
 from elicit_app.mcp.tool import Call
-from elicit_app.protocol import JSONObject
-from elicit_app.web import pool
+from elicit_app.protocol import JSONObject, builders
+from elicit_app.protocol.errors import AlreadyClosed, Invalid
+from elicit_app.runtime import pool
 
 
 async def ask_user(call: Call) -> JSONObject:
@@ -127,7 +126,7 @@ def _open_question(given: Parameters) -> Question:
 def _option(given: Parameters) -> JSONObject:
     given.refuse_unknown(("label", "value", "description"))
     label = given.text("label", needed="the text to show")
-    return shapes.option(
+    return builders.option(
         given.given.get("value", label), label, description=given.text("description") or None
     )
 
@@ -142,10 +141,10 @@ def _choice(given: Parameters, options: list[JSONObject]) -> JSONObject:
         recommended = next(iter(values), None)
     other = given.flag("other")
     if given.flag("multiple"):
-        field = shapes.multi(options, "Answer", other=other, minItems=1)
+        field = builders.multi(options, "Answer", other=other, minItems=1)
     else:
-        field = shapes.choice(options, "Answer", other=other)
-    return shapes.form({"answer": shapes.hinted(field, recommended=recommended)})
+        field = builders.choice(options, "Answer", other=other)
+    return builders.form({"answer": builders.hinted(field, recommended=recommended)})
 
 
 def _confirmation(given: Parameters) -> Question:
@@ -155,7 +154,7 @@ def _confirmation(given: Parameters) -> Question:
         one.refuse_unknown(("label", "severity", "detail"))
         details = {name: one.text(name) or None for name in ("severity", "detail")}
         consequences.append({"label": one.text("label", needed="what will happen"), **details})
-    schema = shapes.confirmation(diff=given.text("diff") or None, consequences=consequences)
-    schema = shapes.hinted(schema, command=given.text("command") or None)
+    schema = builders.confirmation(diff=given.text("diff") or None, consequences=consequences)
+    schema = builders.hinted(schema, command=given.text("command") or None)
     is_final = any(is_grave(one["severity"]) for one in consequences)
     return Question(message, schema, danger=is_final, quorum=given.count("quorum") or 1)

@@ -9,12 +9,12 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 
-from elicit_app import jsontext
 from elicit_app.dialects.parameters import Parameters
-from elicit_app.errors import ElicitError
+from elicit_app.http.gateway import Receive, Scope, Send
 from elicit_app.mcp import catalog
 from elicit_app.mcp.tool import Call, Dialog, DialogReply, Visitor
-from elicit_app.web.gateway import Receive, Scope, Send
+from elicit_app.protocol import jsontext
+from elicit_app.protocol.errors import ElicitError
 
 _VISITOR = "elicit.visitor"
 _DIALOG = "form"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from elicit_app.core.caller import Caller
 from elicit_app.dialects.parameters import Parameters
 from elicit_app.protocol import JSONObject
-from elicit_app.web.credentials import Bearer
+from elicit_app.runtime.credentials import Bearer
 
 
 class Visitor(NamedTuple):

@@ -3,13 +3,13 @@
 import asyncio
 
 from elicit_app.dialects.parameters import Parameters
-from elicit_app.errors import Invalid
 from elicit_app.mcp import outcomes
 from elicit_app.mcp.tool import Call
 from elicit_app.protocol import JSONObject, Status
-from elicit_app.web import pool
-from elicit_app.web.hub import hub
-from elicit_app.web.waiting import Wait
+from elicit_app.protocol.errors import Invalid
+from elicit_app.runtime import pool
+from elicit_app.runtime.hub import hub
+from elicit_app.runtime.waiting import Wait
 
 # Some clients give up on a tool call after 30 seconds, progress or not.
 MAX_SECONDS = 25

@@ -8,10 +8,9 @@ from pathlib import Path
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
-from elicit_app import shapes
 from elicit_app.core.question import Question
 from elicit_app.dialects import attune
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, builders
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
 
@@ -22,7 +21,7 @@ _SCRIPTS = ("js/dom.js", "js/fields.js", "widget/answers.js", "widget/widget.js"
 
 def render(form: attune.Form, message: str, instance_id: str, *, danger: bool = False) -> str:
     schema = attune.schema(replace(form, fields=list(map(_without_hidden_default, form.fields))))
-    drawn = compile_form(shapes.hinted(schema, context=message or None))
+    drawn = compile_form(builders.hinted(schema, context=message or None))
     is_dangerous = danger or any(field.is_dangerous for field in form.fields)
     context = {
         "question": Question(form.title, text_format="plain", danger=is_dangerous),

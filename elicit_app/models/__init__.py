@@ -1,7 +1,7 @@
 from elicit_app.models.accounts import Agent, ApiKey, Profile, SignInAttempt
 from elicit_app.models.chats import Chat, Member, Message, Step
 from elicit_app.models.deliveries import AgentWebhook, Delivery, Lease, TelegramBot, TelegramMessage
-from elicit_app.models.elicitations import Elicitation, Seat, Template
+from elicit_app.models.elicitations import Elicitation, Participant, Template
 from elicit_app.models.events import Event
 from elicit_app.models.statistics import Tally, TallyMark
 
@@ -16,8 +16,8 @@ __all__ = [
     "Lease",
     "Member",
     "Message",
+    "Participant",
     "Profile",
-    "Seat",
     "SignInAttempt",
     "Step",
     "Tally",

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import models
 from django.utils.deconstruct import deconstructible
 
-from elicit_app import jsontext
+from elicit_app.protocol import jsontext
 
 
 @deconstructible

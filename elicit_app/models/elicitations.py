@@ -52,7 +52,8 @@ class Elicitation(models.Model):
     callback_url = models.TextField(blank=True)
     quorum = models.PositiveIntegerField(default=1)
     has_assignees = models.BooleanField(default=False)
-    has_thread = models.BooleanField(default=False)
+    # The `seq` of the event that last changed the placeholder or the thread, and 0 if none has.
+    revision = models.BigIntegerField(default=0)
     replaces = models.CharField(max_length=40, blank=True)
     replaced_by = models.CharField(max_length=40, blank=True)
     # The adapter that it came through, and what that adapter needs to give its own result.
@@ -72,6 +73,8 @@ class Elicitation(models.Model):
     comment = models.TextField(blank=True)
     handoff = JSONText(null=True)
     closed_at = models.DateTimeField(null=True)
+    # The revision that was on the card when it was closed.
+    closed_revision = models.BigIntegerField(null=True)
     # The name, at the time, of whoever closed it: a person, the asker or staff.
     closed_by = models.CharField(max_length=150, blank=True)
     channel = models.CharField(max_length=20, blank=True)
@@ -138,20 +141,24 @@ class Elicitation(models.Model):
         return "URL" if self.url else "FORM"
 
 
-class Seat(models.Model):
+class Participant(models.Model):
     """One person's part in one question: assigned to it, voted on it, or snoozed it."""
 
-    elicitation = models.ForeignKey(Elicitation, models.CASCADE, related_name="seats", db_index=False)
+    elicitation = models.ForeignKey(Elicitation, models.CASCADE, related_name="participants", db_index=False)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     assigned = models.BooleanField(default=False)
     vote = models.CharField(max_length=10, blank=True)
     comment = models.TextField(blank=True)
     channel = models.CharField(max_length=20, blank=True)
     voted_at = models.DateTimeField(null=True)
+    # The question's revision that was on the card when they voted.
+    voted_revision = models.BigIntegerField(null=True)
+    # The votes were counted while this person could not answer, so theirs is out until they vote again.
+    has_lapsed = models.BooleanField(default=False)
     snoozed_until = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(name="one_seat_each", fields=["elicitation", "user"])]
+        constraints = [models.UniqueConstraint(name="participant_once", fields=["elicitation", "user"])]
 
     def __str__(self) -> str:
         return str(self.user)

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from elicit_app.errors import Invalid, Problem
-from elicit_app.jsontext import dumps, same
 from elicit_app.protocol import Limits
+from elicit_app.protocol.errors import Invalid, Problem
+from elicit_app.protocol.jsontext import dumps, same
 from elicit_app.schema import hints, validate
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import BLANK, Field

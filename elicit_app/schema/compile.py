@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from elicit_app.jsontext import same
 from elicit_app.protocol import JSONObject, Limits
+from elicit_app.protocol.jsontext import same
 from elicit_app.schema.fields import BLANK, Field, Kind, Option, Path
 from elicit_app.schema.inline import CONDITIONS, RECURSIVE, inline, merge
 from elicit_app.schema.options import alternatives, branch_label, humanize, is_null

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from elicit_app.jsontext import dumps
+from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema.fields import BLANK, Field
 
 Posted = Mapping[str, Sequence[str]]

@@ -3,9 +3,8 @@
 from datetime import UTC, tzinfo
 from typing import Any
 
-from elicit_app import jsontext
-from elicit_app.errors import Invalid, Problem
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.schema import scalars, summary, validate
 from elicit_app.schema.controls import Posted, table_row, text_of
 from elicit_app.schema.fields import BLANK, Field, Option, Path, dotted

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from elicit_app.errors import Problem
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Problem
 from elicit_app.schema import validate
 
 _TEXT = {"type": "string"}

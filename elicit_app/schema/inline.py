@@ -3,8 +3,8 @@
 from typing import Any
 from urllib.parse import unquote
 
-from elicit_app.errors import Invalid
 from elicit_app.protocol import JSONObject, Limits
+from elicit_app.protocol.errors import Invalid
 
 # Marks the point where a schema refers to itself and expansion stops.
 RECURSIVE = "x-elicit-recursive"

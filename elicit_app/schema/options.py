@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from elicit_app.jsontext import dumps
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema.fields import BLANK
 from elicit_app.schema.inline import RECURSIVE, TYPE_NAME, merge
 

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from elicit_app.jsontext import dumps, same
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.jsontext import dumps, same
 from elicit_app.schema.fields import BLANK, Field, Option
 from elicit_app.schema.options import humanize, value_label
 from elicit_app.schema.validate import accepts

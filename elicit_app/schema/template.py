@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from elicit_app.errors import Invalid, Problem
-from elicit_app.jsontext import dumps
+from elicit_app.protocol.errors import Invalid, Problem
+from elicit_app.protocol.jsontext import dumps
 
 _NAME = "[a-z][a-z0-9_]*"
 # Doubled braces are literal, and so is `\p{name}`, which a regular expression may hold.

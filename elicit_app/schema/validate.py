@@ -10,9 +10,9 @@ from typing import Any
 import jsonschema_rs
 from jsonschema_rs import ValidationError
 
-from elicit_app.errors import Problem
-from elicit_app.jsontext import dumps
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Problem
+from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema.fields import Field, Path, dotted
 
 REQUIRED = "This field is required."

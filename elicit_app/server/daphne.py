@@ -15,8 +15,8 @@ from twisted.internet import reactor as installed_reactor
 
 from elicit_app import background
 from elicit_app.routing import application
-from elicit_app.web import metrics
-from elicit_app.web.hub import hub
+from elicit_app.runtime import metrics
+from elicit_app.runtime.hub import hub
 
 # Twisted replaces this module with an object, which a type checker cannot follow.
 reactor: Any = installed_reactor

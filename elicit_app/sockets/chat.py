@@ -5,12 +5,12 @@ from collections.abc import Callable
 from elicit_app.core import events, payloads, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice
-from elicit_app.errors import Invalid
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid
+from elicit_app.runtime import pool
+from elicit_app.runtime.credentials import Credentials
+from elicit_app.runtime.hub import changes_access, hub, party_topic
 from elicit_app.sockets.stream import Stream
-from elicit_app.web import pool
-from elicit_app.web.credentials import Credentials
-from elicit_app.web.hub import changes_access, hub, party_topic
 
 _BATCH = 100
 

@@ -8,10 +8,10 @@ from elicit_app.core import answering, inbox, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice, Type
 from elicit_app.protocol import JSONObject
+from elicit_app.runtime import pool
+from elicit_app.runtime.credentials import Credentials
+from elicit_app.runtime.hub import hub, party_topic
 from elicit_app.sockets.stream import Stream
-from elicit_app.web import pool
-from elicit_app.web.credentials import Credentials
-from elicit_app.web.hub import hub, party_topic
 
 # A burst of events becomes one snapshot.
 _SETTLE_SECONDS = 0.1

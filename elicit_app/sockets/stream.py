@@ -10,10 +10,9 @@ from django.conf import settings
 from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from elicit_app import jsontext
-from elicit_app.errors import ElicitError, Forbidden, Unavailable
-from elicit_app.protocol import JSONObject
-from elicit_app.web.credentials import Bearer, Credentials, Session
+from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol.errors import ElicitError, Forbidden, Unavailable
+from elicit_app.runtime.credentials import Bearer, Credentials, Session
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from playwright.sync_api import expect
 
-from elicit_app import jsontext, shapes
+from elicit_app.protocol import builders, jsontext
 from tests.support.browser import card, expect_status, press
 from tests.support.schemas import filled_forms
 from tests.support.world import CONFIRMATION, form
@@ -148,7 +148,7 @@ def test_an_optional_pick_can_be_cleared_and_an_optional_group_included(world, p
 
 
 def test_a_recommendation_is_first_and_not_chosen(world, page):
-    shown = card(page, world.ask(schema=shapes.form({"db": shapes.choice(["a", "b"], recommended="b")})))
+    shown = card(page, world.ask(schema=builders.form({"db": builders.choice(["a", "b"], recommended="b")})))
     expect(shown.locator(".option").first).to_contain_text("Recommended")
     expect(shown.locator(":checked")).to_have_count(0)
     borders = shown.locator(".option").evaluate_all(
@@ -158,14 +158,14 @@ def test_a_recommendation_is_first_and_not_chosen(world, page):
 
 
 def test_a_simple_choice_takes_one_click(world, page):
-    question = world.ask(schema=shapes.form({"db": shapes.choice(["a", "b"])}))
+    question = world.ask(schema=builders.form({"db": builders.choice(["a", "b"])}))
     card(page, question).locator(".send-now").last.click()
     assert world.wait(question)["content"] == {"db": "b"}
 
 
 def test_a_note_is_sent_only_with_its_pick(world, page):
     question = world.ask(
-        schema=shapes.form({"v": shapes.choice(["ok", "redo"]), "why": shapes.note("v", "redo", "Why")})
+        schema=builders.form({"v": builders.choice(["ok", "redo"]), "why": builders.note("v", "redo", "Why")})
     )
     shown = card(page, question)
     shown.get_by_label("redo", exact=True).check()
@@ -212,13 +212,13 @@ def test_url_mode_shows_the_whole_link_and_fetches_nothing(world, page):
 
 def test_agent_text_stays_text_everywhere_on_a_card(world, page):
     evil = '"><img src=x onerror=alert(1)>'
-    option = shapes.option(evil, evil, description=evil, preview=evil, tradeoff=evil, endorsed_by=[evil])
+    option = builders.option(evil, evil, description=evil, preview=evil, tradeoff=evil, endorsed_by=[evil])
     fields = {
-        evil: shapes.choice([option], description=evil, rationale=evil),
-        "t": shapes.text(default=f"</textarea>{evil}"),
+        evil: builders.choice([option], description=evil, rationale=evil),
+        "t": builders.text(default=f"</textarea>{evil}"),
     }
     consequences = [{"label": evil, "severity": evil, "detail": evil}]
-    schema = shapes.form(fields, context=evil, diff=evil, source=evil, consequences=consequences)
+    schema = builders.form(fields, context=evil, diff=evil, source=evil, consequences=consequences)
     question = world.ask(evil, schema=schema, tool_name=evil)
     shown = card(page, question)
     shown.get_by_role("radio").check()

@@ -3,17 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from elicit_app import shapes
+from elicit_app.protocol import builders
 from tests.support.browser import card, expect_status, press
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION
 
 pytestmark = pytest.mark.browser_only
 
-PICK = shapes.form({"x": shapes.choice(["a", "b", "c"])})
-MULTI = shapes.form({"x": shapes.multi(["a", "b", "c"])})
-HANDOFF = shapes.form(
-    {"x": shapes.choice([shapes.new_session("work", prefill="y"), shapes.end_turn("stop")])}
+PICK = builders.form({"x": builders.choice(["a", "b", "c"])})
+MULTI = builders.form({"x": builders.multi(["a", "b", "c"])})
+HANDOFF = builders.form(
+    {"x": builders.choice([builders.new_session("work", prefill="y"), builders.end_turn("stop")])}
 )
 
 
@@ -116,7 +116,7 @@ def test_a_repeated_enter_does_not_reach_the_next_card(world, page):
 
 
 def test_a_command_takes_two_deliberate_steps(world, page):
-    question = targeted(world, page, schema=shapes.command("rm -rf ./build\u202e"), danger=True)
+    question = targeted(world, page, schema=builders.command("rm -rf ./build\u202e"), danger=True)
     shown = card(page, question)
     expect(shown.locator(".command")).to_have_text("rm -rf ./buildU+202E")
     reply(page, "y")
@@ -218,14 +218,14 @@ def test_typing_meant_for_a_withdrawn_card_reaches_no_other(world, page):
 
 
 def test_a_digit_picks_the_option_that_is_that_number(world, page):
-    question = world.ask(schema=shapes.form({"n": shapes.choice([2, 4, 8])}, compact=True))
+    question = world.ask(schema=builders.form({"n": builders.choice([2, 4, 8])}, compact=True))
     card(page, question).get_by_role("button", name="8").press("2")
     assert world.wait(question)["content"] == {"n": 2}
 
 
 def test_enter_after_a_search_picks_what_was_found_and_not_the_default(world, page):
-    regions = shapes.choice([*(f"us-{n}" for n in range(14)), "eu-west"], default="us-0")
-    question = world.ask(schema=shapes.form({"region": regions}))
+    regions = builders.choice([*(f"us-{n}" for n in range(14)), "eu-west"], default="us-0")
+    question = world.ask(schema=builders.form({"region": regions}))
     card(page, question).get_by_role("searchbox").press_sequentially("eu-west\n\n")
     assert world.wait(question)["content"] == {"region": "eu-west"}
 

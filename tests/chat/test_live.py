@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from elicit_app import shapes
+from elicit_app.protocol import builders
 from tests.support.browser import card, expect_status, press
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION, World
@@ -85,11 +85,11 @@ def test_a_card_and_its_draft_survive_a_reload_and_a_restart(start_server, tabs)
     server = start_server()
     world = World(server)
     fields = {
-        "why": shapes.text(),
-        "tags": {"type": "array", "items": shapes.text()},
-        "order": shapes.ranking(["a", "b"]),
+        "why": builders.text(),
+        "tags": {"type": "array", "items": builders.text()},
+        "order": builders.ranking(["a", "b"]),
     }
-    question = world.ask(schema=shapes.form({**fields, "pick": shapes.choice([1, 2])}))
+    question = world.ask(schema=builders.form({**fields, "pick": builders.choice([1, 2])}))
     page = tabs.open(world)
     shown = card(page, question)
     shown.get_by_label("Why").fill("because")

@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from elicit_app.client.demo import TOUR
+from elicit_app.cli.demo import TOUR
 from tests.support.browser import card, expect_status
 
 pytestmark = pytest.mark.browser_only

@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from elicit_app.client import Client, cli
+from elicit_app import cli
+from elicit_app.client import Client
 from tests.client.commands import ELICIT, Process, Ran
 
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from elicit_app.client.cli import COMMANDS
+from elicit_app.cli import COMMANDS
 from tests.client.commands import answer_next, next_question
 from tests.support.world import CONFIRMATION, World, form
 
@@ -212,7 +212,7 @@ def test_every_command_has_help(elicit):
 
 
 def test_a_command_imports_nothing_heavy(start, world):
-    script = "import sys; from elicit_app.client import cli; cli.main(sys.argv[1:]); print(*sys.modules)"
+    script = "import sys; from elicit_app import cli; cli.main(sys.argv[1:]); print(*sys.modules)"
     printed = start(sys.executable, "-c", script, "get", world.ask()["id"]).finish().out
     assert "PENDING" in printed
     assert not {

@@ -1,7 +1,7 @@
 import json
 from typing import get_args
 
-from elicit_app.client.demo import TOUR
+from elicit_app.cli.demo import TOUR
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Kind
 from tests.client.commands import answer_next, next_question

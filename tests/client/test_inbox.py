@@ -2,7 +2,7 @@
 
 import pytest
 
-from elicit_app.client.demo import TOUR
+from elicit_app.cli.demo import TOUR
 from tests.support.world import CONFIRMATION, form
 
 QUESTIONS = dict(TOUR)

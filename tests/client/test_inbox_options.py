@@ -2,7 +2,7 @@
 
 import pytest
 
-from elicit_app import shapes
+from elicit_app.protocol import builders
 from tests.client.test_inbox import inbox  # noqa: F401
 from tests.client.test_terminal import DOWN, ENTER, ESC, UP, terminal  # noqa: F401
 from tests.support.server import eventually
@@ -16,23 +16,23 @@ SIZES = ["1", "2", "4", "8", "0.5"]
 @pytest.mark.parametrize(
     ("field", "lines", "answer"),
     [
-        (shapes.choice(SIZES), ["3", "4"], "4"),
-        (shapes.choice(SIZES), ["0.5"], "0.5"),
-        (shapes.choice(["4", "1", "2"], default="1"), [""], "1"),
-        (shapes.choice(SIZES, other="Other"), ["other", "16", "confirm"], "16"),
-        (shapes.multi(SIZES), ["4, 0.5"], ["4", "0.5"]),
-        (shapes.ranking(["3", "1", "2"]), ["1,2"], ["1", "2", "3"]),
+        (builders.choice(SIZES), ["3", "4"], "4"),
+        (builders.choice(SIZES), ["0.5"], "0.5"),
+        (builders.choice(["4", "1", "2"], default="1"), [""], "1"),
+        (builders.choice(SIZES, other="Other"), ["other", "16", "confirm"], "16"),
+        (builders.multi(SIZES), ["4, 0.5"], ["4", "0.5"]),
+        (builders.ranking(["3", "1", "2"]), ["1,2"], ["1", "2", "3"]),
     ],
 )
 def test_options_that_are_numbers_go_by_their_label(inbox, world, field, lines, answer):
-    question = world.ask(schema=shapes.form({"size": field}))
+    question = world.ask(schema=builders.form({"size": field}))
     shown = inbox(*lines)
     assert world.get(question)["content"] == {"size": answer}
     assert "  - 2\n" in shown and ". 2\n" not in shown
 
 
 def test_arrows_pick_among_numbers_and_esc_leaves_own_words(terminal, world):
-    question = world.ask(schema=shapes.form({"size": shapes.choice(["4", "1", "2"], "Size", other=True)}))
+    question = world.ask(schema=builders.form({"size": builders.choice(["4", "1", "2"], "Size", other=True)}))
     screen = terminal("inbox")
     screen.reply("Size", UP + ENTER)
     screen.see("Esc goes back")

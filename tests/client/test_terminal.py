@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from elicit_app.client.demo import TOUR
+from elicit_app.cli.demo import TOUR
 from tests.client.commands import ELICIT, answer_next
 from tests.support.server import ROOT, eventually
 

@@ -5,10 +5,10 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from elicit_app import shapes
 from elicit_app.delivery.telegram import cards, markup
 from elicit_app.delivery.telegram.offer import Offer
 from elicit_app.models import Agent, Chat, Elicitation, TelegramMessage
+from elicit_app.protocol import builders
 from tests.delivery.bot_api import parse
 
 pytestmark = pytest.mark.runs_once
@@ -38,29 +38,29 @@ def drawn(one, **state):
 @pytest.mark.parametrize(
     "fields",
     [
-        {"a": shapes.text(), "b": shapes.text()},
-        {"at": shapes.text(format="date-time")},
-        {"order": shapes.ranking(["a", "b"])},
-        {"pick": shapes.choice(range(41))},
-        {"pick": shapes.choice([shapes.new_session("a", prefill="/go")])},
-        {"pick": shapes.choice(["a", "b"]), "note": shapes.note("pick", "a", default="sent unseen")},
-        {"pick": shapes.choice(["a"], description="x" * 4000)},
+        {"a": builders.text(), "b": builders.text()},
+        {"at": builders.text(format="date-time")},
+        {"order": builders.ranking(["a", "b"])},
+        {"pick": builders.choice(range(41))},
+        {"pick": builders.choice([builders.new_session("a", prefill="/go")])},
+        {"pick": builders.choice(["a", "b"]), "note": builders.note("pick", "a", default="sent unseen")},
+        {"pick": builders.choice(["a"], description="x" * 4000)},
     ],
 )
 def test_what_cannot_be_shown_whole_gets_only_a_link(fields):
-    one = offer(shapes.form(fields))
+    one = offer(builders.form(fields))
     assert drawn(one)["buttons"] == {}
     assert cards.question_in(drawn(one)["text"]) == one.question.id
 
 
 def test_the_evidence_is_shown_beside_the_buttons():
     options = [
-        shapes.option("a", "Keep", tradeoff="Costs more", preview="x = 1"),
-        shapes.end_turn("b", "Stop"),
+        builders.option("a", "Keep", tradeoff="Costs more", preview="x = 1"),
+        builders.end_turn("b", "Stop"),
     ]
-    fields = {"pick": shapes.choice(options, recommended="a", rationale="Safer"), "env": {"const": "prod"}}
+    fields = {"pick": builders.choice(options, recommended="a", rationale="Safer"), "env": {"const": "prod"}}
     effects = [{"label": "Rows go", "severity": "irreversible"}]
-    message = drawn(offer(shapes.form(fields, context="Disk is full", diff="-a\n+b", consequences=effects)))
+    message = drawn(offer(builders.form(fields, context="Disk is full", diff="-a\n+b", consequences=effects)))
     for words in ("Disk is full", "-a\n+b", "irreversible · Rows go", "Keep (recommended)", "Costs more"):
         assert words in message["text"]
     for words in ("x = 1", "Safer", "Env: prod", "ends the agent's turn"):
@@ -81,7 +81,7 @@ def test_markdown_becomes_telegrams_tags_and_hides_no_address():
 @given(TEXT)
 def test_any_text_makes_a_message_that_telegram_reads(text):
     one = offer(
-        shapes.form({"pick": shapes.choice([f"x{text}"], description=text)}, context=text), text, text
+        builders.form({"pick": builders.choice([f"x{text}"], description=text)}, context=text), text, text
     )
     assert len(drawn(one)["buttons"]) == 3
 
@@ -89,7 +89,7 @@ def test_any_text_makes_a_message_that_telegram_reads(text):
 def test_the_fullest_message_still_fits_in_every_state():
     long = "🎉" * 400
     labels = [f"{number} {long[:8]}" for number in range(40)]
-    schema = shapes.form({"pick": shapes.multi(labels)}, source=long)
+    schema = builders.form({"pick": builders.multi(labels)}, source=long)
     columns = {"name": long, "tool_name": long, "danger": True, "expires_at": timezone.now()}
     spare = 3196 - markup.length(offer(schema, "x", **columns).body)
     one = offer(schema, "x" * (1 + spare), **columns)

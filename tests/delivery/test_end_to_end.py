@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
-from elicit_app import jsontext, shapes
+from elicit_app.protocol import builders, jsontext
 from tests.delivery.bot_api import BotAPI
 from tests.delivery.outbox import deliveries, link, make_due, pages, settled, signing_secret
 from tests.support.browser import card
@@ -68,7 +68,7 @@ def test_it_holds_with_the_server_killed_between_any_two_steps(
         assert has_died.wait(120), server.log
 
     # Asked, and nothing sent yet.
-    schema = jsontext.dumps(shapes.command("dropdb staging"))
+    schema = jsontext.dumps(builders.command("dropdb staging"))
     cli, question = ask_from_cli(
         world, "Drop it?", "--schema", schema, "--danger", "--callback-url", hook.url
     )

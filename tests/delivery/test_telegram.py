@@ -1,12 +1,12 @@
 import pytest
 
-from elicit_app import shapes
+from elicit_app.protocol import builders
 from tests.delivery.bot_api import TOKEN, Refusal
 from tests.delivery.outbox import deliveries, link, link_code, pages, remove_from_chat, settled
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION, World
 
-REGIONS = shapes.form({"region": shapes.choice(["eu", "us", "cancel"], recommended="us", other=True)})
+REGIONS = builders.form({"region": builders.choice(["eu", "us", "cancel"], recommended="us", other=True)})
 
 
 def shown(world, phone, message="Go ahead?", **fields):
@@ -74,9 +74,9 @@ def test_only_a_linked_member_who_may_answer_can(world, phone, telegram):
     [
         (CONFIRMATION, "Confirm", ("ACCEPTED", {})),
         (CONFIRMATION, "Decline", ("DECLINED", None)),
-        (shapes.form({"wipe": shapes.checkbox(default=True)}), "No", ("ACCEPTED", {"wipe": False})),
+        (builders.form({"wipe": builders.checkbox(default=True)}), "No", ("ACCEPTED", {"wipe": False})),
         (REGIONS, "cancel", ("ACCEPTED", {"region": "cancel"})),
-        (shapes.form({"n": shapes.number(default=0)}), "Use the default", ("ACCEPTED", {"n": 0})),
+        (builders.form({"n": builders.number(default=0)}), "Use the default", ("ACCEPTED", {"n": 0})),
     ],
 )
 def test_one_tap_answers(world, phone, schema, label, expected):
@@ -91,8 +91,8 @@ def test_one_tap_answers(world, phone, schema, label, expected):
 
 
 def test_toggles_send_exactly_what_was_on_screen(world, phone):
-    cities = shapes.multi(["Paris, TX", "Paris", "Rome"], default=["Rome"], minItems=1)
-    question, card = shown(world, phone, schema=shapes.form({"cities": cities}))
+    cities = builders.multi(["Paris, TX", "Paris", "Rome"], default=["Rome"], minItems=1)
+    question, card = shown(world, phone, schema=builders.form({"cities": cities}))
     before = dict(card["buttons"])
     phone.tap(card, "✅ Rome")
     eventually(lambda: "⬜ Rome" in card["buttons"])
@@ -106,7 +106,7 @@ def test_toggles_send_exactly_what_was_on_screen(world, phone):
 
 
 def test_a_command_takes_two_steps_and_stays_in_sight(world, phone):
-    question, card = shown(world, phone, schema=shapes.command("rm -rf <b> && echo \u202e"), danger=True)
+    question, card = shown(world, phone, schema=builders.command("rm -rf <b> && echo \u202e"), danger=True)
     assert "out of date" in phone.tap(card, data=f"{question['id']} go 0")
     phone.say("y", card)
     phone.find("two deliberate steps")
@@ -133,7 +133,7 @@ def test_a_dangerous_choice_takes_two_steps(world, phone):
 
 
 def test_a_command_too_long_to_show_can_only_be_refused_here(world, phone):
-    question, card = shown(world, phone, schema=shapes.command("echo " + "🎉" * 2100))
+    question, card = shown(world, phone, schema=builders.command("echo " + "🎉" * 2100))
     assert (card["buttons"], "echo" in card["text"]) == ({}, False)
     assert card["text"].endswith(question["link"])
     for forged in ("arm 0", "go 0", "pick 0"):
@@ -145,7 +145,7 @@ def test_a_command_too_long_to_show_can_only_be_refused_here(world, phone):
 
 
 def test_typed_answers_are_forced_replies(world, phone):
-    seats, card = shown(world, phone, schema=shapes.form({"seats": shapes.number(whole=True)}))
+    seats, card = shown(world, phone, schema=builders.form({"seats": builders.number(whole=True)}))
     prompt = phone.find(seats["id"], prompt=True)
     phone.say("12")
     phone.find("Nothing was sent")

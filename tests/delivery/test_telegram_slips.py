@@ -2,14 +2,14 @@
 
 import pytest
 
-from elicit_app import shapes
 from elicit_app.delivery.telegram import cards
 from elicit_app.models import TelegramMessage
+from elicit_app.protocol import builders
 from tests.delivery.test_cards import drawn, offer
 from tests.delivery.test_telegram import outcome, shown
 from tests.support.world import CONFIRMATION
 
-SIZES = shapes.form({"size": shapes.choice(["1", "2", "4", "8"], other=True)})
+SIZES = builders.form({"size": builders.choice(["1", "2", "4", "8"], other=True)})
 
 
 def test_options_that_are_numbers_have_no_positions():
@@ -18,7 +18,7 @@ def test_options_that_are_numbers_have_no_positions():
 
 
 def test_a_number_is_its_label_or_else_own_words(world, phone):
-    words = shapes.form({"size": shapes.choice(["small", "large"], other=True)})
+    words = builders.form({"size": builders.choice(["small", "large"], other=True)})
     for schema, typed in ((SIZES, "4"), (SIZES, "3"), (words, "16")):
         question, card = shown(world, phone, schema=schema)
         phone.say(typed, card)
@@ -48,12 +48,17 @@ def test_an_ok_after_a_note_of_the_bot_approves_nothing(world, phone):
 
 @pytest.mark.parametrize(
     "fields",
-    [{}, {"a": shapes.checkbox()}, {"a": shapes.choice(list("abcd"))}, {"a": shapes.multi(list("abc"))}],
+    [
+        {},
+        {"a": builders.checkbox()},
+        {"a": builders.choice(list("abcd"))},
+        {"a": builders.multi(list("abc"))},
+    ],
 )
 def test_the_approving_button_takes_a_cell_that_did_nothing(fields):
     def verbs(is_armed):
         state = TelegramMessage(picks=[0] if fields else [], is_armed=is_armed)
-        rows = cards.card(offer(shapes.form(fields), danger=True), state)["reply_markup"]["inline_keyboard"]
+        rows = cards.card(offer(builders.form(fields), danger=True), state)["reply_markup"]["inline_keyboard"]
         return [[button["callback_data"].split()[1] for button in row] for row in rows]
 
     first, second = verbs(False), verbs(True)
@@ -63,7 +68,7 @@ def test_the_approving_button_takes_a_cell_that_did_nothing(fields):
 
 
 def test_the_locked_button_and_a_changed_tick_approve_nothing(world, phone):
-    question, card = shown(world, phone, schema=shapes.form({"a": shapes.multi(["x", "y"])}), danger=True)
+    question, card = shown(world, phone, schema=builders.form({"a": builders.multi(["x", "y"])}), danger=True)
     assert "two steps" in phone.tap(card, "🔒 Confirm")
     phone.tap(card, "I understand")
     phone.tap(card, "⬜ x")

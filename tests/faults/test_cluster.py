@@ -140,7 +140,7 @@ def test_a_process_frozen_inside_a_transaction_loses_its_lock_and_its_answer(clu
 
 
 def test_redis_restarted(cluster, worlds, park):
-    never_polls = cluster.launch(TEST_CONSTANTS="elicit_app.web.feed.POLL_SECONDS=3600")
+    never_polls = cluster.launch(TEST_CONSTANTS="elicit_app.runtime.feed.POLL_SECONDS=3600")
     with Traffic(worlds[0], cluster.servers) as traffic:
         traffic.carry_on()
         cluster.redis.stop()

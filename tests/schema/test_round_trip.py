@@ -1,7 +1,6 @@
 from hypothesis import HealthCheck, given, settings
 
-from elicit_app import jsontext
-from elicit_app.protocol import Limits
+from elicit_app.protocol import Limits, jsontext
 from elicit_app.schema import summary
 from elicit_app.schema.check import check_schema
 from elicit_app.schema.controls import untouched

@@ -35,7 +35,7 @@ def _rest():
 def _routes():
     from django.urls import resolve
 
-    from elicit_app.compat import urls
+    from elicit_app.unique import urls
 
     for path in (
         "/healthz",
@@ -72,7 +72,7 @@ def _flags(prefix, parser, known=()):
 def _commands():
     from django.core.management import BaseCommand, get_commands, load_command_class
 
-    from elicit_app.client import cli
+    from elicit_app import cli
 
     for name, (module, _) in cli.COMMANDS.items():
         parser = cli.Parser()
@@ -104,10 +104,11 @@ def _signature(name, function):
 
 
 def _python():
-    from elicit_app import client, errors, shapes
+    from elicit_app import client, errors
     from elicit_app.client import attune
+    from elicit_app.protocol import builders
 
-    for prefix, module in (("", client), ("attune.", attune), ("forms.", shapes)):
+    for prefix, module in (("", client), ("attune.", attune), ("forms.", builders)):
         for name in module.__all__:
             thing = getattr(module, name)
             yield from (
@@ -151,6 +152,7 @@ def _words():
     for path in [
         *ROOT.glob("project/*.py"),
         *ROOT.glob("elicit_app/client/*.py"),
+        *ROOT.glob("elicit_app/cli/*.py"),
         ROOT / "elicit_app/datadir.py",
     ]:
         yield from (

@@ -6,8 +6,8 @@ from elicit_app.core import answering, closing, events, outbox, queries
 from elicit_app.core.caller import Caller
 from elicit_app.delivery.telegram import api
 from elicit_app.delivery.telegram.offer import Offer
-from elicit_app.errors import ElicitError, NotFound
 from elicit_app.models import TelegramMessage
+from elicit_app.protocol.errors import ElicitError, NotFound
 
 # Gives what to tell the person, or raises an error that says it.
 Act = Callable[[Offer, TelegramMessage], str]

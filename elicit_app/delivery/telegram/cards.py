@@ -11,9 +11,9 @@ from elicit_app.delivery.telegram import api, markup
 from elicit_app.delivery.telegram.offer import MAX_LABEL, Offer, fits
 from elicit_app.models import Elicitation, Message, TelegramMessage
 from elicit_app.protocol import Action, JSONObject, Status
+from elicit_app.rendering.filters import via
 from elicit_app.schema import summary
 from elicit_app.schema.controls import text_of
-from elicit_app.web.filters import via
 
 # A button's label, and what it does: a verb, and perhaps a number.
 Button = tuple[str, str]
@@ -85,7 +85,7 @@ def _open(offer: Offer, shown: TelegramMessage) -> tuple[str, list[list[Button]]
     notes = [f"Expires {question.expires_at:%d %b, %H:%M:%S} UTC."] if question.expires_at else []
     if question.quorum > 1:
         notes.append(f"It needs {question.quorum} approvals.")
-        if question.seats.filter(user=shown.user_id, vote=Action.ACCEPT).exists():
+        if question.participants.filter(user=shown.user_id, vote=Action.ACCEPT).exists():
             return " ".join([*notes, "<b>Yours is counted.</b>"]), [[_DECLINE]]
     hint, rows = _controls(offer, shown)
     if offer.two_step and rows:

@@ -9,9 +9,9 @@ from django.utils import timezone
 from elicit_app.core import outbox, queries
 from elicit_app.core.caller import Caller
 from elicit_app.delivery import wording
-from elicit_app.errors import Conflict, NotFound
 from elicit_app.models import Delivery, Profile
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Conflict, NotFound
 
 CHANNEL = "telegram"
 CODE_MINUTES = 10

@@ -5,7 +5,7 @@ import re
 from html.parser import HTMLParser
 
 from elicit_app.delivery import wording
-from elicit_app.web import text as pages
+from elicit_app.rendering import text as pages
 
 _KEPT = {"strong": "b", "em": "i", "s": "s", "summary": "b", **{f"h{level}": "b" for level in range(1, 7)}}
 

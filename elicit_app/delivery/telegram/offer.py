@@ -9,7 +9,7 @@ from elicit_app.delivery import wording
 from elicit_app.delivery.telegram import api, markup
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject
-from elicit_app.schema import terse
+from elicit_app.schema import short_replies
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.controls import text_of, untouched
 from elicit_app.schema.decode import read_answer
@@ -33,7 +33,7 @@ class Offer:
         self.question = question
         self.form = compile_form(question.schema or {})
         self.is_command = "command" in self.form.hints
-        self.two_step = terse.is_two_step(self.form, danger=question.danger)
+        self.two_step = short_replies.is_two_step(self.form, danger=question.danger)
         self.field = self._subject()
 
     @cached_property
@@ -101,7 +101,7 @@ class Offer:
     def _subject(self) -> Field | None:
         if self.question.url or self.form.kind != "group":
             return None
-        field = terse.subject(self.form)
+        field = short_replies.subject(self.form)
         if field is None and len(self.form.inputs) == 1 and not self.two_step:
             field = self.form.inputs[0] if _is_typed(self.form.inputs[0]) else None
         if field is None or len(field.options) > _MAX_OPTIONS:

@@ -13,10 +13,10 @@ from django.utils import timezone
 from elicit_app.delivery import leases, wording
 from elicit_app.delivery.outcomes import Failed
 from elicit_app.delivery.telegram import api, cards, replies, taps
-from elicit_app.errors import ElicitError
 from elicit_app.models import TelegramBot
 from elicit_app.protocol import JSONObject
-from elicit_app.web import pool
+from elicit_app.protocol.errors import ElicitError
+from elicit_app.runtime import pool
 
 logger = logging.getLogger(__name__)
 

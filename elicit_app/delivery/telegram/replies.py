@@ -6,16 +6,15 @@ from functools import partial
 
 from django.db.models import Min, Q
 
-from elicit_app import jsontext
 from elicit_app.core import answering, messages, outbox
 from elicit_app.core.caller import Caller
 from elicit_app.delivery import wording
 from elicit_app.delivery.telegram import acting, api, cards, linking
 from elicit_app.delivery.telegram.offer import Offer
-from elicit_app.errors import Conflict, ElicitError
 from elicit_app.models import Delivery, TelegramMessage
-from elicit_app.protocol import Action, JSONObject
-from elicit_app.schema import terse
+from elicit_app.protocol import Action, JSONObject, jsontext
+from elicit_app.protocol.errors import Conflict, ElicitError
+from elicit_app.schema import short_replies
 
 # Only these: an answer may well begin with a slash.
 _COMMAND = re.compile(r"/(start|help|unlink|cancel|decline)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
@@ -105,7 +104,7 @@ def _has_talk_since(last: TelegramMessage) -> bool:
     sendings = theirs.filter(kind=Delivery.Kind.TELEGRAM, elicitation=question)
     shown_at = sendings.aggregate(at=Min("finished_at"))["at"] or question.created_at
     later = Q(due_at__isnull=False) | Q(finished_at__gt=shown_at)
-    return question.has_thread or theirs.filter(later, kind=Delivery.Kind.TELEGRAM_NOTE).exists()
+    return bool(question.revision) or theirs.filter(later, kind=Delivery.Kind.TELEGRAM_NOTE).exists()
 
 
 def _refuse(person: Caller, action: Action, reason: str, offer: Offer, shown: TelegramMessage) -> str:
@@ -118,8 +117,8 @@ def _read(person: Caller, text: str, is_quoting: bool, offer: Offer, shown: Tele
     if offer.kind == "link":
         raise Conflict("This question cannot be answered here. Open its link, or send /decline.")
     try:
-        reply = terse.read(question.schema, offer.form, text, two_step=offer.two_step)
-    except terse.NoSuchOption:
+        reply = short_replies.read(question.schema, offer.form, text, two_step=offer.two_step)
+    except short_replies.NoSuchOption:
         if not offer.own_words:
             raise
         reply = None

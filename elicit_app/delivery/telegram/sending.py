@@ -12,7 +12,7 @@ from elicit_app.delivery.telegram import api, cards
 from elicit_app.delivery.telegram.offer import Offer
 from elicit_app.models import Delivery, Message, Profile, TelegramMessage
 from elicit_app.protocol import JSONObject
-from elicit_app.web import pool
+from elicit_app.runtime import pool
 
 # Telegram's words for an edit that there is no need, or no way, to make.
 _NOTHING_TO_EDIT = ("message is not modified", "message to edit not found")

@@ -7,9 +7,9 @@ from elicit_app.core import answering
 from elicit_app.core.caller import Caller
 from elicit_app.delivery.telegram import acting, cards, linking
 from elicit_app.delivery.telegram.offer import Offer
-from elicit_app.errors import Conflict, Forbidden
 from elicit_app.models import TelegramMessage
 from elicit_app.protocol import Action, JSONObject
+from elicit_app.protocol.errors import Conflict, Forbidden
 
 _DATA = re.compile(r"(\w+) ([a-z]+)(?: ([0-9]+))?", re.ASCII)
 _STALE = "That button is out of date. Look at the message again."

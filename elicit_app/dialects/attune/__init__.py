@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from elicit_app import shapes
 from elicit_app.dialects import comments
 from elicit_app.dialects.attune.answers import SENTINEL, collect, read_block
 from elicit_app.dialects.attune.definition import form_from_dict, read_form
@@ -10,8 +9,8 @@ from elicit_app.dialects.attune.drawing import schema
 from elicit_app.dialects.attune.fallback import batches, host_question
 from elicit_app.dialects.attune.model import TYPES, Field, Form
 from elicit_app.dialects.parameters import Parameters
-from elicit_app.errors import Invalid
-from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol import JSONObject, Status, builders
+from elicit_app.protocol.errors import Invalid
 
 __all__ = [
     "SENTINEL",
@@ -45,7 +44,7 @@ def question(parameters: Any) -> JSONObject:
     return {
         "message": "\n\n".join(filter(None, [form.title, form.description])),
         "text_format": "plain",
-        "schema": shapes.hinted(schema(form), context=context or None, compact=is_compact or None),
+        "schema": builders.hinted(schema(form), context=context or None, compact=is_compact or None),
         "danger": any(field.is_dangerous for field in form.fields),
     }
 

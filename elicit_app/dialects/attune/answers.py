@@ -4,11 +4,10 @@ import re
 from datetime import date
 from typing import Any
 
-from elicit_app import jsontext
 from elicit_app.dialects.attune.model import BOARDS, PICKS, TEXTS, Field, Form
 from elicit_app.dialects.parameters import is_number, quoted
-from elicit_app.errors import Invalid, Problem
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol.errors import Invalid, Problem
 
 SENTINEL = "__elicitation_response__"
 # A flat client sends these as several keys: `field.item`, `field.item.text`, `field.1`.

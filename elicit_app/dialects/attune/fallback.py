@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from elicit_app.dialects.attune.model import BOARDS, PICKS, Field, Form
-from elicit_app.errors import Invalid, Problem
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid, Problem
 
 # The limits of Claude Code's AskUserQuestion.
 _BATCH = 4

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from elicit_app.core import keys, provisioning
-from elicit_app.errors import ElicitError
+from elicit_app.protocol.errors import ElicitError
 from elicit_app.server import database
 
 

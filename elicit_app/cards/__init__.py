@@ -1,0 +1,1 @@
+"""What a question shows, described once for every surface. No Django."""

@@ -1,0 +1,119 @@
+"""`ask`, `create` and `templates`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from elicit_app.cli import arguments, output, waiting
+from elicit_app.cli.arguments import Command, json_object
+from elicit_app.client import Client, Elicitation
+from elicit_app.client.connection import given
+from elicit_app.protocol import builders
+from elicit_app.protocol.errors import Invalid
+
+_SENT_AS_GIVEN = (
+    *("url", "template", "multiple", "other", "text_format", "tool_name", "expires_in"),
+    *("danger", "callback_url", "assignees", "quorum", "replaces"),
+)
+
+
+def ask(parser: ArgumentParser) -> Command:
+    _add_question(parser)
+    waiting.add_options(parser)
+
+    def run(args: Namespace) -> int:
+        client = arguments.agent()
+        question = _create(client, args)
+        output.tell(f"Asked {question.id} at {question.link}")
+        return waiting.finish(client, question, args)
+
+    return run
+
+
+def create(parser: ArgumentParser) -> Command:
+    _add_question(parser)
+    arguments.add_json(parser)
+    return lambda args: output.made(_create(arguments.agent(), args), whole=args.json)
+
+
+def templates(parser: ArgumentParser) -> Command:
+    arguments.add_json(parser, "print them whole")
+
+    def run(args: Namespace) -> int:
+        found = arguments.reader(retry_for=arguments.QUICK_RETRY_SECONDS).templates()
+        if args.json:
+            output.emit([one.raw for one in found])
+        else:
+            rows = [[one.name, ", ".join(one.slots), one.message] for one in found]
+            output.table(["name", "slots", "question"], rows)
+        return 0
+
+    return run
+
+
+def _add_question(parser: ArgumentParser) -> None:
+    parser.add_argument("question", nargs="?", help="in Markdown; - reads it from stdin")
+    group = parser.add_argument_group("the form (default: one required text, `answer`)")
+    form = group.add_mutually_exclusive_group().add_argument
+    form("--schema", metavar="JSON|@FILE", help="a JSON Schema for an object")
+    form("--option", action="append", metavar="X", help="one of the choices for `answer`; repeat it")
+    form("--confirm", action="store_true", help="no fields: Confirm is the consent")
+    form("--command", metavar="LINE", help="a command, shown verbatim and confirmed in two steps")
+    form("--url", help="a link for the person to visit")
+    form("--template", metavar="NAME", help="a stored form")
+    form("--dialect", metavar="NAME", help="the question is that tool's own parameters, as JSON or @FILE")
+    group.add_argument("--multiple", action="store_const", const=True, help="several options may be picked")
+    group.add_argument("--other", action="store_const", const=True, help="the person may type their own")
+    group.add_argument("--slot", action="append", metavar="NAME=TEXT", help="fills a template's slot")
+    add = parser.add_argument_group("the question").add_argument
+    add("--expires-in", type=arguments.seconds, metavar="S", help="expire after S seconds (default: never)")
+    add("--danger", action="store_const", const=True, help="draw it in red; confirming takes two steps")
+    add("--plain", action="store_const", const="plain", dest="text_format", help="plain text, not Markdown")
+    add("--tool-name", metavar="NAME", help="the tool that asks, shown on the card")
+    add("--metadata", metavar="JSON|@FILE", help="an object of yours, returned as it was sent")
+    add("--assignee", action="append", dest="assignees", metavar="USER", help="only they may answer")
+    add("--quorum", type=int, metavar="N", help="how many people must confirm")
+    add("--replaces", metavar="ID", help="a pending question of yours, which this one cancels")
+    add("--callback-url", metavar="URL", help="a webhook to call when it closes")
+    add("--idempotency-key", metavar="KEY", help="running the command again gives the same question")
+    arguments.add_chat(parser)
+
+
+def _create(client: Client, args: Namespace) -> Elicitation:
+    details = given(**{name: getattr(args, name) for name in _SENT_AS_GIVEN}, slots=_slots(args.slot))
+    if args.metadata is not None:
+        details["metadata"] = json_object(args.metadata, "metadata")
+    target = {"chat_id": args.chat_id, "idempotency_key": args.idempotency_key}
+    if args.question is None and args.template is None:
+        raise Invalid.field("question", 'Give the question, as in: elicit ask "Which region?"')
+    if args.dialect is not None:
+        if details:
+            raise Invalid.field(next(iter(details)), "With --dialect, that tool's parameters say everything.")
+        parameters = json_object("@-" if args.question == "-" else args.question, "parameters")
+        return client.create_dialect(args.dialect, parameters, **target)
+    message = args.question and arguments.text_or_stdin(args.question, "question")
+    return client.create(message, _schema(args), options=_options(args.option), **details, **target)
+
+
+def _schema(args: Namespace) -> Any:
+    if args.command is not None:
+        if not args.command.strip():
+            raise Invalid.field("command", "The command cannot be empty.")
+        return builders.command(args.command)
+    if args.schema is not None:
+        return json_object(args.schema, "schema")
+    return builders.confirmation() if args.confirm else None
+
+
+def _options(options: list[str] | None) -> Any:
+    is_json_list = options and len(options) == 1 and options[0].replace(" ", "").startswith('["')
+    return options[0] if options and is_json_list else options
+
+
+def _slots(pairs: list[str] | None) -> dict[str, str] | None:
+    slots: dict[str, str] = {}
+    for pair in pairs or ():
+        name, equals, text = pair.partition("=")
+        if not equals or name.strip() in slots:
+            raise Invalid.field("slot", f"Give each slot once, as NAME=TEXT, not {pair!r}.")
+        slots[name.strip()] = text
+    return slots or None

@@ -1,0 +1,180 @@
+"""One question after another: show it, take a reply, send it."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import NoReturn
+
+from elicit_app.cli import output
+from elicit_app.cli.inbox import cards
+from elicit_app.cli.inbox.filling import Filler, ShortReply, fits_a_terminal
+from elicit_app.cli.inbox.prompts import Entry, Lines, Picks, Prompt
+from elicit_app.client import Client, Elicitation, Unreachable
+from elicit_app.dialects import comments
+from elicit_app.protocol import Action, JSONObject, builders
+from elicit_app.protocol.errors import AlreadyClosed, Forbidden, Invalid, NotFound, Unavailable
+from elicit_app.schema import short_replies, summary
+from elicit_app.schema.compile import compile_form
+
+_HELP = """\
+At any prompt:
+  /decline [comment]  say no                /skip          leave it for later
+  /cancel [comment]   close it undecided    /snooze [min]  hide it for a while (60)
+  /comment text       add to your answer    /ask text      ask the agent back
+  /blank              clear this field      /quit          leave the inbox"""
+_LAUNCHES = {"Compact & run": "compact", "Run directly": "direct", "Cancel": None}
+
+
+class _Over(Exception):
+    """The person is done with this question."""
+
+
+def answer_all(client: Client, prompter: Lines, questions: Iterable[Elicitation]) -> bool:
+    """False if the person left before the end."""
+    for question in questions:
+        try:
+            _Interview(client, prompter, question).run()
+        except _Over:
+            continue
+        except (AlreadyClosed, Forbidden, NotFound, Invalid) as error:
+            output.out(f"! Your reply was not taken. {error.message}")
+        except EOFError:
+            output.out("Stopped. That question is still waiting.")
+            return False
+    return True
+
+
+class _Interview:
+    def __init__(self, client: Client, prompter: Lines, question: Elicitation) -> None:
+        self.client = client
+        self.prompter = prompter
+        self.question = question
+        self.schema = builders.confirmation() if question.schema is None else question.schema
+        self.form = compile_form(self.schema)
+        self.is_command = "command" in self.form.hints
+        self.two_step = short_replies.is_two_step(self.form, danger=question.danger)
+        self.comment: str | None = None
+
+    def run(self) -> None:
+        self.prompter.begin()
+        output.out(cards.card(self.question, self.form))
+        if not self.question.pending:
+            return output.out(f"It is already {self.question.status}.")
+        if not fits_a_terminal(self.form):
+            return output.out(f"This form needs the browser: {self.question.link}")
+        filler = Filler(self.schema, self.form, self._ask, two_step=self.two_step)
+        while True:
+            try:
+                content = filler.content()
+            except ShortReply as short:
+                self._send(short.reply.action, short.reply.content)
+            launch = self._launch(content)
+            if launch and self._is_confirmed(content, len(filler.asked)):
+                self._send(Action.ACCEPT, content, launch)
+
+    def _launch(self, content: JSONObject) -> str | None:
+        for option in summary.picked_options(self.form, content):
+            if option.hints.get("action") == "new_session":
+                return _LAUNCHES[self._choose(cards.prefill(option.hints["prefill"]), list(_LAUNCHES))]
+        return "direct"
+
+    def _is_confirmed(self, content: JSONObject, field_count: int) -> bool:
+        """One pick or one text is its own confirmation. False sends the person back to the form."""
+        is_blank = all(value in ([], None) for value in content.values())
+        if field_count == 1 and not (self.two_step or is_blank):
+            return True
+        lines = summary.summarize(self.form, content)
+        if lines:
+            output.out(
+                "\n".join(["Your answer:", *(f"  {one.label}: {output.one_line(one.text)}" for one in lines)])
+            )
+        if self.two_step:
+            self._demand("I understand")
+            self._demand("Run" if self.is_command else "Confirm")
+            return True
+        choices = ["Confirm", "Decline", *(["Change it"] if field_count else [])]
+        picked = self._choose("", choices)
+        if picked == "Decline":
+            self._send(Action.DECLINE)
+        return picked == "Confirm"
+
+    def _demand(self, words: str) -> None:
+        """Only the words themselves pass, so neither Enter nor a short reply can."""
+        prompt = Prompt(f'Type "{words}" to go on, or n to decline.')
+        while (reply := " ".join(self._ask(prompt).lower().split())) != words.lower():
+            if _short_action(reply) is Action.DECLINE:
+                self._send(Action.DECLINE)
+
+    def _choose(self, title: str, labels: list[str]) -> str:
+        names = {name: label for n, label in enumerate(labels, 1) for name in (str(n), label.lower())}
+        by_action = {Action.ACCEPT: "confirm", Action.DECLINE: "decline", None: ""}
+        while True:
+            reply = self._ask(Prompt(title, list(map(Entry, labels)))).strip().lower()
+            if label := names.get(reply) or names.get(by_action[_short_action(reply)]):
+                return label
+            output.out(f"! Reply with a number from 1 to {len(labels)}.")
+
+    def _ask(self, prompt: Prompt) -> str:
+        """Run slash commands until a reply comes. A path is a reply, though it starts with a slash."""
+        while True:
+            reply = self.prompter.ask(prompt)
+            if reply == prompt.default or isinstance(reply, Picks):
+                # The agent wrote that, so it is never a command.
+                return reply
+            word, _, rest = reply.strip().partition(" ")
+            match word.lower():
+                case "/decline" | "/cancel":
+                    self.comment = rest.strip() or self.comment
+                    self._send(Action(word[1:].lower()))
+                case "/comment":
+                    self.comment = rest.strip() or None
+                    asked = self.question
+                    output.out(f"{comments.fate(asked.dialect, asked.metadata, asked.schema)}.")
+                case "/ask":
+                    self._ask_back(rest.strip())
+                case "/snooze":
+                    self._snooze(rest.strip() or "60")
+                case "/skip":
+                    raise _Over
+                case "/quit":
+                    raise EOFError
+                case "/help":
+                    output.out(_HELP)
+                case "/blank":
+                    return ""
+                case _:
+                    return reply
+
+    def _ask_back(self, text: str) -> None:
+        if not text:
+            return output.out("! Write your question after /ask.")
+        self.client.say(text, about=self.question, text_format="plain")
+        output.out(f"Asked. The reply will be on the card: elicit inbox {self.question.id}")
+        raise _Over
+
+    def _snooze(self, minutes: str) -> None:
+        if not (minutes.isdecimal() and len(minutes) < 7 and int(minutes)):
+            return output.out("! Give a number of minutes, as in /snooze 30.")
+        until = datetime.now(UTC) + timedelta(minutes=int(minutes))
+        self.client.snooze(self.question, until)
+        output.out(f"Snoozed until {output.local_time(until)}.")
+        raise _Over
+
+    def _send(self, action: Action, content: JSONObject | None = None, launch: str | None = None) -> NoReturn:
+        while True:
+            try:
+                done = self.client.respond(
+                    self.question, action, content, comment=self.comment, launch=launch
+                )
+            except (Unreachable, Unavailable) as error:
+                self.prompter.ask(Prompt(f"! {error.message} Enter sends your reply again; Ctrl-C gives up."))
+                continue
+            output.out(
+                f"Counted: {len(done.votes)} of {done.quorum}." if done.pending else f"{done.status.title()}."
+            )
+            raise _Over
+
+
+def _short_action(reply: str) -> Action | None:
+    schema = builders.confirmation()
+    short = short_replies.read(schema, compile_form(schema), reply, two_step=False)
+    return short.action if short else None

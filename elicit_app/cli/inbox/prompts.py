@@ -1,0 +1,72 @@
+"""What the inbox asks a person, and the plainest way to ask it. Every reply is a line of text."""
+
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from elicit_app.cli import output
+
+
+class Entry(NamedTuple):
+    label: str
+    details: Sequence[str] = ()
+
+
+class Picks(str):
+    """A reply made of entries and not typed, so that it cannot be misread."""
+
+    places: list[int]
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], places: list[int], *, numbered: bool) -> "Picks":
+        picks = cls(",".join(str(place + 1) if numbered else entries[place].label for place in places))
+        picks.places = places
+        return picks
+
+
+class Back(Exception):
+    """The person wants the list that led to this prompt."""
+
+
+class Prompt(NamedTuple):
+    """A reply to a prompt with `entries` is their numbers, counted from 1, or else their labels."""
+
+    title: str
+    entries: Sequence[Entry] = ()
+    # The reply that stands if the person changes nothing.
+    default: str = ""
+    many: bool = False
+    ordered: bool = False
+    optional: bool = False
+    # False where labels are numbers, which positions would be taken for.
+    numbered: bool = True
+    can_go_back: bool = False
+
+    def marker(self, place: int) -> str:
+        return f"{place + 1}." if self.numbered else "-"
+
+
+def listing(prompt: Prompt) -> str:
+    return "\n".join(
+        "\n".join([f"  {prompt.marker(place)} {entry.label}", *(f"       {line}" for line in entry.details)])
+        for place, entry in enumerate(prompt.entries)
+    )
+
+
+class Lines:
+    """Numbered prompts, for when there is no terminal."""
+
+    def begin(self) -> None:
+        """Called before each question is shown."""
+
+    def ask(self, prompt: Prompt) -> str:
+        """Raises `EOFError` when the input ends."""
+        output.out("\n".join(filter(None, [prompt.title, listing(prompt)])))
+        print(output.safe(f"[{prompt.default}] > " if prompt.default else "> "), end="", flush=True)
+        line = sys.stdin.buffer.readline()
+        if not sys.stdin.isatty():
+            print()
+        if not line:
+            raise EOFError
+        # Bytes that are not UTF-8 stay marked, so that they are refused and never sent as other letters.
+        return line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n") or prompt.default

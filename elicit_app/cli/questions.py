@@ -1,0 +1,84 @@
+"""The commands that read or change a question without waiting."""
+
+from argparse import ArgumentParser, Namespace
+
+from elicit_app.cli import arguments, output
+from elicit_app.cli.arguments import QUICK_RETRY_SECONDS, Command, word
+from elicit_app.cli.waiting import EXIT_CODES
+from elicit_app.client import Elicitation, Status
+from elicit_app.protocol import Action
+
+
+def get(parser: ArgumentParser) -> Command:
+    parser.add_argument("id")
+    arguments.add_json(parser, "one line, even on a terminal")
+
+    def run(args: Namespace) -> int:
+        found = arguments.reader(retry_for=QUICK_RETRY_SECONDS).get(args.id)
+        output.emit(found.raw, indent=2 if output.is_terminal() and not args.json else None)
+        return EXIT_CODES[found.status]
+
+    return run
+
+
+def pending(parser: ArgumentParser) -> Command:
+    arguments.add_chat(parser, "only this chat's (default: all of your chats)")
+    arguments.add_json(parser, "print an array of the whole elicitations")
+
+    def run(args: Namespace) -> int:
+        client = arguments.reader(retry_for=QUICK_RETRY_SECONDS)
+        found = client.elicitations(status=Status.PENDING, chat_id=args.chat_id)[::-1]
+        if args.json:
+            output.emit([one.raw for one in found])
+        elif found:
+            rows = [[one.id, one.agent, output.local_time(one.created_at), one.message] for one in found]
+            output.table(["id", "agent", "asked", "question"], rows)
+        else:
+            output.tell("Nothing is pending.")
+        return 0
+
+    return run
+
+
+def cancel(parser: ArgumentParser) -> Command:
+    parser.add_argument("id")
+    parser.add_argument("--reason", metavar="TEXT", help="shown on the card")
+    arguments.add_json(parser)
+    return lambda args: _done(arguments.agent().cancel(args.id, args.reason), args)
+
+
+def handoff(parser: ArgumentParser) -> Command:
+    parser.add_argument("id")
+    parser.add_argument("status", type=word, choices=["started", "failed"])
+    parser.add_argument("--error", metavar="TEXT", help="why it failed")
+    arguments.add_json(parser)
+    return lambda args: _done(arguments.agent().report_handoff(args.id, args.status, args.error), args)
+
+
+def respond(parser: ArgumentParser) -> Command:
+    add = parser.add_argument
+    add("id")
+    add("--action", type=word, choices=list(map(str, Action)), help="default with --content: accept")
+    add("--content", metavar="JSON|@FILE", help="the answer")
+    add("--comment", metavar="TEXT", help="a remark for the agent")
+    add("--launch", type=word, choices=["direct", "compact"], help="for an option that starts a new session")
+    arguments.add_json(parser)
+
+    def run(args: Namespace) -> int:
+        if args.action is None and args.content is None:
+            parser.error("give --action, or the answer as --content")
+        content = None if args.content is None else arguments.json_object(args.content, "content")
+        action = args.action or Action.ACCEPT
+        client = arguments.person()
+        return _done(client.respond(args.id, action, content, comment=args.comment, launch=args.launch), args)
+
+    return run
+
+
+def _done(question: Elicitation, args: Namespace) -> int:
+    if args.json:
+        output.emit(question.raw)
+    else:
+        votes = f" ({len(question.votes)} of {question.quorum} votes)" if question.pending else ""
+        output.out(f"{question.id} {question.status}{votes}")
+    return 0

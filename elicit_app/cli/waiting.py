@@ -1,0 +1,110 @@
+"""`wait`, and how every command that waits shows progress and reports the outcome."""
+
+import itertools
+import sys
+import threading
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from elicit_app.cli import arguments, output
+from elicit_app.cli.arguments import Command
+from elicit_app.client import Client, Elicitation, Status
+from elicit_app.client.connection import id_of
+
+EXIT_CODES = {
+    Status.ACCEPTED: 0,
+    Status.EXPIRED: 2,
+    Status.CANCELLED: 3,
+    Status.DECLINED: 4,
+    Status.PENDING: 5,
+}
+
+
+def wait(parser: ArgumentParser) -> Command:
+    parser.add_argument("id")
+    add_options(parser)
+    parser.add_argument("--after", metavar="ID", help="the last message on the card that you have read")
+    return lambda args: finish(arguments.reader(), args.id, args, args.after)
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--max-wait", type=arguments.seconds, metavar="S", help="exit 5 after S seconds; it stays pending")
+    add("--wake-on-message", action="store_true", help="also exit 5 when the person asks back on the card")
+    arguments.add_json(parser)
+
+
+def finish(client: Client, question: Elicitation | str, args: Namespace, after: str | None = None) -> int:
+    """Wait, then print the answer. Without `--json`, stdout stays empty unless there is one."""
+    try:
+        with progress("Waiting for an answer"):
+            found = client.wait(
+                question, max_wait=args.max_wait, wake_on_message=args.wake_on_message, after=after
+            )
+    except KeyboardInterrupt:
+        name = id_of(question)
+        output.tell(
+            f"Stopped waiting. Go on with `elicit wait {name}`, or withdraw it with `elicit cancel {name}`."
+        )
+        raise
+    if args.json:
+        output.emit(found.raw)
+    elif found.result is not None or found.accepted:
+        output.emit(found.content if found.result is None else found.result)
+    for line in _remarks(found, args.wake_on_message):
+        output.tell(line)
+    return EXIT_CODES[found.status]
+
+
+def _remarks(found: Elicitation, wakes: bool) -> Iterator[str]:
+    if found.pending:
+        for message in found.asked_back:
+            yield f"{message.author} asks: {message.text}"
+        again = f"elicit wait {found.id}"
+        if wakes:
+            again += " --wake-on-message" + (f" --after {found.thread[-1].id}" if found.thread else "")
+        if found.asked_back:
+            yield f"Reply with: elicit say --about {found.id} TEXT"
+        yield f"PENDING, which is not an answer. Keep waiting with: {again}"
+    elif not found.accepted or found.comment:
+        by = f" by {found.responded_by}" if found.responded_by else ""
+        yield f"{found.status}{by}{f': {found.comment}' if found.comment else '.'}"
+    if found.replaced_by:
+        yield f"It was replaced by {found.replaced_by}."
+    if found.handoff:
+        launch = f" ({found.handoff['launch']})" if "launch" in found.handoff else ""
+        yield f"Handoff: {found.handoff['action']}{launch}."
+
+
+@contextmanager
+def progress(label: str) -> Iterator[None]:
+    """A spinner and a clock on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    done = threading.Event()
+
+    def spin() -> None:
+        start = time.monotonic()
+        for frame in itertools.cycle("|/-\\"):
+            if done.wait(0.2):
+                return
+            minutes, seconds = divmod(int(time.monotonic() - start), 60)
+            _redraw(f"{frame} {label} {minutes}:{seconds:02}")
+
+    spinner = threading.Thread(target=spin, daemon=True)
+    spinner.start()
+    try:
+        yield
+    finally:
+        done.set()
+        spinner.join()
+        _redraw("")
+
+
+def _redraw(line: str) -> None:
+    # A terminal that has hung up must not hide why the wait ended.
+    with suppress(OSError):
+        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""How a request gets to a view, and how a failure gets back."""

@@ -1,0 +1,32 @@
+"""Django's request handler, with a shorter way in for programs."""
+
+from typing import Any
+
+from django.core.handlers.exception import convert_exception_to_response
+from django.core.handlers.wsgi import WSGIHandler
+from django.http import HttpRequest, HttpResponseBase
+from django.middleware.common import CommonMiddleware
+from django.middleware.security import SecurityMiddleware
+
+from elicit_app.http.middleware import GuardMiddleware
+
+_FOR_PROGRAMS = ("/api/v1/", "/unique/")
+
+
+class Handler(WSGIHandler):
+    """Routes that take only bearer keys skip the middleware for sessions, CSRF, messages and static files."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        chain: Any = self._get_response  # type: ignore[attr-defined]
+        innermost_first: list[Any] = [CommonMiddleware, GuardMiddleware, SecurityMiddleware]
+        for middleware in innermost_first:
+            chain = middleware(convert_exception_to_response(chain))
+        self._for_programs: Any = convert_exception_to_response(chain)
+
+    def get_response(self, request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith(_FOR_PROGRAMS):
+            return super().get_response(request)
+        response = self._for_programs(request)
+        request.close()
+        return response

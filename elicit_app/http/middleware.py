@@ -1,0 +1,33 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from elicit_app.http import faults, zones
+
+# Where the pattern that matched is left in `request.META`, for metrics and logs.
+ROUTE = "elicit.route"
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
+
+
+class GuardMiddleware:
+    """Sets the content security policy and the person's time zone, and presents known errors."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        with timezone.override(zones.named(request.COOKIES.get("elicit_zone", ""))):
+            response = self.get_response(request)
+        if request.resolver_match:
+            request.META[ROUTE] = "/" + request.resolver_match.route.removesuffix("/").replace("<str:", "<")
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        known = faults.known(error)
+        return faults.response(request, known) if known else None

@@ -1,0 +1,43 @@
+"""What a request proves itself with, kept so that a long wait or a socket can prove itself again."""
+
+from dataclasses import dataclass, field
+
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest
+
+from elicit_app.core import keys
+from elicit_app.core.caller import Caller
+from elicit_app.protocol.errors import Unauthenticated
+
+
+@dataclass(frozen=True, slots=True)
+class Bearer:
+    secret: str = field(repr=False)
+    channel: str = "api"
+
+    @classmethod
+    def from_header(cls, header: str, channel: str = "api") -> "Bearer":
+        scheme, _, secret = header.strip().partition(" ")
+        if scheme.lower() != "bearer" or not secret.strip():
+            raise Unauthenticated("Send a key in the header 'Authorization: Bearer KEY'.")
+        return cls(secret.strip(), channel)
+
+    def identify(self) -> Caller:
+        return keys.identify(self.secret, self.channel)
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    key: str = field(repr=False)
+
+    def identify(self) -> Caller:
+        request = HttpRequest()
+        request.session = SessionStore(self.key)
+        user = auth.get_user(request)
+        if not user.is_authenticated:
+            raise Unauthenticated("Sign in first.")
+        return Caller.person(user)
+
+
+Credentials = Bearer | Session

@@ -1,0 +1,147 @@
+"""Waits that hold no thread and no database connection, and cause no query until something happens."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from django.utils import timezone
+
+from elicit_app.core import payloads, presence, queries
+from elicit_app.core.caller import Caller
+from elicit_app.core.events import Notice, Type
+from elicit_app.protocol import JSONObject, Status, jsontext
+from elicit_app.protocol.errors import Unavailable
+from elicit_app.runtime import metrics, pool
+from elicit_app.runtime.credentials import Credentials
+from elicit_app.runtime.hub import changes_access, hub, party_topic
+
+T = TypeVar("T")
+
+_RETRY_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """A wait for one question to close, or with `wake_on_message` for a person to write on its card."""
+
+    credentials: Credentials
+    elicitation_id: str
+    timeout: float
+    wake_on_message: bool = False
+    # The last message of the card's thread that the waiter has seen.
+    after: str = ""
+
+    def read(self, caller: Caller | None = None) -> tuple[Caller, JSONObject]:
+        """On a pool thread: the question as it is now. Raises if access has ended."""
+        caller = caller or self.credentials.identify()
+        return caller, payloads.elicitation(queries.elicitation(caller, self.elicitation_id))
+
+    def is_over(self, elicitation: JSONObject) -> bool:
+        if elicitation["status"] != Status.PENDING:
+            return True
+        unheard = False
+        for message in elicitation["thread"] if self.wake_on_message else ():
+            is_reply = (message["role"], message["author"]) == ("assistant", elicitation["agent"])
+            if message["id"] == self.after or (is_reply and not self.after):
+                unheard = False
+            elif message["role"] == "user":
+                unheard = True
+        return unheard
+
+    async def resume(self, caller: Caller, elicitation: JSONObject, since: int) -> JSONObject:
+        """The question, once the wait is over or has run out. Cancel this when the caller hangs up.
+
+        `elicitation` is from a `read` that began after `hub.mark` was `since`.
+        """
+        is_asker = caller.agent_id is not None and caller.name == elicitation["agent"]
+        if self.timeout and not self.is_over(elicitation):
+            # Thousands of these are parked at once, and as bytes each takes a fifth of the memory.
+            packed = jsontext.dumps(elicitation).encode()
+            del elicitation
+            grace = presence.HANG_UP_GRACE
+            if is_asker:
+                presence.park(self.elicitation_id)
+            try:
+                elicitation = await self._park(caller, packed, since)
+                grace = presence.POLL_GRACE
+            finally:
+                if is_asker:
+                    presence.unpark(self.elicitation_id, grace)
+        return _handed_to_asker(elicitation, caller) if is_asker else elicitation
+
+    async def _park(self, caller: Caller, packed: bytes, since: int) -> JSONObject:
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + self.timeout
+        news = hub.subscribe(self.elicitation_id, party_topic(caller), since=since, wants=self._wants)
+        with news, metrics.WAITERS.track_inprogress():
+            while True:
+                notices = await news.take(deadline)
+                if notices and len(notices) == 1 and notices[0].type == Type.CLOSED and notices[0].subject:
+                    return dict(notices[0].subject["elicitation"])
+                if hub.is_closing:
+                    # There is no time to read thousands again, and PENDING only means "wait again".
+                    elicitation: JSONObject = json.loads(packed)
+                    expires_at = elicitation["expires_at"]
+                    if not expires_at or expires_at > payloads.timestamp(timezone.now()):
+                        return elicitation
+                _, elicitation = await _patiently(self.read, deadline)
+                if self.is_over(elicitation) or loop.time() >= deadline or hub.is_closing:
+                    return elicitation
+
+    def _wants(self, notice: Notice) -> bool:
+        if notice.elicitation_id != self.elicitation_id:
+            return changes_access(notice)
+        return notice.type == Type.CLOSED or (self.wake_on_message and notice.type == Type.MESSAGE_CREATED)
+
+
+def _handed_to_asker(elicitation: JSONObject, asker: Caller) -> JSONObject:
+    if elicitation["status"] == Status.PENDING:
+        presence.poll(elicitation["id"])
+        return {**elicitation, "agent_waiting": True}
+    if elicitation["collected_at"]:
+        return elicitation
+    at = payloads.timestamp(presence.collect(elicitation["id"], elicitation["chat_id"], asker))
+    return {**elicitation, "collected_at": at, "agent_seen_at": at}
+
+
+def people_messages(caller: Caller, chat_id: str, after_seq: int) -> list[JSONObject]:
+    queries.require_member(caller, chat_id)
+    return payloads.messages(queries.messages(chat_id).filter(seq__gt=after_seq, user__isnull=False)[:100])
+
+
+async def for_message(
+    credentials: Credentials, caller: Caller, chat_id: str, after_seq: int, timeout: float, since: int
+) -> JSONObject:
+    """What people write in a chat after `after_seq`, as a page that is empty if the wait ran out."""
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + timeout
+
+    def read() -> list[JSONObject]:
+        return people_messages(credentials.identify(), chat_id, after_seq)
+
+    def wants(notice: Notice) -> bool:
+        return notice.type == Type.MESSAGE_CREATED or changes_access(notice)
+
+    found: list[JSONObject] = []
+    news = hub.subscribe(chat_id, party_topic(caller), since=since, wants=wants)
+    with news, metrics.WAITERS.track_inprogress():
+        while not found and loop.time() < deadline:
+            await news.take(deadline)
+            if hub.is_closing:
+                break
+            found = await _patiently(read, deadline)
+    return {"results": found, "next": None}
+
+
+async def _patiently(read: Callable[[], T], deadline: float) -> T:
+    """Ride out a database outage for as long as the caller meant to wait anyway."""
+    while True:
+        try:
+            return await pool.run(read)
+        except Unavailable:
+            left = deadline - asyncio.get_running_loop().time()
+            if left <= 0 or hub.is_closing:
+                raise
+            await asyncio.sleep(min(left, _RETRY_SECONDS))

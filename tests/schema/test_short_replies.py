@@ -1,0 +1,69 @@
+import pytest
+
+from elicit_app.errors import Invalid
+from elicit_app.protocol import builders
+from elicit_app.schema import short_replies
+from elicit_app.schema.compile import compile_form
+
+CONFIRM = builders.confirmation()
+DECISION = builders.form({"x": builders.choice(["a", "b", "c"], recommended="c", other=True)})
+PLAIN = builders.form({"x": builders.choice(["a", "b"])})
+MULTI = builders.form({"x": builders.multi(["a", "b", "c"])})
+SAFEST_FIRST = builders.form({"x": builders.choice(["No, keep them", "Yes, delete them"])})
+SIZES = builders.form({"x": builders.choice([2, 4, 8])})
+HANDOFF = builders.form({"x": builders.choice([builders.new_session("work", prefill="/work")])})
+
+
+def read(schema, text, two_step=False):
+    return short_replies.read(schema, compile_form(schema), text, two_step=two_step)
+
+
+@pytest.mark.parametrize(
+    ("schema", "text", "reply"),
+    [
+        (CONFIRM, " Y ", ("accept", {})),
+        (CONFIRM, "n", ("decline", None)),
+        (DECISION, "go", ("accept", {"x": "c"})),
+        (DECISION, "1", ("accept", {"x": "c"})),
+        (DECISION, "2", ("accept", {"x": "a"})),
+        (MULTI, "1, 3", ("accept", {"x": ["a", "c"]})),
+        (SAFEST_FIRST, "y", ("accept", {"x": "Yes, delete them"})),
+        (SAFEST_FIRST, "n", ("accept", {"x": "No, keep them"})),
+        (builders.form({"x": builders.checkbox()}), "no", ("accept", {"x": False})),
+        (SIZES, "2", ("accept", {"x": 2})),
+        (
+            builders.form({"x": builders.hinted(builders.multi(["a", "b", "c"]), recommended=["c", "a"])}),
+            "y",
+            ("accept", {"x": ["a", "c"]}),
+        ),
+        (CONFIRM, "yes, but wait", None),
+        (CONFIRM, "1", None),
+        (builders.form({"x": builders.text()}), "y", None),
+        (builders.form({"x": builders.checkbox(), "y": builders.checkbox()}), "y", None),
+    ],
+)
+def test_short_replies(schema, text, reply):
+    assert read(schema, text) == reply
+
+
+@pytest.mark.parametrize(
+    ("schema", "text", "cause"),
+    [
+        (PLAIN, "y", "Nothing is recommended"),
+        (PLAIN, "3", "from 1 to 2"),
+        (PLAIN, "0", "from 1 to 2"),
+        (PLAIN, "1,2", "only one"),
+        (SIZES, "1", "one of them: 2, 4, 8"),
+        (DECISION, "4", "needs more"),
+        (HANDOFF, "1", "needs more"),
+    ],
+)
+def test_a_reply_is_never_guessed(schema, text, cause):
+    with pytest.raises(Invalid, match=cause):
+        read(schema, text)
+
+
+def test_two_steps_can_be_refused_but_not_passed():
+    assert read(CONFIRM, "n", two_step=True) == ("decline", None)
+    with pytest.raises(Invalid, match="two deliberate steps"):
+        read(CONFIRM, "y", two_step=True)
