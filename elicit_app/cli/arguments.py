@@ -6,10 +6,11 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Callable
 from functools import partial
-from json import detect_encoding
+from json import JSONDecoder
 from pathlib import Path
 from typing import Any, NoReturn
 
+from elicit_app import prose
 from elicit_app.cli.output import tell, warn
 from elicit_app.client import Client, settings
 from elicit_app.protocol import JSONObject, jsontext
@@ -87,24 +88,23 @@ def word(text: str) -> str:
 
 
 def text_or_stdin(text: str, field: str) -> str:
-    return _decode(sys.stdin.buffer.read(), field).rstrip("\r\n") if text == "-" else text
+    return prose.decode(sys.stdin.buffer.read(), field) if text == "-" else text
+
+
+class _UnfencingDecoder(JSONDecoder):
+    """Models often put JSON in a Markdown code block."""
+
+    def decode(self, s: str, *args: Any, **options: Any) -> Any:
+        fenced = re.fullmatch(r"\s*```\w*\r?\n(.*)```\s*", s, re.DOTALL)
+        text = fenced[1] if fenced else s
+        if not text.strip():
+            raise ValueError("it is empty")
+        return super().decode(text, *args, **options)
 
 
 def json_object(text: str, field: str) -> JSONObject:
     """An object given inline, as `@file`, or as `@-` for stdin."""
-    if text.startswith("@"):
-        try:
-            data = sys.stdin.buffer.read() if text == "@-" else Path(text[1:]).expanduser().read_bytes()
-        except OSError as error:
-            raise Invalid.field(field, f"Cannot read {text[1:]}: {error.strerror}.") from None
-        text = _decode(data, field)
-    elif text.strip().endswith(".json"):
-        raise Invalid.field(field, f"To read a file, write @{text}.")
-    if fenced := re.fullmatch(r"\s*```\w*\r?\n(.*)```\s*", text, re.DOTALL):
-        text = fenced[1]
-    if not text.strip():
-        raise Invalid.field(field, "This is empty. Give a JSON object.")
-    value = jsontext.loads(text, field=field)
+    value = jsontext.loads(_json_source(text, field), field=field, decoder=_UnfencingDecoder)
     if isinstance(value, str):
         # Models often encode JSON twice.
         value = jsontext.loads(value, field=field)
@@ -113,9 +113,12 @@ def json_object(text: str, field: str) -> JSONObject:
     return value
 
 
-def _decode(data: bytes, field: str) -> str:
-    try:
-        return data.decode(detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Invalid.field(field, f"Line {line} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+def _json_source(text: str, field: str) -> str | bytes:
+    if text.startswith("@"):
+        try:
+            return sys.stdin.buffer.read() if text == "@-" else Path(text[1:]).expanduser().read_bytes()
+        except OSError as error:
+            raise Invalid.field(field, f"Cannot read {text[1:]}: {error.strerror}.") from None
+    if text.strip().endswith(".json"):
+        raise Invalid.field(field, f"To read a file, write @{text}.")
+    return text

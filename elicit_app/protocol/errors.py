@@ -38,6 +38,11 @@ class Invalid(ElicitError):
     def field(cls, field: str, message: str) -> "Invalid":
         return cls([Problem(field, message)])
 
+    @classmethod
+    def undecodable(cls, field: str, error: UnicodeDecodeError) -> "Invalid":
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return cls.field(field, f"Line {line} is not UTF-8 text. Save it as UTF-8.")
+
 
 class Unauthenticated(ElicitError):
     code = "unauthenticated"

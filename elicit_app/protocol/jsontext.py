@@ -10,14 +10,18 @@ from elicit_app.protocol.errors import Invalid, Problem
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def loads(text: str | bytes, *, field: str = "", nesting: int = 32) -> Any:
+def loads(
+    text: str | bytes, *, field: str = "", nesting: int = 32, decoder: type[json.JSONDecoder] | None = None
+) -> Any:
     """Parse JSON. Bytes may be UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
     if isinstance(text, str):
         text = text.removeprefix("\ufeff")
     try:
-        value = json.loads(text, object_pairs_hook=_without_repeats)
+        value = json.loads(text, cls=decoder, object_pairs_hook=_without_repeats)
     except RecursionError:
         raise Invalid.field(field or "body", _too_deep(nesting)) from None
+    except UnicodeDecodeError as error:
+        raise Invalid.undecodable(field or "body", error) from None
     except ValueError as error:
         raise Invalid.field(field or "body", f"This is not valid JSON: {error}.") from None
     check(value, field=field, nesting=nesting)

@@ -31,7 +31,7 @@ def set_up(url: str) -> None:
 
 def saved_client() -> dict[str, str]:
     try:
-        return dict(json.loads(datadir.client_file().read_text()))
+        return dict(json.loads(datadir.client_file().read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
 

@@ -223,6 +223,8 @@ def test_a_command_imports_nothing_heavy(start, world):
         "prompt_toolkit",
         "logging",
         "urllib.request",
+        "tempfile",
+        "webencodings",
     } & set(printed.split())
 
 
@@ -236,3 +238,36 @@ def test_hooks_name_the_chat_and_keep_the_key_out(elicit, world):
     assert hook["url"] == f"{world.server.url}/api/v1/hooks/claude-code?chat_id={world.chat_id}"
     assert hook["headers"]["Authorization"] == f"Bearer ${hook['allowedEnvVars'][0]}"
     assert f"Bearer {world.agent_key}" in elicit("hooks", "--with-key").out
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+def test_fenced_json_is_read_in_any_encoding_of_json(elicit, encoding):
+    saved = f"```json\r\n{json.dumps(SEATS, ensure_ascii=False)}\r\n```\r\n".encode(encoding)
+    ran = elicit("create", "Seats?", "--schema", "@-", "--json", stdin=saved)
+    assert json.loads(ran.out)["schema"] == SEATS
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")],
+)
+def test_prose_on_stdin_arrives_as_it_was_written(elicit, world, mark, encoding):
+    text = "Привет\t🙂\n\x1b[31mfailed\x1b[m\x0f"
+    assert elicit("say", "-", stdin=f"{mark}{text}\r\n".encode(encoding)).code == 0
+    assert [message["text"] for message in world.messages()] == [text]
+
+
+@pytest.mark.parametrize("command", ["say", "create"])
+@pytest.mark.parametrize(
+    "data",
+    [
+        "Привет".encode("utf-16-le"),
+        "Привет".encode("utf-16-be"),
+        "Γεια σου\n".encode("utf-16-le"),
+        "Plätze".encode("latin1"),
+    ],
+)
+def test_prose_that_would_be_misread_is_not_posted(elicit, world, command, data):
+    ran = elicit(command, "-", stdin=data)
+    assert ran[:2] == (1, "") and "Save it as UTF-8" in ran.err
+    assert world.messages() == []

@@ -125,3 +125,17 @@ def test_a_reply_that_comes_too_late_is_told_so(spawn, world):
     assert any("Go ahead?" in line for line in answering.stdout)
     world.agent.post(f"/elicitations/{question['id']}/cancel", json={})
     assert "not taken" in answering.finish("yes\n").out
+
+
+def test_a_byte_order_mark_is_no_part_of_a_reply(inbox, world):
+    question = world.ask()
+    inbox("\ufeffGrüße")
+    assert world.get(question)["content"] == {"answer": "Grüße"}
+
+
+@pytest.mark.parametrize("reply", ["Grüße".encode("latin1"), "Привет".encode("utf-16-le")])
+def test_the_line_after_an_unreadable_reply_answers_nothing(elicit, world, reply):
+    world.ask("Greeting?"), world.ask("Drop it?", schema=CONFIRMATION)
+    ran = elicit("inbox", stdin=reply + b"\ny\ny\n", ELICIT_USER_KEY=world.user_key)
+    assert ran.code == 1 and "not UTF-8" in ran.err
+    assert len(world.pending()) == 2

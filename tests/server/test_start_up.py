@@ -63,3 +63,14 @@ def test_the_api_docs_are_served_locally(server, tabs):
     page.goto(f"{server.url}/api/docs")
     expect(page.locator('[data-path="/api/v1/elicitations/{id}/wait"]')).to_be_visible()
     assert all(url.startswith((server.url, "data:")) for url in requested)
+
+
+def test_a_password_is_stored_as_it_will_be_typed(server):
+    arguments = ["provision", "--agent", "provisioned", "--password-stdin", "--user"]
+    assert server.manage(*arguments, "marked", stdin="\ufeffGrüße 7\r\n").returncode == 0
+    assert server.django("result = User.objects.get(username='marked').check_password('Grüße 7')")
+
+    refused = server.manage(*arguments, "garbled", stdin="пароль".encode("utf-16-le").decode())
+    assert (refused.returncode, len(refused.stderr.splitlines())) == (1, 1)
+    assert "--password-stdin" in refused.stderr
+    assert not server.django("result = User.objects.filter(username='garbled').exists()")

@@ -4,7 +4,9 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from elicit_app import prose
 from elicit_app.cli import output
+from elicit_app.protocol.errors import ElicitError, Invalid
 
 
 class Entry(NamedTuple):
@@ -68,5 +70,8 @@ class Lines:
             print()
         if not line:
             raise EOFError
-        # Bytes that are not UTF-8 stay marked, so that they are refused and never sent as other letters.
-        return line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n") or prompt.default
+        try:
+            return prose.decode(line, "reply") or prompt.default
+        except Invalid:
+            # To ask again, or to go on, would take the next line as the answer to something else.
+            raise ElicitError("A reply is not UTF-8 text, so that question is still waiting.") from None

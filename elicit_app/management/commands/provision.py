@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from elicit_app import prose
 from elicit_app.core import keys, provisioning
 from elicit_app.protocol.errors import ElicitError
 from elicit_app.server import database
@@ -23,9 +24,7 @@ class Command(BaseCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        password = ""
-        if options["password_stdin"] and not (password := sys.stdin.readline().rstrip("\r\n")):
-            raise CommandError("--password-stdin: there was no password on standard input.")
+        password = _read_password() if options["password_stdin"] else ""
         with database.prepared():
             try:
                 user, agent, chat = provisioning.provision(
@@ -45,3 +44,13 @@ class Command(BaseCommand):
             }
         lines = "\n".join(f"{name:<10} {value}" for name, value in made.items())
         self.stdout.write(json.dumps(made) if options["json"] else lines)
+
+
+def _read_password() -> str:
+    try:
+        password = prose.decode(sys.stdin.buffer.readline(), "--password-stdin")
+    except ElicitError as error:
+        raise CommandError(error.message) from None
+    if not password:
+        raise CommandError("--password-stdin: there was no password on standard input.")
+    return password
