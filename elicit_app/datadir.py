@@ -1,6 +1,7 @@
 """The folder that holds an installation's database, secret and saved client settings."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -19,14 +20,17 @@ def client_file() -> Path:
 
 def write_private(path: Path, text: str, *, replace: bool) -> None:
     """Write a file that only its owner can read. Others see all of it or none of it."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
+    # Imported late: the client reads this folder on every command, and never writes to it.
+    import tempfile
+
+    # Not named after the process: containers that share a volume are all PID 1.
+    handle, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:
-        (os.replace if replace else os.link)(draft, path)
-    except FileExistsError:
-        pass
+        with open(handle, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(handle)
+        with suppress(FileExistsError):
+            (os.replace if replace else os.link)(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        Path(draft).unlink(missing_ok=True)

@@ -100,6 +100,7 @@ def database(url: str, folder: Path) -> dict[str, Any]:
     if not config["NAME"] or ":memory:" in config["NAME"]:
         raise ImproperlyConfigured("DATABASE_URL must end with a database's name, or for SQLite a file's.")
     if config["ENGINE"].endswith("sqlite3"):
+        _require_recent_sqlite()
         # FULL syncs the log at each commit, so an acknowledged answer survives a power cut too.
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
         config["OPTIONS"] = {"init_command": pragmas, "transaction_mode": "IMMEDIATE", "timeout": 20}
@@ -109,6 +110,18 @@ def database(url: str, folder: Path) -> dict[str, Any]:
         probes = {"keepalives_idle": 10, "keepalives_interval": 5}
         config["OPTIONS"] = {**patience, **probes, **config.get("OPTIONS", {})}
     return {**config, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+
+
+def _require_recent_sqlite() -> None:
+    """Django accepts older ones, but every write here uses RETURNING."""
+    # Imported late: a Python that serves from PostgreSQL may be built without it.
+    import sqlite3
+
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise ImproperlyConfigured(
+            f"SQLite 3.35 or later is needed, and this Python has {sqlite3.sqlite_version}."
+            " Use a Python with a newer one, or set DATABASE_URL to a PostgreSQL database."
+        )
 
 
 def channel_layers(url: str, database_name: str) -> dict[str, Any]:

@@ -1,10 +1,15 @@
+import os
 import re
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from project import environment
-from tests.support.server import ROOT, Server, free_port
+from tests.support.server import ROOT, Server, clean_environment, free_port
 
 pytestmark = pytest.mark.runs_once
 
@@ -43,6 +48,36 @@ def test_a_database_that_is_not_there_stops_the_start_with_one_line(tmp_path):
     assert (refused.returncode, len(refused.stderr.splitlines())) == (1, 1)
     assert "Cannot use the database elicit" in refused.stderr
     assert "hunter2" not in refused.stderr
+
+
+@pytest.mark.parametrize("command", [["serve", "--port", "0"], ["manage", "signin_link"]])
+def test_an_old_sqlite_stops_the_start_with_one_line(tmp_path, command):
+    script = (
+        "import sqlite3; sqlite3.sqlite_version, sqlite3.sqlite_version_info = '3.34.1', (3, 34, 1)\n"
+        "from elicit_app import launcher; launcher.main()"
+    )
+    refused = subprocess.run(
+        [sys.executable, "-c", script, *command],
+        cwd=ROOT,
+        env=clean_environment(ELICIT_DATA_DIR=tmp_path, DATABASE_URL=""),
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    [line] = refused.stderr.splitlines()
+    assert refused.returncode == 1 and "SQLite 3.35 or later" in line and "3.34.1" in line
+
+
+def test_two_first_starts_with_one_process_id_agree_on_a_secret(tmp_path, monkeypatch):
+    """Threads share a process id, as containers do. Both have written a draft before either goes on."""
+    both_have_written = threading.Barrier(2, timeout=10)
+    monkeypatch.setattr(os, "fsync", lambda handle: both_have_written.wait())
+    monkeypatch.delenv("ELICIT_SECRET_KEY", raising=False)
+    with ThreadPoolExecutor(2) as starts:
+        first, second = starts.map(environment.secret_key, [tmp_path, tmp_path])
+    assert first == second == (tmp_path / "secret_key").read_text()
+    assert len(first) > 50
+    assert [path.name for path in tmp_path.iterdir()] == ["secret_key"]
 
 
 def test_every_setting_is_documented():
