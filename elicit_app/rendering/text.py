@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from html import unescape
 from typing import Any
 
 from django.utils.html import escape
@@ -11,18 +10,19 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from elicit_app.cards import invisible
+from elicit_app.rendering import block_marks, inline_marks
 
 # Parsing is slow in Python, and a text this long is a log rather than prose.
 _MARKDOWN_LIMIT = 50_000
 _MAX_DETAILS_DEPTH = 8
 
 _UNSEEN = '<span class="unseen">{}</span>'.format
-_WORDS = re.compile(r"[^\W_]+")
-# Tags that `rich` reads and does not repeat.
-_TAG_WORDS = {"b", "strong", "details", "summary"}
+_BOLD_TAG = re.compile(r"&lt;(b|strong)&gt;([^<]*?)&lt;/\1&gt;")
+# `<details>` folds only before a summary or alone on its line. Elsewhere it is a placeholder or a name.
 _DETAILS = re.compile(
     r"^[ ]{0,3}(?P<fence>`{3,}|~{3,}).*?(?:^[ ]{0,3}(?P=fence)|\Z)|(?P<ticks>`{1,3})[^`\n]+(?P=ticks)"
-    r"|(?P<open><details(?: open)?>)\s*(?:<summary>(?P<summary>.{0,500}?)</summary>)?|(?P<close></details>)",
+    r"|(?P<open><details(?: open)?>)\s*<summary>(?P<summary>.{0,500}?)</summary>"
+    r"|^[ ]*(?P<alone><details(?: open)?>)[ \r]*$|(?P<close></details>)",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
 
@@ -37,24 +37,23 @@ def prose(text: str) -> SafeString:
 
 
 def rich(text: str, text_format: str = "markdown") -> SafeString:
-    if text_format != "plain" and len(text) <= _MARKDOWN_LIMIT:
-        html = _as_markdown(text)
-        # Markdown drops some text, such as a table's surplus cells. Nobody may approve what was not shown.
-        if all(word.isdigit() for word in _words(text) - _words(html) - _TAG_WORDS):
-            return mark_safe(html)
-    return mark_safe(f'<p class="plain">{prose(text)}</p>')
+    if text_format == "plain" or len(text) > _MARKDOWN_LIMIT:
+        return mark_safe(_plain(text))
+    return mark_safe(_as_markdown(text))
 
 
-def _words(text: str) -> set[str]:
-    return set(_WORDS.findall(unescape(text).lower()))
+def _plain(text: str) -> str:
+    return f'<p class="plain">{prose(text)}</p>'
 
 
 def _as_markdown(text: str) -> str:
     html, start, depth = [], 0, 0
     for found in _DETAILS.finditer(text):
-        if found["open"] and depth < _MAX_DETAILS_DEPTH:
-            summary = _markdown.renderInline(re.sub(r"</?(b|strong)>", "**", found["summary"] or "Details"))
-            tag, depth = f"{found['open'].lower()}<summary>{summary}</summary>", depth + 1
+        opener = found["open"] or found["alone"]
+        if opener and depth < _MAX_DETAILS_DEPTH:
+            summary = _markdown.renderInline(found["summary"] or "Details")
+            summary = _BOLD_TAG.sub(r"<strong>\2</strong>", summary)
+            tag, depth = f"{opener.lower()}<summary>{summary}</summary>", depth + 1
         elif found["close"] and depth:
             tag, depth = "</details>", depth - 1
         else:
@@ -64,6 +63,16 @@ def _as_markdown(text: str) -> str:
     return "".join([*html, _markdown.render(text[start:]), "</details>" * depth])
 
 
+def _style_open(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
+    tags = inline_marks.STYLES[tokens[index].markup]
+    return tokens[index].content + "".join(f"<{tag}>" for tag in tags)
+
+
+def _style_close(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
+    tags = inline_marks.STYLES[tokens[index].markup]
+    return "".join(f"</{tag}>" for tag in reversed(tags)) + tokens[index].content
+
+
 def _link_open(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
     href = escape(str(tokens[index].attrs["href"]))
     return f'<a href="{href}" title="{href}" target="_blank" rel="noopener noreferrer nofollow">'
@@ -71,7 +80,7 @@ def _link_open(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -
 
 def _code_block(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
     language = tokens[index].info.strip()
-    title = f' title="{escape(language)}"' if re.fullmatch(r"[\w+#-]{1,20}", language) else ""
+    title = f' title="{escape(language)}"' if language else ""
     return f"<pre{title}><code>{verbatim(tokens[index].content)}</code></pre>"
 
 
@@ -85,15 +94,23 @@ class _Markdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return url.strip().lower().startswith(("http://", "https://", "mailto:"))
 
+    def normalizeLinkText(self, link: str) -> str:
+        """As written: `a%20b` is not `a b`."""
+        return link
+
 
 def _build() -> MarkdownIt:
-    # Without the image rule, an image is a link. A link definition would vanish from the page.
-    markdown = _Markdown("gfm-like", {"html": False, "breaks": True}).disable(["image", "reference"])
+    # Without the image rule, an image is a link.
+    markdown = _Markdown("gfm-like", {"html": False, "breaks": True}).disable("image")
+    markdown.use(block_marks.plugin).use(inline_marks.plugin)
     if markdown.linkify:
         markdown.linkify.set({"fuzzy_link": False})
     rules = {
         "text": lambda _, tokens, index, *rest: prose(tokens[index].content),
         "code_inline": lambda _, tokens, index, *rest: f"<code>{verbatim(tokens[index].content)}</code>",
+        "plain": lambda _, tokens, index, *rest: _plain(tokens[index].content),
+        "style_open": _style_open,
+        "style_close": _style_close,
         "table_open": lambda *_: '<table tabindex="0">',
         "fence": _code_block,
         "code_block": _code_block,
