@@ -2,18 +2,18 @@
 
 from rest_framework import serializers
 
-from elicit_app.http.rest import Flag, Seconds, Text, Word
+from elicit_app.http.rest import Flag, Input, Seconds, Text, Word
 from elicit_app.models import Template
 from elicit_app.protocol import MAX_WAIT_SECONDS, Action, Status
 
 _TEXT_FORMATS = ["markdown", "plain"]
 
 
-class Nothing(serializers.Serializer):
+class Nothing(Input):
     pass
 
 
-class NewElicitation(serializers.Serializer):
+class NewElicitation(Input):
     chat_id = Text()
     message = Text(required=False, help_text="The question. Required, unless `template` gives it.")
     schema = serializers.JSONField(
@@ -35,27 +35,27 @@ class NewElicitation(serializers.Serializer):
     replaces = Text(required=False, help_text="A pending question of yours, which this one cancels.")
 
 
-class Response(serializers.Serializer):
+class Response(Input):
     action = Word([action.value for action in Action])
     content = serializers.JSONField(required=False, help_text="The answer, with `accept`.")
     comment = Text(required=False)
     launch = Word(["direct", "compact"], required=False, help_text="For an option that starts a new session.")
 
 
-class Withdrawal(serializers.Serializer):
+class Withdrawal(Input):
     reason = Text(required=False)
 
 
-class HandoffReport(serializers.Serializer):
+class HandoffReport(Input):
     status = Word(["started", "failed"])
     error = Text(required=False)
 
 
-class Snooze(serializers.Serializer):
+class Snooze(Input):
     until = serializers.DateTimeField(required=False, help_text="Leave out to bring the question back.")
 
 
-class NewChat(serializers.Serializer):
+class NewChat(Input):
     title = Text(required=False, max_length=200)
     people = serializers.ListField(child=Text(), required=False, max_length=200, help_text="User names.")
     agents = serializers.ListField(
@@ -63,17 +63,17 @@ class NewChat(serializers.Serializer):
     )
 
 
-class NewMessage(serializers.Serializer):
+class NewMessage(Input):
     text = Text()
     text_format = Word(_TEXT_FORMATS, required=False)
     about = Text(required=False, help_text="The id of a question in this chat, to write on its card.")
 
 
-class MessageEdit(serializers.Serializer):
+class MessageEdit(Input):
     text = Text()
 
 
-class StoredTemplate(serializers.Serializer):
+class StoredTemplate(Input):
     format = Word(Template.Format.values, default="elicit")
     message = Text(required=False, default="")
     form = serializers.DictField()
@@ -82,7 +82,7 @@ class StoredTemplate(serializers.Serializer):
     example_slots = serializers.DictField(default=dict)
 
 
-class Page(serializers.Serializer):
+class Page(Input):
     after = Text(required=False, help_text="The id of the last item that you have.")
     limit = serializers.IntegerField(min_value=1, max_value=500, default=100)
 
@@ -92,7 +92,7 @@ class ElicitationPage(Page):
     chat_id = Text(required=False)
 
 
-class MessageWait(serializers.Serializer):
+class MessageWait(Input):
     timeout = Seconds(min_value=0, max_value=MAX_WAIT_SECONDS, default=30)
     after = Text(required=False, help_text="The id of the last message that you have seen.")
 
@@ -101,5 +101,5 @@ class ElicitationWait(MessageWait):
     wake_on_message = serializers.BooleanField(default=False, help_text="Also wake when a person asks back.")
 
 
-class TargetChat(serializers.Serializer):
+class TargetChat(Input):
     chat_id = Text(required=False, help_text="Default: the agent's chat with the one person it was granted.")

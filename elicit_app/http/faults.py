@@ -9,9 +9,10 @@ from django.db import DataError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from rest_framework import exceptions
+from rest_framework.settings import api_settings
 
 from elicit_app.protocol import errors
-from elicit_app.protocol.errors import ElicitError
+from elicit_app.protocol.errors import ElicitError, Problem
 from elicit_app.runtime.pool import DATABASE_DOWN, DATABASE_FAULTS
 
 logger = logging.getLogger(__name__)
@@ -28,6 +29,8 @@ def known(error: BaseException | None) -> ElicitError | None:
     if isinstance(error, DataError) and "NUL" in str(error):
         # From a cookie or a form, which are not read as strict JSON.
         return errors.Invalid.field("", "Text cannot hold a NUL character (U+0000).")
+    if isinstance(error, exceptions.ValidationError):
+        return errors.Invalid(problems(error.detail))
     if isinstance(error, exceptions.MethodNotAllowed):
         return errors.MethodNotAllowed(str(error.detail))
     if isinstance(error, DisallowedHost):
@@ -35,6 +38,18 @@ def known(error: BaseException | None) -> ElicitError | None:
             "Host", "Unknown host name. Set ELICIT_PUBLIC_URL or ELICIT_ALLOWED_HOSTS."
         )
     return None
+
+
+def problems(detail: Any, path: tuple[str, ...] = ()) -> list[Problem]:
+    """A serializer's nested errors as a flat list, with names such as `people.0`."""
+    if isinstance(detail, str):
+        names = [name for name in path if name != api_settings.NON_FIELD_ERRORS_KEY]
+        return [Problem(".".join(names), str(detail))]
+    found = []
+    for key, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
+        is_one_of_its_messages = isinstance(detail, list) and isinstance(inner, str)
+        found += problems(inner, path if is_one_of_its_messages else (*path, str(key)))
+    return found
 
 
 def json_response(error: ElicitError) -> HttpResponse:

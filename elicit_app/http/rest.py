@@ -1,19 +1,19 @@
 """How DRF reads a request here: a bearer key, strict JSON, and no field that is silently ignored."""
 
+import copy
 import math
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
 from django.conf import settings
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.fields import SkipField, empty
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 
 from elicit_app.core.caller import Caller
+from elicit_app.http import faults
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.runtime.credentials import Bearer
@@ -49,6 +49,27 @@ class AlwaysJSON(BaseContentNegotiation):
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
+
+
+class Input(serializers.Serializer):
+    """A serializer that is quick to make. A plain one validates in just the same way."""
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {name: _own_copy(field) for name, field in self._declared_fields.items()}
+
+
+def _own_copy(field: serializers.Field) -> serializers.Field:
+    """As Django's forms copy a field. DRF would construct it again, at several times the cost of using it."""
+    if isinstance(field, serializers.BaseSerializer | serializers.ManyRelatedField):
+        return copy.deepcopy(field)
+    own = object.__new__(type(field))
+    vars(own).update(vars(field))
+    own.validators = list(field.validators)
+    own.error_messages = dict(field.error_messages)
+    if isinstance(own, serializers.ListField | serializers.DictField):
+        own.child = _own_copy(own.child)
+        own.child.parent = own  # type: ignore[assignment]
+    return own
 
 
 class Text(serializers.CharField):
@@ -89,30 +110,65 @@ class Word(serializers.ChoiceField):
         raise serializers.ValidationError(f"Must be one of: {', '.join(self.choices)}.")
 
 
-def read(shape: type[serializers.Serializer], data: Any) -> tuple[JSONObject, list[Problem]]:
-    """The fields that are good, and the problems with the rest. A null optional field counts as absent."""
-    if not isinstance(data, Mapping):
-        return {}, [Problem("body", "Must be a JSON object.")]
-    fields = _fields(shape)
-    known = f"The fields are: {', '.join(fields)}." if fields else "This request takes none."
-    problems = [Problem(name, f"Unknown field. {known}") for name in data if name not in fields]
-    values = {}
-    for name, field in fields.items():
-        given = data.get(name)
-        try:
-            values[name] = field.run_validation(empty if given is None else given)
-        except SkipField:
-            continue
-        except serializers.ValidationError as error:
-            problems += _flatten(name, error.detail)
-    return values, problems
-
-
-def parse(shape: type[serializers.Serializer], data: Any) -> JSONObject:
-    values, problems = read(shape, data)
+def parse(shape: type[serializers.Serializer], data: Any, *, allow_unknown: bool = False) -> JSONObject:
+    """The validated data. Raises `Invalid` with every problem at once."""
+    values, problems = read(shape, data, allow_unknown=allow_unknown)
     if problems:
         raise Invalid(problems)
     return values
+
+
+def read(
+    shape: type[serializers.Serializer], data: Any, *, allow_unknown: bool = False
+) -> tuple[JSONObject, list[Problem]]:
+    """The fields that are good, and the problems with the rest. A null field counts as absent."""
+    if not isinstance(data, Mapping):
+        return {}, [Problem("body", "Must be a JSON object.")]
+    unknown: list[Problem] = []
+    serializer = shape(data=data)
+    given = serializer.initial_data = _declared_part(serializer, data, "", unknown)
+    if allow_unknown:
+        unknown.clear()
+    if serializer.is_valid():
+        return serializer.validated_data, unknown
+    return _good_part(shape(data=given), serializer.errors), unknown + faults.problems(serializer.errors)
+
+
+def _good_part(serializer: serializers.Serializer, failed: Iterable[str]) -> JSONObject:
+    """DRF keeps no values once a field fails, so the others are read again without it."""
+    for name in failed:
+        serializer.fields.pop(name, None)
+    return serializer.to_internal_value(serializer.initial_data)
+
+
+def _declared_part(field: serializers.Field, data: Any, path: str, unknown: list[Problem]) -> Any:
+    """`data` without nulls and unknown fields, at any depth. DRF would pass over the unknown in silence."""
+    if isinstance(field, serializers.Serializer) and isinstance(data, Mapping):
+        fields, kept = field.fields, {}
+        for name, value in data.items():
+            if name not in fields or fields[name].read_only:
+                unknown.append(Problem(f"{path}{name}", f"Unknown field. {_known(field)}"))
+            elif value is not None or fields[name].allow_null:
+                kept[name] = _declared_part(fields[name], value, f"{path}{name}.", unknown)
+        return kept
+    child = _nested_child(field)
+    if child and isinstance(data, list):
+        return [_declared_part(child, one, f"{path}{place}.", unknown) for place, one in enumerate(data)]
+    if child and isinstance(data, dict):
+        return {key: _declared_part(child, one, f"{path}{key}.", unknown) for key, one in data.items()}
+    return data
+
+
+def _nested_child(field: serializers.Field) -> serializers.Field | None:
+    """The field for the items of a list or a dictionary, if those have fields of their own."""
+    child = getattr(field, "child", None)
+    has_fields = isinstance(child, serializers.Serializer) or (child and _nested_child(child))
+    return child if has_fields else None
+
+
+def _known(serializer: serializers.Serializer) -> str:
+    names = [name for name, field in serializer.fields.items() if not field.read_only]
+    return f"The fields are: {', '.join(names)}." if names else "This request takes none."
 
 
 def bearer(request: Request) -> Bearer:
@@ -122,15 +178,3 @@ def bearer(request: Request) -> Bearer:
 
 def idempotency_key(request: Request) -> str | None:
     return request.META.get("HTTP_IDEMPOTENCY_KEY", "").strip() or None
-
-
-@cache
-def _fields(shape: type[serializers.Serializer]) -> dict[str, serializers.Field]:
-    # Building a serializer deep-copies its fields, which costs more than validating with them.
-    return dict(shape().fields)
-
-
-def _flatten(name: str, detail: Any) -> list[Problem]:
-    if isinstance(detail, dict):
-        return [problem for key, inner in detail.items() for problem in _flatten(f"{name}.{key}", inner)]
-    return [Problem(name, str(message)) for message in detail]

@@ -2,13 +2,13 @@
 
 from rest_framework import serializers
 
-from elicit_app.http.rest import Flag, Seconds, Text, Word
+from elicit_app.http.rest import Flag, Input, Seconds, Text, Word
 from elicit_app.models import Step
 
 _MAX_INT = 2**31 - 1
 
 
-class NewElicitation(serializers.Serializer):
+class NewElicitation(Input):
     mode = Word(["FORM", "URL"], default="FORM")
     message = Text()
     toolName = Text(required=False)
@@ -21,17 +21,17 @@ class NewElicitation(serializers.Serializer):
     metadata = serializers.DictField(required=False)
 
 
-class Response(serializers.Serializer):
+class Response(Input):
     elicitationId = Text()
     action = Word(["ACCEPT", "DECLINE", "CANCEL", "REJECT"])
     content = serializers.JSONField(required=False)
 
 
-class InChat(serializers.Serializer):
+class InChat(Input):
     chatId = Text()
 
 
-class MessageChange(serializers.Serializer):
+class MessageChange(Input):
     text = Text(required=False)
 
 
@@ -39,14 +39,14 @@ class NewMessage(InChat, MessageChange):
     role = Word(["ASSISTANT"], required=False)
 
 
-class UserTurn(serializers.Serializer):
+class UserTurn(Input):
     text = Text()
     chatId = Text(required=False)
     assistantId = Text(required=False)
     autoApproveElicitation = Flag(required=False)
 
 
-class StepChange(serializers.Serializer):
+class StepChange(Input):
     text = Text(required=False)
     status = Word(Step.Status.values, required=False)
     order = serializers.IntegerField(required=False, min_value=-_MAX_INT, max_value=_MAX_INT)
@@ -57,15 +57,15 @@ class NewStep(StepChange):
     status = Word(Step.Status.values)
 
 
-class NewChat(serializers.Serializer):
+class NewChat(Input):
     title = Text(required=False, max_length=200)
     assistantId = Text(required=False)
 
 
-class Title(serializers.Serializer):
+class Title(Input):
     title = Text(max_length=200)
 
 
-class Window(serializers.Serializer):
+class Window(Input):
     skip = serializers.IntegerField(min_value=0, max_value=_MAX_INT, default=0)
     take = serializers.IntegerField(min_value=1, max_value=100, default=10)

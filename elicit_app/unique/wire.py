@@ -1,6 +1,5 @@
 """What every Unique route shares: how a request is read, and the two shapes of an error."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django.http import JsonResponse
@@ -59,6 +58,4 @@ class UnknownView(UniqueView):
 
 def parse(shape: type[Serializer], data: Any) -> JSONObject:
     """Like `rest.parse`, but a field that we have no use for is passed over, as newer SDKs add them."""
-    if isinstance(data, Mapping):
-        data = {name: data[name] for name in data if name in shape._declared_fields}
-    return rest.parse(shape, data)
+    return rest.parse(shape, data, allow_unknown=True)
