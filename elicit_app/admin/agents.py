@@ -6,9 +6,9 @@ from django.contrib import admin, messages
 from django.http import HttpRequest
 from django.shortcuts import redirect
 
-from elicit_app.admin.base import Screen, questions_link, staff
+from elicit_app.admin.base import Screen, changed_columns, questions_link, staff
 from elicit_app.admin.keys import KeyInline
-from elicit_app.core import keys
+from elicit_app.core import agents
 from elicit_app.models import Agent
 
 
@@ -23,9 +23,12 @@ class AgentAdmin(Screen):
     inlines = (KeyInline,)
 
     def save_model(self, request: HttpRequest, obj: Agent, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
-        if change and {"is_active", "name"} & set(form.changed_data):
-            keys.access_changed(by=staff(request), agent_id=obj.pk)
+        if change:
+            agents.update(obj, changed_columns(form), by=staff(request))
+        else:
+            agents.add(obj)
+        if "people" in form.changed_data:
+            agents.grant_people(obj, form.cleaned_data["people"])
 
     def response_add(self, request: HttpRequest, obj: Agent, post_url_continue: str | None = None) -> Any:
         if not {"_addanother", "_popup"} & request.POST.keys():

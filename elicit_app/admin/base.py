@@ -24,6 +24,11 @@ def staff(request: HttpRequest) -> Caller:
     return Caller.person(request.user, "admin")
 
 
+def changed_columns(form: forms.ModelForm) -> list[str]:
+    """Those of the row itself that were edited, without its many-to-many relations."""
+    return [field.name for field in form.instance._meta.concrete_fields if field.name in form.changed_data]
+
+
 def questions_link(**filters: Any) -> str:
     return format_html(
         '<a href="{}?{}">Questions</a>', reverse("admin:elicit_elicitation_changelist"), urlencode(filters)
@@ -55,6 +60,11 @@ class Screen(admin.ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        """Django's own would write a form's many-to-many fields. `save_model` hands those to the core."""
+        for formset in formsets:
+            self.save_formset(request, form, formset, change)
 
     def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         # Django hands these to the database unchecked.

@@ -1,10 +1,12 @@
 """People: add them, get them signed in, deactivate them."""
 
+import copy
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.admin.utils import unquote
 from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import AdminPasswordChangeForm
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.forms import ModelForm
@@ -13,9 +15,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
-from elicit_app.admin.base import PartyInline, Screen, questions_link, staff
+from elicit_app.admin.base import PartyInline, Screen, changed_columns, questions_link, staff
 from elicit_app.admin.keys import KeyInline
-from elicit_app.core import keys, sign_in
+from elicit_app.core import agents, people, sign_in
+from elicit_app.core.caller import Caller
 from elicit_app.models import Agent
 
 _POWERS = ("is_staff", "is_superuser", "groups", "user_permissions")
@@ -42,9 +45,16 @@ class NewPersonForm(ModelForm):
             self.add_error("username", "A person with that name already exists.")
         return name
 
+
+class PasswordForm(AdminPasswordChangeForm):
+    def __init__(self, *args: Any, by: Caller, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.by = by
+
     def save(self, commit: bool = True) -> User:
-        self.instance.set_unusable_password()
-        return super().save(commit)
+        person: User = super().save(commit=False)
+        people.update(person, ["password"], by=self.by)
+        return person
 
 
 @admin.register(User)
@@ -78,15 +88,27 @@ class PersonAdmin(Screen, UserAdmin):
         return super().changelist_view(request, {"title": "People", "heading": "People"})
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
-        if change and {"is_active", "username"} & set(form.changed_data):
-            keys.access_changed(by=staff(request), user_id=obj.pk)
+        if change:
+            people.update(obj, changed_columns(form), by=staff(request))
+        else:
+            people.add(obj)
+        if "groups" in form.changed_data:
+            people.set_groups(obj, form.cleaned_data["groups"])
+        if "user_permissions" in form.changed_data:
+            people.set_permissions(obj, form.cleaned_data["user_permissions"])
+
+    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+        granted = formset.save(commit=False)
+        if formset.model is GrantInline.model:
+            edited = [row for row in formset.initial_forms if row.has_changed()]
+            before = Agent.objects.filter(pk__in=[row.initial.get("agent") for row in edited])
+            agents.grant_person(form.instance, to=[grant.agent for grant in granted], no_longer_to=before)
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
-        response = super().user_change_password(request, id, form_url)
-        if request.method == "POST" and response.status_code == 302:
-            keys.access_changed(by=staff(request), user_id=int(unquote(id)))
-        return response
+        # Django's view tells its form nothing of the request, and this object serves every request at once.
+        screen: Any = copy.copy(self)
+        screen.change_password_form = partial(PasswordForm, by=staff(request))
+        return UserAdmin.user_change_password(screen, request, id, form_url)
 
     def link_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         person = get_object_or_404(User, pk=pk)

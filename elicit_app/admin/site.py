@@ -43,7 +43,7 @@ class StaffSite(admin.AdminSite):
 
     def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
         # The settings page also ends the person's other sessions and sockets.
-        return redirect("/settings")
+        return redirect("settings")
 
     def logout(self, request: HttpRequest, extra_context: Any = None) -> Any:
         person = staff(request)

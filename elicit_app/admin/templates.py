@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import URLPattern, path
@@ -11,7 +12,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 
-from elicit_app.admin.base import Screen
+from elicit_app.admin.base import Screen, staff
 from elicit_app.admin.template_form import TemplateForm
 from elicit_app.core import templates
 from elicit_app.core.question import Question
@@ -29,8 +30,22 @@ class TemplateAdmin(Screen):
     search_fields = ("name", "message")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        # A question keeps its own copy of the form, so no history goes with a template.
         return request.user.has_perm("elicit.delete_template")
+
+    def save_model(self, request: HttpRequest, obj: Template, form: Any, change: bool) -> None:
+        templates.store(obj, by=staff(request))
+
+    def delete_model(self, request: HttpRequest, obj: Template) -> None:
+        templates.delete(obj, by=staff(request))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Template]) -> None:
+        for template in queryset:
+            self.delete_model(request, template)
+
+    def _already_logged(self, *args: Any, **kwargs: Any) -> Any:
+        """The core writes a template's History, for the API too."""
+
+    log_addition = log_change = log_deletions = _already_logged
 
     def get_fields(self, request: HttpRequest, obj: Template | None = None) -> tuple[str, ...]:
         if obj and not self.has_change_permission(request, obj):

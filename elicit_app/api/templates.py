@@ -1,6 +1,3 @@
-import re
-
-from django.contrib.auth.models import User
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -11,7 +8,7 @@ from elicit_app.core import payloads, templates
 from elicit_app.core.caller import Caller
 from elicit_app.http import rest
 from elicit_app.models import Template
-from elicit_app.protocol.errors import Forbidden, Invalid, NotFound
+from elicit_app.protocol.errors import Invalid, NotFound
 
 
 class TemplatesView(APIView):
@@ -32,11 +29,7 @@ class TemplateView(APIView):
     @endpoint("store_template", outputs.Template, body=inputs.StoredTemplate)
     def put(self, request: Request, caller: Caller, name: str) -> Response:
         """Store or replace a template. Needs the personal key of a member of staff."""
-        staff = User.objects.filter(pk=caller.user_id or 0, is_staff=True).first()
-        if not (staff and staff.has_perm("elicit.change_template")):
-            raise Forbidden("Only staff store templates, with a personal key or in the admin.")
-        if not re.fullmatch(r"[A-Za-z0-9_-]{1,100}", name):
-            raise Invalid.field("name", "Use up to 100 letters, digits, hyphens and underscores.")
-        body = rest.parse(inputs.StoredTemplate, request.data)
-        templates.check(Template(name=name, **body))
-        return Response(payloads.template(Template.objects.update_or_create(name=name, defaults=body)[0]))
+        templates.require_editor(caller)
+        template = Template(name=name, **rest.parse(inputs.StoredTemplate, request.data))
+        templates.store(template, by=caller)
+        return Response(payloads.template(template))

@@ -7,10 +7,10 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.utils import timezone
 
-from elicit_app.core import events
-from elicit_app.core.caller import Caller
+from elicit_app.core import events, permissions
+from elicit_app.core.caller import SERVER, Caller
 from elicit_app.models import Agent, ApiKey
-from elicit_app.protocol.errors import Unauthenticated
+from elicit_app.protocol.errors import Forbidden, Unauthenticated
 
 
 def issue(owner: User | Agent, name: str = "") -> str:
@@ -24,6 +24,9 @@ def issue(owner: User | Agent, name: str = "") -> str:
 
 @transaction.atomic
 def revoke(key: ApiKey, *, by: Caller) -> None:
+    is_own = (key.user_id, key.agent_id) == (by.user_id, by.agent_id)
+    if not (is_own or by == SERVER or permissions.has_any(by, "elicit.change_apikey")):
+        raise Forbidden("Only its owner, or staff who may change keys, can revoke a key.")
     if ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
         access_changed(by=by, user_id=key.user_id, agent_id=key.agent_id)
 

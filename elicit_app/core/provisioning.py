@@ -1,15 +1,18 @@
 """Set up a person, an agent and a chat in one step."""
 
+from collections.abc import Callable
+
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from elicit_app.core import chats, keys
+from elicit_app.core import agents, chats, keys
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, Chat
 from elicit_app.protocol.errors import Invalid
 
 COMMAND = Caller("provision", "command")
+OWNER = "owner"
 
 
 @transaction.atomic
@@ -37,7 +40,7 @@ def provision(
         row.save()
     if password:
         keys.access_changed(by=COMMAND, user_id=user.pk)
-    agent.people.add(user)
+    agents.grant_person(user, to=[agent])
     if not chat_id:
         return user, agent, chats.create(title or agent.name, [user, agent], by=COMMAND)[0]
     chat = Chat.objects.filter(pk=chat_id).first()
@@ -46,3 +49,28 @@ def provision(
     chats.add_member(chat, user, by=COMMAND)
     chats.add_member(chat, agent, by=COMMAND)
     return user, agent, chat
+
+
+@transaction.atomic
+def provision_with_keys(
+    user_name: str, agent_name: str, *, chat_id: str, staff: bool, password: str
+) -> dict[str, str]:
+    """Provision, and give the person and the agent a new key each: all of that, or none of it."""
+    user, agent, chat = provision(user_name, agent_name, chat_id=chat_id, staff=staff, password=password)
+    return {
+        "user": user.username,
+        "user_key": keys.issue(user, "provision"),
+        "agent_key": keys.issue(agent, "provision"),
+        "chat_id": chat.id,
+    }
+
+
+@transaction.atomic
+def first_run(keep: Callable[[dict[str, str]], None]) -> None:
+    """Give an empty installation an owner, an agent and a chat.
+
+    `keep` gets the agent's `api_key` and `chat_id`. If it fails nothing is stored, so the next start retries.
+    """
+    if not User.objects.exists():
+        _, agent, chat = provision(OWNER, "assistant", title="General", staff=True)
+        keep({"api_key": keys.issue(agent, "first run"), "chat_id": chat.id})

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
+from django.contrib.sessions.backends.db import SessionStore
 from django.db.models import Exists, OuterRef, QuerySet
 
 from elicit_app.core import events, statistics
@@ -24,6 +25,7 @@ def count(before: datetime) -> Counts:
 
 def erase(before: datetime) -> Counts:
     """A question takes along its placeholder, and every row that points at either."""
+    SessionStore.clear_expired()
     # The admin's statistics outlive the questions that they count.
     while statistics.tally_batch():
         pass

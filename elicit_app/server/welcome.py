@@ -10,23 +10,21 @@ from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from elicit_app import datadir, logs
-from elicit_app.core import keys, provisioning, sign_in
-
-OWNER = "owner"
+from elicit_app.core import provisioning, sign_in
+from elicit_app.core.provisioning import OWNER
 
 
 def set_up(url: str) -> None:
     """Provision an empty installation, and point the saved client settings at this server."""
-    saved = saved_client()
-    with transaction.atomic():
-        if not User.objects.exists():
-            _, agent, chat = provisioning.provision(OWNER, "assistant", title="General", staff=True)
-            saved = {"api_key": keys.issue(agent, "first run"), "chat_id": chat.id}
-        if saved:
-            datadir.write_private(datadir.client_file(), json.dumps({**saved, "url": url}), replace=True)
+
+    def save(client: dict[str, str]) -> None:
+        datadir.write_private(datadir.client_file(), json.dumps({**client, "url": url}), replace=True)
+
+    if saved := saved_client():
+        save(saved)
+    provisioning.first_run(keep=save)
 
 
 def saved_client() -> dict[str, str]:

@@ -3,12 +3,13 @@
 import re
 
 import pytest
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, Permission, User
 from django.db import connection
 from django.test import Client
 
-from elicit_app.core import keys, messages
-from elicit_app.errors import Unauthenticated
+from elicit_app.core import keys, messages, people, sign_in
+from elicit_app.core.caller import SERVER, Caller
+from elicit_app.errors import Forbidden, Unauthenticated
 from elicit_app.models import Agent, ApiKey, Chat, Event
 from tests.admin.pages import address, submit, text
 
@@ -193,3 +194,44 @@ def test_nothing_that_history_points_at_can_be_deleted(root, team):
         root.post(listing, {"action": "delete_selected", "_selected_action": row.pk, "post": "yes"})
         row.refresh_from_db()
     assert Agent.objects.count() == Chat.objects.count() == 1
+
+
+def test_a_grant_moves_to_another_agent(root, team):
+    scout = Agent.objects.create(name="scout")
+    more = {"Agent_people-TOTAL_FORMS": 2, "Agent_people-1-agent": Agent.objects.create(name="third").pk}
+    submit(root, address(team.person), {"Agent_people-0-agent": scout.pk, **more})
+    assert set(team.person.agents.values_list("name", flat=True)) == {"scout", "third"}
+    submit(root, address(scout), {"people": None})
+    assert set(team.person.agents.values_list("name", flat=True)) == {"third"}
+
+
+def test_a_superuser_gives_and_takes_powers(root, team):
+    group, permission = Group.objects.create(name="Editors"), Permission.objects.get(codename="add_template")
+    submit(
+        root, address(team.person), {"is_staff": "on", "groups": group.pk, "user_permissions": permission.pk}
+    )
+    person = User.objects.get(pk=team.person.pk)
+    assert (person.is_staff, person.groups.get(), person.user_permissions.get()) == (True, group, permission)
+    submit(root, address(person), {"groups": None, "user_permissions": None})
+    assert not person.groups.exists() and not person.user_permissions.exists()
+
+
+def test_a_password_set_by_staff_works(root, team):
+    password = dict.fromkeys(("password1", "password2"), "correct horse battery")
+    submit(root, address(team.person, "password"), {"usable_password": "true", **password})
+    assert User.objects.get(pk=team.person.pk).check_password("correct horse battery")
+
+
+def test_an_edit_does_not_undo_what_changed_beside_it(team):
+    link = sign_in.link(team.person)
+    assert Client().post(link).status_code == 302
+    team.person.email = "ada@example.com"
+    people.update(team.person, ["email"], by=SERVER)
+    assert Client().post(link).status_code == 404
+
+
+def test_only_its_owner_or_staff_revoke_a_key(clerk, team):
+    for stranger in (team.person, clerk("view_apikey").user):
+        with pytest.raises(Forbidden):
+            keys.revoke(ApiKey.objects.get(), by=Caller.person(stranger))
+    assert keys.identify(team.secret).name == "deployer"

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from elicit_app import prose
-from elicit_app.core import keys, provisioning
+from elicit_app.core import provisioning
 from elicit_app.protocol.errors import ElicitError
 from elicit_app.server import database
 
@@ -27,7 +27,7 @@ class Command(BaseCommand):
         password = _read_password() if options["password_stdin"] else ""
         with database.prepared():
             try:
-                user, agent, chat = provisioning.provision(
+                made = provisioning.provision_with_keys(
                     options["user"],
                     options["agent"],
                     chat_id=options["chat"],
@@ -36,12 +36,6 @@ class Command(BaseCommand):
                 )
             except ElicitError as error:
                 raise CommandError(error.message) from None
-            made = {
-                "user": user.username,
-                "user_key": keys.issue(user, "provision"),
-                "agent_key": keys.issue(agent, "provision"),
-                "chat_id": chat.id,
-            }
         lines = "\n".join(f"{name:<10} {value}" for name, value in made.items())
         self.stdout.write(json.dumps(made) if options["json"] else lines)
 

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from datetime import timedelta
 from typing import Any
 
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.management import BaseCommand, CommandError
 from django.utils import timezone
 
@@ -26,8 +25,6 @@ class Command(BaseCommand):
         before = timezone.now() - timedelta(days=days)
         with database.reported():
             counts = retention.count(before) if dry_run else retention.erase(before)
-            if not dry_run:
-                SessionStore.clear_expired()
         self.stdout.write(
             f"{'Would erase' if dry_run else 'Erased'} what is from before {before:%Y-%m-%d %H:%M} UTC"
             f" (closed questions: {counts.questions}, other messages: {counts.messages})."

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 
 from elicit_app.core import sign_in
+from elicit_app.core.provisioning import OWNER
 from elicit_app.server import database, welcome
 
 
@@ -14,7 +15,7 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("user", nargs="?", default=welcome.OWNER, help="a user name (default: owner)")
+        parser.add_argument("user", nargs="?", default=OWNER, help="a user name (default: owner)")
 
     def handle(self, *args: Any, user: str, **options: Any) -> None:
         with database.prepared():

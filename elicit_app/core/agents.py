@@ -1,0 +1,36 @@
+"""Writes to an agent, and to the people that it is granted."""
+
+from collections.abc import Collection, Iterable
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from elicit_app.core import keys
+from elicit_app.core.caller import Caller
+from elicit_app.models import Agent
+
+# What an open socket or wait was let in on, or records its changes under.
+_PROOF = {"is_active", "name"}
+
+
+def add(agent: Agent) -> None:
+    agent.save(force_insert=True)
+
+
+@transaction.atomic
+def update(agent: Agent, columns: Collection[str], *, by: Caller) -> None:
+    """Store only these columns: the rest may be stale, such as a signing secret that was just rotated."""
+    agent.save(update_fields=columns)
+    if _PROOF.intersection(columns):
+        keys.access_changed(by=by, agent_id=agent.pk)
+
+
+def grant_people(agent: Agent, people: Iterable[User]) -> None:
+    """These, and no others, are the people that it may start a chat with."""
+    agent.people.set(people)
+
+
+def grant_person(person: User, *, to: Iterable[Agent], no_longer_to: Iterable[Agent] = ()) -> None:
+    with transaction.atomic():
+        person.agents.remove(*no_longer_to)
+        person.agents.add(*to)

@@ -1,0 +1,35 @@
+"""Writes to a person's account."""
+
+from collections.abc import Collection, Iterable
+
+from django.contrib.auth.models import Group, Permission, User
+from django.db import transaction
+
+from elicit_app.core import keys
+from elicit_app.core.caller import Caller
+
+# What an open socket or wait was let in on, or records its answers under.
+_PROOF = {"is_active", "username", "password"}
+
+
+def add(person: User) -> None:
+    """They have no password, unless one was set: a sign-in link gets them in."""
+    if not person.password:
+        person.set_unusable_password()
+    person.save(force_insert=True)
+
+
+@transaction.atomic
+def update(person: User, columns: Collection[str], *, by: Caller) -> None:
+    """Store only these columns: the rest may be stale, and an old `last_login` would revive a used link."""
+    person.save(update_fields=columns)
+    if _PROOF.intersection(columns):
+        keys.access_changed(by=by, user_id=person.pk)
+
+
+def set_groups(person: User, groups: Iterable[Group]) -> None:
+    person.groups.set(groups)
+
+
+def set_permissions(person: User, permissions: Iterable[Permission]) -> None:
+    person.user_permissions.set(permissions)
