@@ -21,11 +21,11 @@ def health(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("api/", include("elicit_app.api.urls")),
     path("unique/", include("elicit_app.unique.urls")),
-    path("healthz", health),
+    path("healthz", health, name="health"),
     path("healthz/", health),
-    path("metrics", metrics.show),
+    path("metrics", metrics.show, name="metrics"),
     # The admin's own sign-in would get round the throttle.
-    path("admin/login/", accounts.admin_sign_in),
+    path("admin/login/", accounts.admin_sign_in, name="admin-sign-in"),
     path("admin/", admin.site.urls),
     path("", include("elicit_app.chat.urls")),
 ]

@@ -82,8 +82,8 @@ TEMPLATES = [
     }
 ]
 
-LOGIN_REDIRECT_URL = "/"
-LOGOUT_REDIRECT_URL = LOGIN_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = LOGIN_URL = "sign-in"
 # Cookies ignore the port, so the stock name would clash with other Django sites on this host.
 SESSION_COOKIE_NAME = "elicit_session"
 SESSION_COOKIE_AGE = 30 * 86400

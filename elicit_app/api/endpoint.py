@@ -46,7 +46,9 @@ def endpoint(
         )
         @wraps(handler)
         def checked(view: Any, request: Request, **path: str) -> Response:
-            return handler(view, request, request.user, **path, **rest.parse(query, request.query_params))
+            has_nothing_to_check = query is inputs.Nothing and not request.META.get("QUERY_STRING")
+            options = {} if has_nothing_to_check else rest.parse(query, request.query_params)
+            return handler(view, request, request.user, **path, **options)
 
         return checked
 

@@ -9,6 +9,7 @@ from django.contrib.auth.views import LoginView, redirect_to_login
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from elicit_app.chat.access import signed_in
 from elicit_app.core import keys, sign_in
@@ -57,10 +58,10 @@ def _address(request: HttpRequest) -> str:
 
 def admin_sign_in(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
-        return redirect_to_login(request.GET.get("next", "/admin/"))
+        return redirect_to_login(request.GET.get("next", reverse("admin:index")))
     if not request.user.is_staff:
         raise Forbidden("The admin is for staff.")
-    return redirect("/admin/")
+    return redirect("admin:index")
 
 
 def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
@@ -74,11 +75,11 @@ def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         raise NotFound(
             "This sign-in link has been used or has expired. “elicit manage signin_link” prints another."
         )
-    return redirect("/")
+    return redirect("home")
 
 
 @signed_in("POST")
 def sign_out(request: HttpRequest, person: Caller) -> HttpResponse:
     auth.logout(request)
     keys.access_changed(by=person, user_id=person.user_id)
-    return redirect(settings.LOGIN_URL)
+    return redirect("sign-in")

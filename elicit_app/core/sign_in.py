@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.urls import reverse
 from django.utils import timezone
 
 from elicit_app.models import SignInAttempt
@@ -28,7 +29,9 @@ class _LinkTokens(PasswordResetTokenGenerator):
 
 
 def link(user: User) -> str:
-    return f"{settings.ELICIT_PUBLIC_URL}/accounts/link/{user.pk}/{_LinkTokens().make_token(user)}"
+    return settings.ELICIT_PUBLIC_URL + reverse(
+        "sign-in-link", args=[user.pk, _LinkTokens().make_token(user)]
+    )
 
 
 def owner_of(user_id: int, token: str) -> User | None:

@@ -23,6 +23,7 @@ class Chat(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
+        # Spelled out, as a question's is: `reverse` would cost more than the rest of a payload.
         return f"/chats/{self.id}"
 
 

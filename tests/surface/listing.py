@@ -48,7 +48,7 @@ def _routes():
     ):
         yield f"route {resolve(path).route}"
     yield from (f"route {resolve(path).route}" for path in ("/admin/", "/api/schema", "/api/docs"))
-    for route, view in urls._ROUTES.items():
+    for route, (_, view) in urls._ROUTES.items():
         yield from (
             f"route {verb.upper()} unique/{route}"
             for verb in ("get", "post", "patch", "delete")
