@@ -2,27 +2,26 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INPUTS := pyproject.toml $(wildcard requirements*.txt)
-ON_POSTGRESQL := TEST_DATABASE=postgresql $(BIN)/pytest -n 2 -m 'not browser_only and not runs_once'
+WORKERS ?= 2
+PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
 # The tests start hundreds of processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgresql bench lint browser services
+.PHONY: run test test-postgresql bench lint tools
 
 run: .venv/.run
 	@$(BIN)/elicit serve --port $(PORT)
 
-# Everything on SQLite, then the tests that lean most on the database again, on PostgreSQL with Redis.
-test: services lint browser
-	$(BIN)/pytest -n 2
-	$(ON_POSTGRESQL) tests/api tests/core tests/sockets tests/test_access.py tests/faults/test_races.py \
-		tests/admin/test_question_list.py tests/admin/test_overview.py tests/delivery/test_bookkeeping.py \
-		--ignore tests/api/test_openapi.py --ignore tests/api/test_limits.py
+# Every test, on SQLite unless it picks its own database. TESTS=path runs only those.
+test: tools lint
+	$(PYTEST) $(TESTS)
 
-# Every test that a database can affect. With `test`, it would take CI past 15 minutes.
-test-postgresql: services browser
-	$(ON_POSTGRESQL) --ignore tests/schema --ignore tests/server/test_packaging.py
+# Every test that a database can affect, again on PostgreSQL with Redis.
+test-postgresql: tools
+	TEST_DATABASE=postgresql $(PYTEST) -m 'not browser_only and not runs_once' $(TESTS) \
+		--ignore tests/rendering/test_text.py --ignore tests/schema --ignore tests/server/test_packaging.py
 
-bench: browser benchmarks/.peers/awaithumans/.ready benchmarks/.peers/chainlit/.ready
+bench: tools benchmarks/.peers/awaithumans/.ready benchmarks/.peers/chainlit/.ready
 	$(BIN)/python -m benchmarks $(PARTS)
 
 # Each peer has an environment of its own, since their requirements clash with ours.
@@ -31,9 +30,9 @@ benchmarks/.peers/%/.ready: benchmarks/peers/%.txt
 	$(@D)/bin/python -m pip install --quiet --requirement $<
 	@touch $@
 
-services: .venv/.dev
-	@$(BIN)/python -m tests.support.services || { [ "$$(id -u)" = 0 ] && apt-get update -qq \
-		&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql redis-server nginx-light; }
+# Installs what it may. The tests name at the end what they had to leave out.
+tools: .venv/.dev
+	@$(BIN)/python -m tests.support.tools
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -41,14 +40,10 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-browser: .venv/.dev
-	@command -v chromium || command -v chromium-browser || command -v google-chrome \
-		|| $(BIN)/playwright install chromium \
-		|| (apt-get update -qq && apt-get install -y -qq chromium)
-
+# Without ensurepip, venv says what to install, but leaves a python behind that would pass for done.
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Elicit needs Python 3.11 or later. Name one with PYTHON=.")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
 .venv/.run: $(INPUTS) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .

@@ -11,6 +11,8 @@ from tests.support import services
 from tests.support.server import Server
 from tests.support.world import World
 
+pytest_plugins = ["tests.support.left_out"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -16,7 +16,7 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 from project.settings import *  # noqa: E402, F403
 
-# The second pass of `make test`: every server and every in-process test uses PostgreSQL, servers with Redis.
+# `make test-postgresql`: every server and every in-process test uses PostgreSQL, servers with Redis.
 TEST_DATABASE = os.environ.get("TEST_DATABASE", "sqlite")
 assert TEST_DATABASE in ("sqlite", "postgresql"), "TEST_DATABASE must be sqlite or postgresql."
 ON_POSTGRESQL = TEST_DATABASE == "postgresql"

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.timing import eventually
 from tests.support.world import CONFIRMATION, fields_of, form
 
 SEATS = form(["seats"], seats={"type": "integer", "minimum": 0})
@@ -13,7 +14,7 @@ def test_an_answer_reaches_the_waiting_agent(world):
     question = world.ask(schema=SEATS)
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(world.wait, question, 30)
-        time.sleep(0.2)
+        eventually(lambda: world.get(question)["agent_waiting"])
         assert not waiting.done()
         world.respond(question, content={"seats": 0}, comment="none today").raise_for_status()
         outcome = waiting.result(timeout=5)

@@ -1,6 +1,5 @@
 """Presence, receipts, asking back, revising, assignees, quorum and snoozing."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -35,14 +34,21 @@ def test_presence_follows_a_wait_and_a_hang_up(world):
 
 
 def test_a_polling_agent_is_present_without_a_write_per_poll(world):
-    question = world.ask()
-    lease = f"result = Elicitation.objects.get(pk={question['id']!r}).agent_present_until"
-    world.agent.get(f"/elicitations/{question['id']}")
-    first = eventually(lambda: world.server.django(lease))
-    for _ in range(10):
-        assert world.agent.get(f"/elicitations/{question['id']}").json()["agent_waiting"]
-        time.sleep(0.06)
-    assert world.server.django(lease) == first
+    def poll(question):
+        return world.agent.get(f"/elicitations/{question['id']}").json()["agent_waiting"]
+
+    def lease(question):
+        stored = f"Elicitation.objects.get(pk={question['id']!r})"
+        return world.server.django(f"result = {stored}.agent_present_until")
+
+    question, later = world.ask(), world.ask()
+    poll(question)
+    first = eventually(lambda: lease(question))
+    assert all(poll(question) for _ in range(10))
+    # Presence is stored in batches, so a later one that is stored has taken any earlier write along.
+    poll(later)
+    eventually(lambda: lease(later))
+    assert lease(question) == first
 
 
 def test_only_the_askers_read_is_a_receipt(world):
@@ -67,7 +73,7 @@ def test_asking_back_wakes_only_a_waiter_that_opted_in(world):
         assert (woken["status"], [one["text"] for one in woken["thread"]]) == ("PENDING", ["Which cluster?"])
         heard = pool.submit(world.wait, question, 30, wake_on_message="true", after=asked["id"])
         world.say("Staging.", about=question["id"])
-        time.sleep(0.3)
+        world.catch_up()
         assert not plain.done()
         assert not heard.done()
         world.respond(question, "decline")

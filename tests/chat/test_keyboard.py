@@ -4,12 +4,14 @@ import pytest
 from playwright.sync_api import expect
 
 from elicit_app.protocol import builders
-from tests.support.browser import card, expect_status, press
+from tests.support.browser import card, expect_status, finish_requests, press
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION
 
 pytestmark = pytest.mark.browser_only
 
+# The composer takes no short reply to a card that has been there for less.
+TIME_TO_SEE_MS = 300
 PICK = builders.form({"x": builders.choice(["a", "b", "c"])})
 MULTI = builders.form({"x": builders.multi(["a", "b", "c"])})
 HANDOFF = builders.form(
@@ -25,7 +27,7 @@ def targeted(world, page, **fields):
     """Ask, and wait until a person could have seen that the composer names the question."""
     question = world.ask(**fields)
     expect(page.locator(f"#{question['id']}.targeted")).to_be_visible()
-    page.wait_for_timeout(300)
+    page.wait_for_timeout(TIME_TO_SEE_MS)
     return question
 
 
@@ -35,7 +37,7 @@ def reply(page, text):
 
 
 def expect_undecided(world, page, question):
-    page.wait_for_timeout(400)
+    finish_requests(page)
     assert world.get(question)["status"] == "PENDING"
 
 
@@ -61,7 +63,7 @@ def test_a_question_that_arrives_mid_keystroke_is_not_answered(world, page):
     question = world.ask(schema=CONFIRMATION)
     expect(card(page, question)).to_be_visible()
     expect(composer(page)).to_be_focused()
-    page.wait_for_timeout(300)
+    page.wait_for_timeout(TIME_TO_SEE_MS)
     page.keyboard.press("Enter")
     eventually(lambda: world.messages()[-1]["text"] == "y")
     assert world.get(question)["status"] == "PENDING"

@@ -12,9 +12,10 @@ import httpx
 import pytest
 from websockets.sync.client import connect
 
+from tests.support import tools
 from tests.support.metrics import TOKEN, WITH_METRICS
 from tests.support.server import ROOT, Server, free_port
-from tests.support.services import Service, program
+from tests.support.services import Service
 from tests.support.sockets import frames_until
 from tests.support.world import PASSWORD, World
 
@@ -22,8 +23,10 @@ pytestmark = pytest.mark.runs_once
 
 
 class Nginx(Service):
+    tool = "nginx"
+
     def command(self):
-        return [program("nginx"), "-p", self.folder, "-e", "stderr", "-c", self.folder / "nginx.conf"]
+        return [self.program, "-p", self.folder, "-e", "stderr", "-c", self.folder / "nginx.conf"]
 
     def configure(self, servers):
         self.plain_port = free_port()
@@ -44,7 +47,7 @@ class Nginx(Service):
         (self.folder / "nginx.conf").write_text(f"{head} http {{ access_log off; {scratch}\n{site} }}")
         certificate = "req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -days 1"
         names = "-subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
-        command = ["openssl", *certificate.split(), *names.split()]
+        command = [tools.require("OpenSSL"), *certificate.split(), *names.split()]
         subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import tools
 from tests.support.first_run import follow_the_banner
 from tests.support.server import ROOT, Server, clean_environment, eventually
 
@@ -23,24 +24,26 @@ def run(*command, cwd=None):
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A git repository of the working tree."""
-    copy = tmp_path_factory.mktemp("source")
-    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
-        if (ROOT / name).is_file():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name)
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    """A copy of the working tree, which may have come without git."""
+    copy = tmp_path_factory.mktemp("source") / "elicit"
+    ignored = [Path(line).name for line in (ROOT / ".gitignore").read_text().split()]
+    return shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", *ignored))
+
+
+def as_repository(source):
+    settings = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Source"]):
-        run(*git, *arguments, cwd=copy)
-    return copy
+        run(tools.require("git"), *settings, *arguments, cwd=source)
+    return f"git+{source.as_uri()}"
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])
 def test_an_installed_elicit_runs_the_main_job(source, kind, tmp_path, tabs):
-    target = f"git+{source.as_uri()}"
     if kind == "wheel":
         run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, source)
         [target] = tmp_path.glob("*.whl")
+    else:
+        target = as_repository(source)
     venv.create(tmp_path / "env", symlinks=True)
     python = tmp_path / "env/bin/python"
     [packages] = (tmp_path / "env").glob("lib/*/site-packages")

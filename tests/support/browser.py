@@ -1,8 +1,8 @@
 """Chromium, signed in, and failing the test on any console error or policy violation."""
 
-import shutil
+from playwright.sync_api import Error, expect
 
-from playwright.sync_api import expect
+from tests.support import tools
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 # Chromium's own toolbar is made of web pages, and drawing them triples the cost of each new window.
@@ -18,15 +18,16 @@ _EXPECTED = ("the server responded with a status of 4", "WebSocket connection to
 expect.set_options(timeout=10_000)
 
 
-def chromium_path():
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-
-
 def launch(playwright):
-    return playwright.chromium.launch(
-        executable_path=chromium_path(),
-        args=[*_QUIET, "--disable-gpu", f"--disable-features={_NO_TOOLBAR},{_UNUSED}"],
-    )
+    """The system's Chromium, or else Playwright's own, which may be absent or lack its libraries."""
+    installed = tools.find("Chromium")
+    options = [*_QUIET, "--disable-gpu", f"--disable-features={_NO_TOOLBAR},{_UNUSED}"]
+    try:
+        return playwright.chromium.launch(executable_path=installed, args=options)
+    except Error:
+        if installed:
+            raise
+        return tools.leave_out("Chromium", "is not installed, and Playwright's own does not start")
 
 
 class Tabs:
@@ -73,3 +74,12 @@ def press(shown, name):
 
 def expect_status(shown, status):
     expect(shown).to_have_attribute("data-status", status)
+
+
+def finish_requests(page):
+    """Wait until the server has answered every POST that the page has begun."""
+    # Requests are reported in order, so once this one is over, all earlier ones are known.
+    page.evaluate("fetch('/healthz').then((response) => response.text())")
+    for request in page.requests():
+        if request.method == "POST":
+            request.response()

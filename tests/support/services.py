@@ -7,26 +7,15 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 from functools import cache
-from glob import glob
 from pathlib import Path
 
 import psycopg
 
 from tests.settings import ON_POSTGRESQL
+from tests.support import tools
 from tests.support.timing import eventually
-
-_PACKAGES = {"initdb": "postgresql", "redis-server": "redis-server", "nginx": "nginx-light"}
-_FOLDERS = (
-    *("/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/usr/sbin"),
-    *("/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin"),
-)
-_HOW_TO_INSTALL = """The tests need {}. Install with one of:
-  sudo apt-get install postgresql redis-server nginx-light
-  brew install postgresql redis nginx
-The tests start their own copies, so these need not be running."""
 
 
 def free_port():
@@ -34,23 +23,14 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def _find(name):
-    folders = [folder for pattern in _FOLDERS for folder in sorted(glob(pattern), reverse=True)]
-    return shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *folders]))
-
-
-def program(name):
-    path = _find(name)
-    assert path, _HOW_TO_INSTALL.format(name)
-    return Path(path)
-
-
 class Service:
     """A server process that can be stopped and started again on the same port."""
 
+    tool: str
     stop_signal = signal.SIGTERM
 
     def __init__(self):
+        self.program = tools.require(self.tool)
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="elicit-service-"))
         self.process = None
@@ -85,6 +65,7 @@ class Service:
 
 
 class PostgreSQL(Service):
+    tool = "PostgreSQL"
     # No checkpoint and no goodbye to clients: the next start is a crash recovery.
     stop_signal = signal.SIGQUIT
 
@@ -96,7 +77,7 @@ class PostgreSQL(Service):
             shutil.chown(self.folder, "nobody")
         options = ["--username=elicit", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
         made = subprocess.run(
-            [program("initdb"), *options, "data"], cwd=self.folder, capture_output=True, **self.account
+            [self.program, *options, "data"], cwd=self.folder, capture_output=True, **self.account
         )
         assert made.returncode == 0, made.stderr
 
@@ -104,14 +85,7 @@ class PostgreSQL(Service):
         # `fsync` matters only if the machine itself stops.
         settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off"]
         options = [word for setting in settings for word in ("-c", setting)]
-        return [
-            program("initdb").resolve().with_name("postgres"),
-            "-D",
-            "data",
-            "-p",
-            str(self.port),
-            *options,
-        ]
+        return [self.program.resolve().with_name("postgres"), "-D", "data", "-p", str(self.port), *options]
 
     def is_ready(self):
         try:
@@ -132,10 +106,11 @@ class PostgreSQL(Service):
 
 
 class Redis(Service):
+    tool = "Redis"
     stop_signal = signal.SIGKILL
 
     def command(self):
-        return [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        return [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
 
     @property
     def url(self):
@@ -158,8 +133,3 @@ def scaled_out(data_dir):
 
 def for_this_pass(data_dir):
     return scaled_out(data_dir) if ON_POSTGRESQL else {}
-
-
-if __name__ == "__main__":
-    if missing := [package for name, package in _PACKAGES.items() if not _find(name)]:
-        sys.exit(_HOW_TO_INSTALL.format(", ".join(missing)))

@@ -2,10 +2,12 @@
 
 import secrets
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
 from tests.support.server import clean_environment
+from tests.support.timing import eventually
 
 PASSWORD = "correct horse battery"
 CONFIRMATION = {"type": "object", "properties": {}}
@@ -67,6 +69,15 @@ class World:
             f"/elicitations/{question['id']}/wait", params={"timeout": timeout, **options}
         )
         return response.raise_for_status().json()
+
+    def catch_up(self):
+        """Park a later wait and wake it, so that the server has dealt with earlier waits and events."""
+        later = self.ask("A later question")
+        with ThreadPoolExecutor() as pool:
+            waiting = pool.submit(self.wait, later, 30)
+            eventually(lambda: self.get(later)["agent_waiting"])
+            self.respond(later, "cancel").raise_for_status()
+            assert waiting.result()["status"] == "CANCELLED"
 
     def pending(self):
         found = self.person.get("/elicitations", params={"status": "PENDING", "chat_id": self.chat_id})

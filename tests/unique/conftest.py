@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 import unique_sdk
 
+from tests.support import tools
 from tests.support.server import clean_environment
 
 
 class Shell:
     def __init__(self, world):
+        self.bash = tools.require("bash")
         self.environment = {
             **{name: value for name, value in clean_environment().items() if not name.startswith("UNIQUE_")},
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -29,7 +31,7 @@ class Shell:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | {"text": True}
         environment = {**self.environment, **environment}
         self.started.append(
-            subprocess.Popen(["bash", "-c", script], env=environment, process_group=0, **pipes)
+            subprocess.Popen([self.bash, "-c", script], env=environment, process_group=0, **pipes)
         )
         return self.started[-1]
 

@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support import tools
 from tests.support.browser import card, expect_status, press
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION, form
@@ -68,6 +69,7 @@ def test_one_supervised_ask_for_free_text(world, page, shell):
 
 
 def test_a_script_reads_the_answer_with_awk_and_jq(world, page, shell):
+    tools.require("jq")
     script = shell.start(
         """
         record=$(unique-cli elicit ask "Deploy where?" --chat-id "$UNIQUE_CHAT_ID" --schema "$SCHEMA")
