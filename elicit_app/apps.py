@@ -21,3 +21,9 @@ class ElicitConfig(AppConfig):
     label = "elicit"
     verbose_name = "Elicit"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        # Channels import models, which cannot be loaded while this module is.
+        from elicit_app.integrations import registry
+
+        registry.plug_in()

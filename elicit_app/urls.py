@@ -5,6 +5,7 @@ from django.urls import include, path
 
 from elicit_app.chat import accounts
 from elicit_app.http import faults
+from elicit_app.integrations import registry
 from elicit_app.runtime import metrics
 
 handler400 = faults.bad_request
@@ -28,4 +29,5 @@ urlpatterns = [
     path("admin/login/", accounts.admin_sign_in, name="admin-sign-in"),
     path("admin/", admin.site.urls),
     path("", include("elicit_app.chat.urls")),
+    *registry.urlpatterns(),
 ]

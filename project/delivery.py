@@ -1,4 +1,4 @@
-"""Settings for email, Telegram and webhooks. See docs/delivery.md."""
+"""The channels, and their settings. See docs/delivery.md."""
 
 import re as _re
 
@@ -7,6 +7,13 @@ from django.core.exceptions import ImproperlyConfigured as _ImproperlyConfigured
 from elicit_app import addresses as _addresses
 
 from . import environment as _environment
+
+# Each is a Django app. The settings page shows their sections in this order.
+ELICIT_CHANNELS = [
+    "elicit_app.integrations.telegram",
+    "elicit_app.integrations.email",
+    "elicit_app.integrations.webhook",
+]
 
 ELICIT_LEASE_SECONDS = _environment.whole_number("ELICIT_LEASE_SECONDS", 10)
 

@@ -36,6 +36,7 @@ if ELICIT_BEHIND_TLS:
 
 INSTALLED_APPS = [
     "elicit_app",
+    *ELICIT_CHANNELS,  # noqa: F405
     "elicit_app.apps.StaffConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from elicit_app.api import chats, dialects, elicitations, hooks, openapi, templates, webhook
+from elicit_app.api import chats, dialects, elicitations, hooks, openapi, templates
 
 _ROUTES = {
     "v1/elicitations": ("elicitations", elicitations.ElicitationsView),
@@ -20,7 +20,6 @@ _ROUTES = {
     "v1/chats/<str:chat_id>/messages/<str:id>": ("message", chats.MessageView),
     "v1/templates": ("templates", templates.TemplatesView),
     "v1/templates/<str:name>": ("template", templates.TemplateView),
-    "v1/webhook": ("webhook", webhook.WebhookView),
     "schema": ("schema", openapi.SchemaView),
     "docs": ("docs", openapi.DocsView),
 }

@@ -1,58 +1,81 @@
-"""The settings page's part on being reached away from the tab: email, Telegram and the delay."""
+"""The settings page's part on being reached away from the tab: a section for each channel, and the delay."""
 
 from typing import Any
 
 from django import forms
-from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import transaction
 
+from elicit_app.core import channels, contacts, preferences
 from elicit_app.core.caller import Caller
-from elicit_app.delivery.telegram import api, linking
-from elicit_app.models import Profile, TelegramBot
 
-_DELAYS = {0: "At once", 30: "After 30 seconds", 120: "After 2 minutes", 600: "After 10 minutes"}
-_DELAYS |= {3600: "After an hour"}
+# A section may hold forms of its own, and forms cannot nest. So its fields name the one that saves them.
+FORM_ID = "notifications"
+
+_DELAYS = (
+    (0, "At once"),
+    (30, "After 30 seconds"),
+    (120, "After 2 minutes"),
+    (600, "After 10 minutes"),
+    (3600, "After an hour"),
+)
 
 
-class ChannelsForm(forms.Form):
-    """Has the fields of only those channels that are set up."""
+class ChannelForm(forms.Form):
+    """One channel's section, drawn by its `template_name`. Field names must differ between channels."""
 
-    notify_by_email = forms.BooleanField(required=False)
-    email = forms.EmailField(
-        required=False, max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
-    )
-    notify_by_telegram = forms.BooleanField(required=False)
-    notify_delay = forms.TypedChoiceField(choices=list(_DELAYS.items()), coerce=int)
-
-    def __init__(self, person: Caller, data: Any = None) -> None:
-        self.user = User.objects.get(pk=person.user_id or 0)
-        self.profile = Profile.objects.filter(user=self.user).first() or Profile(user=self.user)
-        super().__init__(data, initial={**vars(self.profile), "email": self.user.email})
-        if not settings.EMAIL_HOST:
-            del self.fields["notify_by_email"], self.fields["email"]
-        # A page from before the linking has no such box, which must not read as unticked.
-        if not (self.has_telegram and self.profile.telegram_id) or "before_linking" in self.data:
-            del self.fields["notify_by_telegram"]
+    def __init__(self, channel: channels.Channel, person: Caller, data: Any = None) -> None:
+        self.channel = channel
+        self.person = person
+        self.contact = contacts.of(person, channel.name)
+        super().__init__(data, initial=self.stored())
+        for field in self.fields.values():
+            field.widget.attrs["form"] = FORM_ID
 
     @property
-    def has_telegram(self) -> bool:
-        return bool(settings.ELICIT_TELEGRAM_TOKEN)
+    def has_choices(self) -> bool:
+        """Whether the section shows anything to save."""
+        return True
 
-    def clean_email(self) -> str:
-        if self.cleaned_data["notify_by_email"] and not self.cleaned_data["email"]:
-            raise forms.ValidationError("Give the address that mail should go to.")
-        return str(self.cleaned_data["email"])
+    def stored(self) -> dict[str, Any]:
+        """The fields' initial values."""
+        raise NotImplementedError
+
+    def save(self) -> None:
+        """Pass `cleaned_data` to core."""
+        raise NotImplementedError
+
+
+class NotificationsForm(forms.Form):
+    """The delay, and the sections of the channels that are set up. All are saved, or none."""
+
+    html_id = FORM_ID
+
+    notify_delay = forms.TypedChoiceField(
+        label="When",
+        choices=_DELAYS,
+        coerce=int,
+        help_text="A question that is answered before then sends nothing.",
+    )
+
+    def __init__(self, person: Caller, data: Any = None) -> None:
+        super().__init__(data, initial={"notify_delay": preferences.of(person).notify_delay})
+        self.person = person
+        offered = [channel.settings_form(person, data) for channel in channels.configured()]
+        self.sections = [form for form in offered if isinstance(form, ChannelForm)]
+
+    @property
+    def has_choices(self) -> bool:
+        return any(section.has_choices for section in self.sections)
+
+    @property
+    def possible_channels(self) -> list[str]:
+        return [channel.title for channel in channels.registered() if channel.reaches_people]
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and all(section.is_valid() for section in self.sections)
 
     @transaction.atomic
     def save(self) -> None:
-        choices = dict(self.cleaned_data)
-        if "email" in choices:
-            User.objects.filter(pk=self.user.pk).update(email=choices.pop("email"))
-        Profile.objects.update_or_create(user=self.user, defaults=choices)
-
-
-def invitation(person: Caller) -> dict[str, Any]:
-    """A new link code, and the bot to take it to."""
-    bot = TelegramBot.objects.filter(pk=api.bot_id()).first()
-    return {"code": linking.new_code(person), "bot": bot, "minutes": linking.CODE_MINUTES}
+        preferences.set_notify_delay(self.person, self.cleaned_data["notify_delay"])
+        for section in self.sections:
+            section.save()

@@ -4,10 +4,13 @@ from collections.abc import Collection, Iterable
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
 
 from elicit_app.core import keys
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent
+from elicit_app.models.accounts import new_signing_secret
 
 # What an open socket or wait was let in on, or records its changes under.
 _PROOF = {"is_active", "name"}
@@ -23,6 +26,13 @@ def update(agent: Agent, columns: Collection[str], *, by: Caller) -> None:
     agent.save(update_fields=columns)
     if _PROOF.intersection(columns):
         keys.access_changed(by=by, agent_id=agent.pk)
+
+
+def rotate_secret(agent: Agent) -> None:
+    Agent.objects.filter(pk=agent.pk).update(
+        old_signing_secret=F("signing_secret"), signing_secret=new_signing_secret(), rotated_at=timezone.now()
+    )
+    agent.refresh_from_db()
 
 
 def grant_people(agent: Agent, people: Iterable[User]) -> None:

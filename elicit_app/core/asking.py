@@ -164,7 +164,7 @@ def _create(
     }
     ids = {"elicitation_id": elicitation.id, "message_id": placeholder.id}
     events.record(events.Type.ASKED, chat_id, by, seq=seq, subject=subject, **ids)
-    outbox.asked(elicitation, assignees)
+    outbox.asked(elicitation)
     return elicitation
 
 

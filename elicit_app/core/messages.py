@@ -55,8 +55,8 @@ def post(
             elicitation_id=message.about_id,
             subject=None if about else {"message": payloads.message(message, None)},
         )
-        if about and by.agent_id:
-            outbox.agent_wrote(about, message)
+        if about:
+            outbox.changed(about, message)
     return message, True
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from django.contrib.auth.models import Group, Permission, User
 from django.db import transaction
 
-from elicit_app.core import keys
+from elicit_app.core import contacts, keys
 from elicit_app.core.caller import Caller
 
 # What an open socket or wait was let in on, or records its answers under.
@@ -22,6 +22,8 @@ def add(person: User) -> None:
 @transaction.atomic
 def update(person: User, columns: Collection[str], *, by: Caller) -> None:
     """Store only these columns: the rest may be stale, and an old `last_login` would revive a used link."""
+    if "email" in columns:
+        contacts.readdress(person.pk, User.objects.get(pk=person.pk).email, person.email)
     person.save(update_fields=columns)
     if _PROOF.intersection(columns):
         keys.access_changed(by=by, user_id=person.pk)

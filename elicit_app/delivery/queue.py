@@ -9,11 +9,10 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from elicit_app.core import outbox, queries
-from elicit_app.core.caller import Caller
+from elicit_app.core import audience, channels, outbox
 from elicit_app.delivery import leases
 from elicit_app.delivery.outcomes import Failed, Skipped, Throttled
-from elicit_app.models import Delivery, Lease, Profile
+from elicit_app.models import Delivery, Lease
 from elicit_app.models.rows import first as first_row
 
 Kind, State = Delivery.Kind, Delivery.State
@@ -32,24 +31,25 @@ BACKOFF = (
     24 * _HOUR,
 )
 KEPT = timedelta(days=30)
-# After a mail, what comes next is gathered for this long.
-_MAIL_REST_SECONDS = 60
-_MAIL_BATCH = 5000
+_LARGEST_DIGEST = 5000
 
 
 class Due(NamedTuple):
     id: str
+    channel: str
     lane: str
     receiver: str
 
 
-def due(kinds: Collection[str], busy_lanes: Collection[str], full_receivers: Collection[str]) -> list[Due]:
+def due(
+    channel_names: Collection[str], busy_lanes: Collection[str], full_receivers: Collection[str]
+) -> list[Due]:
     now = timezone.now()
     # An idle server asks this every second, and nearly always for nothing.
     if not first_row("SELECT 1 FROM elicit_delivery WHERE due_at <= %s LIMIT 1", now):
         return []
     rows = (
-        Delivery.objects.filter(due_at__lte=now, kind__in=kinds)
+        Delivery.objects.filter(due_at__lte=now, channel__in=channel_names)
         .exclude(lane__in=Lease.objects.filter(until__gt=now).values("name"))
         .exclude(lane__in=busy_lanes)
         .exclude(receiver__in=full_receivers)
@@ -62,13 +62,15 @@ def begin(first: Due) -> list[Delivery]:
     """Lease its lane and give what to send in one go. With nothing to send, no lease is held."""
     if not leases.take(first.lane):
         return []
-    queued = Delivery.objects.filter(due_at__isnull=False).select_related("elicitation__agent", "user")
+    queued = Delivery.objects.filter(due_at__isnull=False).select_related(
+        "elicitation__agent", "user", "contact__user"
+    )
     batch = list(queued.filter(pk=first.id, due_at__lte=timezone.now()))
-    if batch and batch[0].kind in outbox.NOTICES:
+    if batch and batch[0].kind == Kind.NOTICE:
         batch = _still_wanted(batch)
-    if batch and batch[0].kind == Kind.EMAIL:
-        others = queued.filter(user=batch[0].user, kind=Kind.EMAIL).exclude(pk=first.id)
-        batch += _still_wanted(list(others.order_by("id")[:_MAIL_BATCH]))
+    if batch and _digest(batch[0]):
+        others = queued.filter(contact=batch[0].contact, kind=Kind.NOTICE).exclude(pk=first.id)
+        batch += _still_wanted(list(others.order_by("id")[:_LARGEST_DIGEST]))
     if not batch:
         leases.release(first.lane)
     _rows(batch).update(attempts=F("attempts") + 1)
@@ -78,10 +80,7 @@ def begin(first: Due) -> list[Delivery]:
 @transaction.atomic
 def finish(batch: list[Delivery], problem: Failed | Skipped | None) -> None:
     first, rows = batch[0], _rows(batch)
-    rest: float = _MAIL_REST_SECONDS if first.kind == Kind.EMAIL and not problem else 0
-    if isinstance(problem, Throttled):
-        rest = problem.retry_after
-    if not leases.release(first.lane, rest=rest) and problem:
+    if not leases.release(first.lane, rest=_rest(first, problem)) and problem:
         # Whoever has the lane now has the last word, unless this attempt got through.
         return
     # A batch follows the schedule of its newest member.
@@ -117,27 +116,40 @@ def forget_old() -> None:
     Lease.objects.filter(until__lt=old).delete()
 
 
+def _digest(delivery: Delivery) -> channels.Digest | None:
+    channel = channels.named(delivery.channel)
+    return channel.digest if channel and delivery.kind == Kind.NOTICE else None
+
+
+def _rest(delivery: Delivery, problem: Failed | Skipped | None) -> float:
+    """For how long its lane sends nothing after this attempt."""
+    if isinstance(problem, Throttled):
+        return problem.retry_after
+    digest = _digest(delivery)
+    return digest.rest_seconds if digest and not problem else 0
+
+
 def _still_wanted(notices: list[Delivery]) -> list[Delivery]:
-    """Of one person's notices, keep those about what waits for them now. A snoozed one is put off."""
+    """Of one contact's notices, keep those to send now. The others are put off, or ended."""
     if not notices:
         return []
-    user = notices[0].user
-    assert user
-    profile = Profile.objects.filter(user=user).first()
-    if not (user.is_active and profile and outbox.wants(profile, notices[0].kind)):
+    contact = notices[0].contact
+    if not (contact and audience.is_listening(contact)):
         _end(_rows(notices), State.SKIPPED, "This person no longer gets these.")
         return []
-    person, ids = Caller.person(user), [notice.elicitation_id for notice in notices]
-    waiting = set(queries.inbox(person).filter(pk__in=ids).values_list("pk", flat=True))
-    snoozed = dict(
-        queries.snoozed(person).filter(elicitation__in=ids).values_list("elicitation", "snoozed_until")
-    )
+    times = audience.still_due(contact, [notice.elicitation_id or "" for notice in notices])
+    now = timezone.now()
+    wanted, pointless = [], []
     for notice in notices:
-        if until := snoozed.get(notice.elicitation_id or ""):
-            _rows([notice]).update(due_at=until, outcome="Snoozed.")
-    gone = [one for one in notices if one.elicitation_id not in waiting and one.elicitation_id not in snoozed]
-    _end(_rows(gone), State.SKIPPED, "The question no longer waits for this person.")
-    return [notice for notice in notices if notice.elicitation_id in waiting]
+        due_at = times.get(notice.elicitation_id or "")
+        if due_at is None:
+            pointless.append(notice)
+        elif due_at > now:
+            _rows([notice]).update(due_at=due_at, outcome="Snoozed.")
+        else:
+            wanted.append(notice)
+    _end(_rows(pointless), State.SKIPPED, "The question no longer waits for this person.")
+    return wanted
 
 
 def _rows(deliveries: list[Delivery]) -> QuerySet[Delivery]:

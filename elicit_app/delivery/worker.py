@@ -3,51 +3,34 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from typing import Any
 
-from django.conf import settings
-
-from elicit_app.core import outbox
-from elicit_app.delivery import leases, mail, queue, webhooks
+from elicit_app.core import channels, outbox
+from elicit_app.delivery import leases, queue
 from elicit_app.delivery.outcomes import Failed, Skipped
-from elicit_app.delivery.telegram import sending
-from elicit_app.delivery.telegram.poller import Poller
 from elicit_app.models import Delivery
 from elicit_app.protocol.errors import Unavailable
 from elicit_app.runtime import pool
 
 logger = logging.getLogger(__name__)
 
-Sender = Callable[[list[Delivery]], Coroutine[Any, Any, None]]
-
 _POLL_SECONDS = 1
 _PARTING_SECONDS = 2
 _AT_ONCE = 256
-_AT_ONCE_PER_HOST = 16
-_AT_ONCE_PER_SERVICE = {"email": mail.AT_ONCE, "telegram": 4}
 
 
-def jobs() -> list[Callable[[], Awaitable[None]]]:
-    kind = Delivery.Kind
-    senders: dict[str, Sender] = {kind.WEBHOOK: webhooks.send}
-    others: list[Callable[[], Awaitable[None]]] = [_forget_old]
-    if settings.EMAIL_HOST:
-        senders[kind.EMAIL] = mail.send
-    if settings.ELICIT_TELEGRAM_TOKEN:
-        senders[kind.TELEGRAM] = sending.show
-        senders[kind.TELEGRAM_EDIT] = sending.edit
-        senders[kind.TELEGRAM_NOTE] = sending.note
-        others.append(Poller().poll_telegram)
-    return [Worker(senders).deliver, *others]
+def jobs() -> list[channels.Job]:
+    configured = channels.configured()
+    their_own = [job for channel in configured for job in channel.jobs()]
+    return [Worker(configured).deliver, _forget_old, *their_own]
 
 
 class Worker:
-    def __init__(self, senders: dict[str, Sender]) -> None:
-        self._senders = senders
+    def __init__(self, configured: list[channels.Channel]) -> None:
+        self._channels = {channel.name: channel for channel in configured}
         self._turns: dict[str, asyncio.Task[None]] = {}
-        self._load: Counter[str] = Counter()
+        # The sends under way, by channel and receiver.
+        self._load: Counter[tuple[str, str]] = Counter()
         self._woken = asyncio.Event()
         # A backlog must leave the pool's threads, and SQLite's one writer, to requests.
         self._writing = asyncio.Lock()
@@ -70,18 +53,18 @@ class Worker:
             raise
 
     async def _start_due(self) -> bool:
-        full = [receiver for receiver in self._load if self._is_full(receiver)]
+        full = [receiver for channel, receiver in self._load if self._is_full(channel, receiver)]
         has_started = False
-        for due in await pool.run(queue.due, list(self._senders), list(self._turns), full):
-            if due.lane not in self._turns and not self._is_full(due.receiver):
-                self._load[due.receiver] += 1
+        for due in await pool.run(queue.due, list(self._channels), list(self._turns), full):
+            if due.lane not in self._turns and not self._is_full(due.channel, due.receiver):
+                self._load[due.channel, due.receiver] += 1
                 self._turns[due.lane] = asyncio.create_task(self._take_turn(due))
                 has_started = True
         return has_started
 
-    def _is_full(self, receiver: str) -> bool:
-        limit = _AT_ONCE_PER_SERVICE.get(receiver, _AT_ONCE_PER_HOST)
-        return self._load[receiver] >= limit or len(self._turns) >= _AT_ONCE
+    def _is_full(self, channel: str, receiver: str) -> bool:
+        at_its_limit = self._load[channel, receiver] >= self._channels[channel].at_once
+        return at_its_limit or len(self._turns) >= _AT_ONCE
 
     async def _take_turn(self, due: queue.Due) -> None:
         try:
@@ -98,12 +81,12 @@ class Worker:
             await asyncio.sleep(_POLL_SECONDS)
         finally:
             del self._turns[due.lane]
-            self._load -= Counter([due.receiver])
+            self._load -= Counter([(due.channel, due.receiver)])
             self._woken.set()
 
     async def _attempt(self, batch: list[Delivery]) -> Failed | Skipped | None:
         try:
-            await self._senders[batch[0].kind](batch)
+            await self._channels[batch[0].channel].send(batch)
         except (Failed, Skipped) as problem:
             return problem
         except Unavailable:

@@ -18,7 +18,7 @@ from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.runtime.credentials import Bearer
 
-# A client may say which of its surfaces a person answered on. It cannot claim the browser or Telegram.
+# A client may say which of its surfaces a person answered on. It cannot claim the browser or a channel.
 _CLIENT_CHANNELS = ("cli", "terminal")
 
 

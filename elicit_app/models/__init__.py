@@ -1,19 +1,21 @@
 from elicit_app.models.accounts import Agent, ApiKey, Profile, SignInAttempt
 from elicit_app.models.chats import Chat, Member, Message, Step
-from elicit_app.models.deliveries import AgentWebhook, Delivery, Lease, TelegramBot, TelegramMessage
+from elicit_app.models.contacts import Contact, LinkCode
+from elicit_app.models.deliveries import Delivery, Lease
 from elicit_app.models.elicitations import Elicitation, Participant, Template
 from elicit_app.models.events import Event
 from elicit_app.models.statistics import Tally, TallyMark
 
 __all__ = [
     "Agent",
-    "AgentWebhook",
     "ApiKey",
     "Chat",
+    "Contact",
     "Delivery",
     "Elicitation",
     "Event",
     "Lease",
+    "LinkCode",
     "Member",
     "Message",
     "Participant",
@@ -22,7 +24,5 @@ __all__ = [
     "Step",
     "Tally",
     "TallyMark",
-    "TelegramBot",
-    "TelegramMessage",
     "Template",
 ]

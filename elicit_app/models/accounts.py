@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from elicit_app.models.columns import person_or_agent
 
+DEFAULT_NOTIFY_DELAY = 30
+
 
 def new_signing_secret() -> str:
     return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
@@ -24,7 +26,7 @@ class Agent(models.Model):
     )
     callback_url = models.TextField(blank=True)
     signing_secret = models.CharField(max_length=60, default=new_signing_secret, editable=False)
-    # After a rotation webhooks carry both signatures for a while, so that receivers can catch up.
+    # After a rotation callbacks carry both signatures for a while, so that receivers can catch up.
     old_signing_secret = models.CharField(max_length=60, blank=True, editable=False)
     rotated_at = models.DateTimeField(null=True, blank=True, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
@@ -57,13 +59,7 @@ class ApiKey(models.Model):
 class Profile(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="profile")
     keyboard_mode = models.BooleanField(default=False)
-    notify_by_email = models.BooleanField(default=False)
-    notify_by_telegram = models.BooleanField(default=False)
-    notify_delay = models.PositiveIntegerField(default=30, help_text="Seconds.")
-    telegram_id = models.BigIntegerField(null=True, blank=True, unique=True)
-    telegram_name = models.CharField(max_length=200, blank=True)
-    link_code_digest = models.CharField(max_length=64, blank=True, db_index=True)
-    link_code_until = models.DateTimeField(null=True, blank=True)
+    notify_delay = models.PositiveIntegerField(default=DEFAULT_NOTIFY_DELAY, help_text="Seconds.")
 
     def __str__(self) -> str:
         return str(self.user)

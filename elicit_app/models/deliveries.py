@@ -2,8 +2,8 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from elicit_app.models.accounts import Agent
-from elicit_app.models.columns import JSONText, id_column
+from elicit_app.models.columns import id_column
+from elicit_app.models.contacts import Contact
 from elicit_app.models.elicitations import Elicitation
 
 
@@ -11,11 +11,14 @@ class Delivery(models.Model):
     """One thing to send: a row of the outbox."""
 
     class Kind(models.TextChoices):
-        WEBHOOK = "webhook", "Webhook"
-        EMAIL = "email", "Email"
-        TELEGRAM = "telegram", "Telegram question"
-        TELEGRAM_EDIT = "telegram_edit", "Telegram edit"
-        TELEGRAM_NOTE = "telegram_note", "Telegram reply"
+        # Tells a person of a question, and is pointless once that no longer waits for them.
+        NOTICE = "notice"
+        # Brings what was sent up to date.
+        UPDATE = "update"
+        # Any other words for a person.
+        NOTE = "note"
+        # Tells an agent how its question closed.
+        RESULT = "result"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -24,11 +27,14 @@ class Delivery(models.Model):
         FAILED = "failed"
 
     id = id_column("delivery")
+    channel = models.CharField(max_length=20)
     kind = models.CharField(max_length=20, choices=Kind)
     elicitation = models.ForeignKey(
         Elicitation, models.CASCADE, null=True, related_name="deliveries", verbose_name="question"
     )
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    # Where a notice goes.
+    contact = models.ForeignKey(Contact, models.SET_NULL, null=True, related_name="+")
     url = models.TextField(blank=True)
     body = models.TextField(blank=True)
     # The server at the other end. Each gets a few connections, so a slow one holds up only itself.
@@ -51,15 +57,7 @@ class Delivery(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} to {self.user or self.receiver}"
-
-
-class AgentWebhook(Agent):
-    """An agent's callback and secret, as a screen with permissions of its own."""
-
-    class Meta:
-        proxy = True
-        verbose_name = "webhook"
+        return f"{self.channel.capitalize()} {self.kind} to {self.user or self.receiver}"
 
 
 class Lease(models.Model):
@@ -71,36 +69,3 @@ class Lease(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-
-class TelegramBot(models.Model):
-    id = models.BigIntegerField(primary_key=True)
-    username = models.CharField(max_length=64)
-    # The last update that was acted on, stored in the transaction that acted on it.
-    last_update = models.BigIntegerField(null=True)
-    last_update_at = models.DateTimeField(null=True)
-
-    def __str__(self) -> str:
-        return f"@{self.username}"
-
-
-class TelegramMessage(models.Model):
-    """A question as one person has it in Telegram, or the prompt for typing its answer."""
-
-    elicitation = models.ForeignKey(Elicitation, models.CASCADE, related_name="+")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    bot_id = models.BigIntegerField()
-    chat_id = models.BigIntegerField()
-    message_id = models.BigIntegerField()
-    is_prompt = models.BooleanField(default=False)
-    # The indexes of the ticked options, and whether the first of two steps is taken.
-    picks = JSONText(default=list)
-    is_armed = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(name="telegram_message_once", fields=["bot_id", "chat_id", "message_id"])
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.chat_id}/{self.message_id}"

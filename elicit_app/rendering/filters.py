@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from django import template
 
+from elicit_app.core import channels
 from elicit_app.protocol import jsontext
 from elicit_app.rendering import text
 from elicit_app.schema import controls, jsonform
@@ -25,7 +26,7 @@ for _filter in (
     register.filter(_filter.__name__, _filter)
 
 _CHANNELS = {"web": "in the browser", "api": "through the API", "cli": "from the command line"}
-_CHANNELS |= {"terminal": "in a terminal", "telegram": "on Telegram", "admin": "in the admin"}
+_CHANNELS |= {"terminal": "in a terminal", "admin": "in the admin"}
 _INPUT_MODES = {"email": "email", "uri": "url"}
 
 
@@ -36,6 +37,8 @@ def pretty_json(value: Any) -> str:
 
 @register.filter
 def via(channel: str) -> str:
+    if plugged_in := channels.named(channel):
+        return f"on {plugged_in.title}"
     return _CHANNELS.get(channel, "")
 
 

@@ -1,4 +1,4 @@
-"""The outbox's rows, leases and offsets, in this process and with no network."""
+"""The outbox's rows and leases, in this process and with no network."""
 
 from datetime import timedelta
 
@@ -10,11 +10,9 @@ from django.utils import timezone
 from elicit_app.core import asking, closing, provisioning, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
-from elicit_app.delivery import leases, queue
+from elicit_app.delivery import queue
 from elicit_app.delivery.outcomes import Failed
-from elicit_app.delivery.telegram import poller, replies
-from elicit_app.models import Agent, Delivery, Lease, Profile, TelegramBot
-from tests.delivery.bot_api import TOKEN
+from elicit_app.models import Agent, Delivery, Lease
 
 pytestmark = pytest.mark.django_db
 
@@ -32,7 +30,7 @@ def test_with_nothing_set_up_asking_and_closing_cost_no_query(asker):
     caller, ask = asker
     with CaptureQueriesContext(connection) as run:
         closing.cancel(queries.elicitation(caller, ask().id), by=caller)
-    tables = ('FROM "elicit_agent"', "elicit_delivery", "elicit_profile", "elicit_telegram")
+    tables = ('FROM "elicit_agent"', "elicit_delivery", "elicit_profile", "elicit_contact", "elicit_telegram")
     assert [query["sql"] for query in run if any(table in query["sql"] for table in tables)] == []
 
 
@@ -74,18 +72,3 @@ def test_only_rows_that_ended_long_ago_are_forgotten():
         Delivery.objects.create(created_at=now - timedelta(days=40), finished_at=finished_at)
     queue.forget_old()
     assert set(Delivery.objects.values_list("finished_at", flat=True)) == {None, now}
-
-
-def test_an_update_is_acted_on_once_and_a_broken_one_is_passed_over(asker, settings, monkeypatch):
-    settings.ELICIT_TELEGRAM_TOKEN = TOKEN
-    Profile.objects.create(user=Agent.objects.get().people.get(), telegram_id=5)
-    bot, rival = TelegramBot.objects.create(pk=1), TelegramBot.objects.get()
-    message = {"from": {"id": 5}, "chat": {"id": 5, "type": "private"}, "text": "/help"}
-    poller.consume(bot, {"update_id": 7, "message": message})
-    with pytest.raises(leases.Lost):
-        poller.consume(rival, {"update_id": 7, "message": message})
-    assert Delivery.objects.count() == 1
-
-    monkeypatch.setattr(replies, "handle", lambda message: Delivery.objects.all().delete() and 1 / 0)
-    assert "nothing was changed" in poller.consume(bot, {"update_id": 8, "message": message})
-    assert (Delivery.objects.count(), TelegramBot.objects.get().last_update) == (1, 8)

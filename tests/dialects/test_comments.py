@@ -5,9 +5,9 @@ import json
 import pytest
 
 from elicit_app.dialects import claude_hooks, comments
-from tests.delivery.outbox import pages
 from tests.dialects.attune_forms import definition
 from tests.dialects.calls import ask, result
+from tests.integrations.outbox import pages
 from tests.support.world import CONFIRMATION
 
 COMMENT = "only on staging"

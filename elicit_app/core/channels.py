@@ -1,0 +1,83 @@
+"""What a channel is, and which are plugged in. The channels themselves are in `integrations/`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, NamedTuple
+
+from django.forms import Form
+
+from elicit_app.core.caller import Caller
+from elicit_app.models import Delivery, Elicitation, Message
+from elicit_app.protocol import JSONObject
+
+# One round of some lasting work, sleep included.
+Job = Callable[[], Awaitable[None]]
+
+
+class Digest(NamedTuple):
+    """How a channel sends all of a contact's notices as one."""
+
+    # The least wait for the rest of a burst, whatever delay the person chose.
+    gather_seconds: int
+    # After one is sent, the next waits for this long.
+    rest_seconds: int
+
+
+class Channel(ABC):
+    # Stored in contacts, deliveries and answers, so it never changes. At most 20 characters.
+    name: str
+    title: str
+    # Whether people have contacts on it, and so are sent notices.
+    reaches_people = True
+    digest: Digest | None = None
+    # How many sends one process makes at a time to one receiver.
+    at_once = 4
+
+    @abstractmethod
+    def is_configured(self) -> bool:
+        """Asked at every ask and answer, so it reads only settings."""
+
+    @abstractmethod
+    async def send(self, batch: list[Delivery]) -> None:
+        """Send one delivery, or one digest of notices. Raises `Failed`, `Throttled` or `Skipped`."""
+
+    def on_change(self, question: Elicitation, posted: Message | None) -> Iterable[Delivery]:
+        """What to queue when a card's placeholder or thread changes. `posted` is a new message on it."""
+        return ()
+
+    def on_close(self, question: Elicitation, payload: JSONObject) -> Iterable[Delivery]:
+        """What to queue when a question closes."""
+        return ()
+
+    def jobs(self) -> Iterable[Job]:
+        """What every server process repeats, such as fetching answers."""
+        return ()
+
+    def settings_form(self, person: Caller, data: Any) -> Form | None:
+        """Its section of the settings page: a `chat.notification_settings.ChannelForm`."""
+        return None
+
+
+_registered: dict[str, Channel] = {}
+
+
+def register(channel: Channel) -> None:
+    if _registered.setdefault(channel.name, channel) is not channel:
+        raise ValueError(f"Two channels are named {channel.name!r}.")
+
+
+def registered() -> list[Channel]:
+    return list(_registered.values())
+
+
+def configured() -> list[Channel]:
+    return [channel for channel in _registered.values() if channel.is_configured()]
+
+
+def reaching_people() -> dict[str, Channel]:
+    """Those that send notices on this server, by name."""
+    return {channel.name: channel for channel in configured() if channel.reaches_people}
+
+
+def named(name: str) -> Channel | None:
+    return _registered.get(name)

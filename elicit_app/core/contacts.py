@@ -1,0 +1,32 @@
+"""A person's addresses: giving one, turning it on or off, and removing it."""
+
+from django.db import transaction
+
+from elicit_app.core.caller import Caller
+from elicit_app.models import Contact
+
+
+def of(person: Caller, channel: str) -> Contact | None:
+    """Their contact on a channel where a person has only one."""
+    return Contact.objects.filter(**person.party, channel=channel).first()
+
+
+@transaction.atomic
+def set_address(person: Caller, channel: str, address: str, *, is_on: bool) -> None:
+    """Give or change their one address on a channel that only tells. Queued notices follow it."""
+    columns = {"address": address, "is_on": is_on}
+    if not Contact.objects.filter(**person.party, channel=channel).update(**columns):
+        Contact.objects.get_or_create(**person.party, channel=channel, address=address, defaults=columns)
+
+
+def readdress(user_id: int, old: str, new: str) -> None:
+    """Staff changed the address of a person's account, so what went to the old one follows."""
+    Contact.objects.filter(user=user_id, address=old, can_answer=False).update(address=new)
+
+
+def switch(person: Caller, channel: str, *, is_on: bool) -> None:
+    Contact.objects.filter(**person.party, channel=channel).update(is_on=is_on)
+
+
+def remove(person: Caller, channel: str) -> None:
+    Contact.objects.filter(**person.party, channel=channel).delete()

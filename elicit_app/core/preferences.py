@@ -1,0 +1,30 @@
+"""What a person sets for themselves."""
+
+from django.contrib.auth.models import User
+
+from elicit_app.core import people
+from elicit_app.core.caller import Caller
+from elicit_app.models import Profile
+
+
+def of(person: Caller) -> Profile:
+    """The defaults, unsaved, for someone who has chosen nothing."""
+    return Profile.objects.filter(**person.party).first() or Profile(**person.party)
+
+
+def set_keyboard_mode(person: Caller, *, is_on: bool) -> None:
+    Profile.objects.update_or_create(**person.party, defaults={"keyboard_mode": is_on})
+
+
+def set_notify_delay(person: Caller, seconds: int) -> None:
+    Profile.objects.update_or_create(**person.party, defaults={"notify_delay": seconds})
+
+
+def set_account_address(person: Caller, address: str) -> None:
+    """The address that staff see on their account."""
+    User.objects.filter(pk=person.user_id or 0).update(email=address)
+
+
+def set_password(user: User, password: str, *, by: Caller) -> None:
+    user.set_password(password)
+    people.update(user, ["password"], by=by)

@@ -1,0 +1,1 @@
+"""Tells a person by mail that questions wait. A mail answers nothing."""

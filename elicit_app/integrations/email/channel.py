@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.conf import settings
+
+from elicit_app.core.caller import Caller
+from elicit_app.core.channels import Channel, Digest
+from elicit_app.integrations.email import sending
+from elicit_app.integrations.email.forms import EmailForm
+from elicit_app.models import Delivery
+
+
+class Email(Channel):
+    name = "email"
+    title = "Email"
+    digest = Digest(gather_seconds=3, rest_seconds=60)
+    at_once = sending.AT_ONCE
+
+    def is_configured(self) -> bool:
+        return bool(settings.EMAIL_HOST)
+
+    async def send(self, batch: list[Delivery]) -> None:
+        await sending.send(batch)
+
+    def settings_form(self, person: Caller, data: Any) -> EmailForm:
+        return EmailForm(self, person, data)
+
+
+CHANNEL = Email()

@@ -1,0 +1,3 @@
+"""Shows a person their questions in Telegram, and takes the simple answers there."""
+
+NAME = "telegram"

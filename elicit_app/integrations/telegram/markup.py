@@ -1,0 +1,88 @@
+"""Text in the few HTML tags that Telegram reads, made from what the page would show."""
+
+import html
+import re
+from html.parser import HTMLParser
+
+from elicit_app.integrations import wording
+from elicit_app.rendering import text as pages
+
+_KEPT = {"strong": "b", "em": "i", "s": "s", "summary": "b", **{f"h{level}": "b" for level in range(1, 7)}}
+
+
+def prose(text: str) -> str:
+    return wording.marked(pages.prose(text))
+
+
+def block(text: str) -> str:
+    return f"<pre>{wording.marked(pages.verbatim(text))}</pre>"
+
+
+def line(text: str, limit: int) -> str:
+    return html.escape(wording.line(text, limit))
+
+
+def rich(text: str, text_format: str) -> str:
+    if text_format == "plain":
+        return prose(text)
+    reducer = _Reducer()
+    reducer.feed(wording.marked(pages.rich(text)))
+    reducer.close()
+    return reducer.out.strip("\n")
+
+
+def length(markup: str) -> int:
+    return wording.length(html.unescape(re.sub("<[^>]*>", "", markup)))
+
+
+class _Reducer(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.out = ""
+        self._in_block = False
+        self._href = ""
+        # The next number of each open list; `None` for bullets.
+        self._lists: list[int | None] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in _KEPT:
+            self.out += f"<{_KEPT[tag]}>"
+        elif tag in ("pre", "code") and not self._in_block:
+            self.out += f"<{tag}>"
+            self._in_block = tag == "pre"
+        elif tag in ("ul", "ol"):
+            self._lists.append(int(dict(attrs).get("start") or 1) if tag == "ol" else None)
+        elif tag == "li":
+            number = self._lists[-1]
+            self.out += "" if self.out.endswith("\n") else "\n"
+            self.out += "  " * (len(self._lists) - 1) + ("• " if number is None else f"{number}. ")
+            self._lists[-1] = None if number is None else number + 1
+        elif tag == "a":
+            self._href = html.escape(dict(attrs)["href"] or "")
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in _KEPT:
+            self.out += f"</{_KEPT[tag]}>"
+        elif tag == "pre":
+            self.out = self.out.removesuffix("\n") + "</pre>"
+            self._in_block = False
+        elif tag == "code" and not self._in_block:
+            self.out += "</code>"
+        elif tag in ("ul", "ol"):
+            self._lists.pop()
+        elif tag in ("td", "th"):
+            self.out += " | "
+        elif tag == "a" and not self.out.endswith(self._href.removeprefix("mailto:")):
+            # Spelled out, so that a label cannot disguise where a link goes.
+            self.out += f" ({self._href})"
+        if tag in ("tr", "summary"):
+            self.out = self.out.removesuffix(" | ") + "\n"
+        elif re.fullmatch("p|pre|ul|ol|table|h[1-6]", tag):
+            self._break(1 if self._lists else 2)
+
+    def handle_data(self, data: str) -> None:
+        if self._in_block or data != "\n" or self.lasttag == "br":
+            self.out += html.escape(data)
+
+    def _break(self, count: int) -> None:
+        self.out = self.out.rstrip("\n") + "\n" * count

@@ -1,0 +1,43 @@
+from django.conf import settings
+from django.db import models
+
+from elicit_app.models import Elicitation
+from elicit_app.models.columns import JSONText
+
+
+class TelegramBot(models.Model):
+    id = models.BigIntegerField(primary_key=True)
+    username = models.CharField(max_length=64)
+    # The last update that was acted on, stored in the transaction that acted on it.
+    last_update = models.BigIntegerField(null=True)
+    last_update_at = models.DateTimeField(null=True)
+
+    class Meta:
+        db_table = "elicit_telegrambot"
+
+    def __str__(self) -> str:
+        return f"@{self.username}"
+
+
+class TelegramMessage(models.Model):
+    """A question as one person has it in Telegram, or the prompt for typing its answer."""
+
+    id = models.BigAutoField(primary_key=True)
+    elicitation = models.ForeignKey(Elicitation, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    bot_id = models.BigIntegerField()
+    chat_id = models.BigIntegerField()
+    message_id = models.BigIntegerField()
+    is_prompt = models.BooleanField(default=False)
+    # The indexes of the ticked options, and whether the first of two steps is taken.
+    picks = JSONText(default=list)
+    is_armed = models.BooleanField(default=False)
+
+    class Meta:
+        db_table = "elicit_telegrammessage"
+        constraints = [
+            models.UniqueConstraint(name="telegram_message_once", fields=["bot_id", "chat_id", "message_id"])
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.chat_id}/{self.message_id}"

@@ -1,0 +1,140 @@
+"""What a person types: a command, an answer, a short reply, or a question back to the agent."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from django.db.models import Min, Q
+
+from elicit_app.core import answering, messages, outbox
+from elicit_app.core.caller import Caller
+from elicit_app.integrations import wording
+from elicit_app.integrations.telegram import NAME, accounts, acting, api, drawing, queueing
+from elicit_app.integrations.telegram.models import TelegramMessage
+from elicit_app.integrations.telegram.offer import Offer
+from elicit_app.models import Delivery
+from elicit_app.protocol import Action, JSONObject, jsontext
+from elicit_app.protocol.errors import Conflict, ElicitError
+from elicit_app.schema import short_replies
+
+# Only these: an answer may well begin with a slash.
+_COMMAND = re.compile(r"/(start|help|unlink|cancel|decline)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
+# A person may still be answering a question that closed this recently.
+_JUST_CLOSED = timedelta(minutes=1)
+
+_HELP = (
+    "Tap a button, or reply to a question's message:\n"
+    "• y, n, 2 or 1,3 answers a simple one\n"
+    "• /decline or /cancel closes it, with a reason if you add one\n"
+    "• other text is your answer where one is asked for, and otherwise goes to the agent\n"
+    "/unlink stops questions from coming here."
+)
+_NOT_LINKED = "This account is not linked. Open Settings in Elicit, and choose Link Telegram."
+_WHICH = "Nothing was sent. Reply to the message of the question that you mean."
+
+
+def handle(message: JSONObject) -> str:
+    """Gives a reply for someone who is not linked. Replies to a linked person go through the outbox."""
+    account, text = message["from"], message.get("text", "")
+    found = _COMMAND.fullmatch(text.strip())
+    command, rest = (found[1].lower(), found[2] or "") if found else ("", "")
+    if command == "start" and rest:
+        accounts.link(rest, account)
+        return ""
+    if command == "unlink":
+        accounts.unlink(account["id"])
+        return "Unlinked. No more questions will come here."
+    if not (person := accounts.person(account["id"])):
+        return _NOT_LINKED
+    try:
+        jsontext.check(text)
+        said = _HELP if command in ("start", "help") else _answer(person, message, command, rest)
+    except ElicitError as error:
+        said = error.message
+    if said and person.user_id:
+        body = said if said == _HELP else f"› {wording.line(said, 1000)}"
+        outbox.add([queueing.note(person.user_id, body)])
+    return ""
+
+
+def _answer(person: Caller, message: JSONObject, command: str, reason: str) -> str:
+    text = message.get("text", "")
+    if not text:
+        return "Only text can be read here."
+    known = TelegramMessage.objects.filter(bot_id=api.bot_id(), chat_id=message["chat"]["id"])
+    if quoted := message.get("reply_to_message"):
+        message_id = quoted["message_id"]
+        question_id = known.filter(message_id=message_id).values_list("elicitation", flat=True).first()
+        if not question_id and quoted.get("from", {}).get("id") == api.bot_id():
+            question_id = drawing.question_in(quoted.get("text", ""))
+    else:
+        last = known.filter(message_id__lt=message["message_id"]).order_by("message_id").last()
+        typed_at = datetime.fromtimestamp(message["date"], UTC)
+        if last is None or _has_rival(person, last, typed_at) or _has_talk_since(last):
+            return _WHICH
+        question_id, message_id = last.elicitation_id, last.message_id
+    if not question_id:
+        return _WHICH
+    place = {"chat_id": message["chat"]["id"], "message_id": message_id}
+    act = (
+        partial(_refuse, person, Action(command), reason)
+        if command
+        else partial(_read, person, text, bool(quoted))
+    )
+    is_prompt = (quoted or {}).get("text", "").startswith(drawing.PROMPTS)
+    return acting.on_message(person, question_id, place, act, is_prompt=is_prompt)
+
+
+def _has_rival(person: Caller, last: TelegramMessage, typed_at: datetime) -> bool:
+    """Whether a message that quotes nothing could be meant for another question than the last one."""
+    just_closed = Q(elicitation__closed_at__gt=typed_at - _JUST_CLOSED) & ~Q(
+        elicitation__responded_by=person.user_id, elicitation__channel=NAME
+    )
+    in_mind = Q(elicitation__closed_at=None) | just_closed
+    shown = TelegramMessage.objects.filter(in_mind, user=person.user_id or 0)
+    on_its_way = Delivery.objects.filter(
+        in_mind,
+        user=person.user_id,
+        channel=NAME,
+        kind=Delivery.Kind.NOTICE,
+        due_at__isnull=False,
+        attempts__gt=0,
+    )
+    return any(rows.exclude(elicitation=last.elicitation_id).exists() for rows in (shown, on_its_way))
+
+
+def _has_talk_since(last: TelegramMessage) -> bool:
+    """Whether an "ok" that quotes nothing could be meant for something said after the question."""
+    question = last.elicitation
+    theirs = Delivery.objects.filter(user=last.user_id, channel=NAME)
+    sendings = theirs.filter(kind=Delivery.Kind.NOTICE, elicitation=question)
+    shown_at = sendings.aggregate(at=Min("finished_at"))["at"] or question.created_at
+    later = Q(due_at__isnull=False) | Q(finished_at__gt=shown_at)
+    return bool(question.revision) or theirs.filter(later, kind=Delivery.Kind.NOTE).exists()
+
+
+def _refuse(person: Caller, action: Action, reason: str, offer: Offer, shown: TelegramMessage) -> str:
+    answering.respond(offer.question, action, by=person, comment=reason)
+    return ""
+
+
+def _read(person: Caller, text: str, is_quoting: bool, offer: Offer, shown: TelegramMessage) -> str:
+    question = offer.question
+    if offer.kind == "link":
+        raise Conflict("This question cannot be answered here. Open its link, or send /decline.")
+    try:
+        reply = short_replies.read(question.schema, offer.form, text, two_step=offer.two_step)
+    except short_replies.NoSuchOption:
+        if not offer.own_words:
+            raise
+        reply = None
+    if reply:
+        answering.respond(question, reply.action, by=person, content=reply.content)
+    elif not is_quoting:
+        return _WHICH
+    elif offer.kind == "typed" or offer.own_words:
+        answering.respond(question, Action.ACCEPT, by=person, content=offer.typed(text))
+    else:
+        messages.post(question.chat_id, text, by=person, text_format="plain", about=question)
+        return "Passed on to the agent. The question is still open."
+    return ""

@@ -1,0 +1,103 @@
+"""The outbox's three Telegram jobs: show a question, bring its messages up to date, and reply."""
+
+import html
+from contextlib import suppress
+
+from django.db.models import QuerySet
+
+from elicit_app.core import events, outbox, queries
+from elicit_app.core.caller import Caller
+from elicit_app.delivery.outcomes import Skipped
+from elicit_app.integrations.telegram import accounts, api, drawing, queueing
+from elicit_app.integrations.telegram.models import TelegramMessage
+from elicit_app.integrations.telegram.offer import Offer
+from elicit_app.models import Delivery, Message
+from elicit_app.protocol import JSONObject
+from elicit_app.runtime import pool
+
+# Telegram's words for an edit that there is no need, or no way, to make.
+_NOTHING_TO_EDIT = ("message is not modified", "message to edit not found")
+
+
+async def show(delivery: Delivery) -> None:
+    for row, content in await pool.run(_unsent, delivery):
+        sent = await api.call("sendMessage", chat_id=row.chat_id, **content)
+        await pool.run(_record, row, sent["message_id"])
+
+
+async def edit(delivery: Delivery) -> None:
+    for row, content in await pool.run(_redrawn, delivery):
+        place = {"chat_id": row.chat_id, "message_id": row.message_id}
+        if content is None:
+            # It may be gone already, or older than the two days in which a bot may delete.
+            with suppress(api.BadRequest):
+                await api.call("deleteMessage", **place)
+            continue
+        try:
+            await api.call("editMessageText", **place, **content)
+        except api.BadRequest as error:
+            if not any(words in str(error) for words in _NOTHING_TO_EDIT):
+                raise
+
+
+async def note(delivery: Delivery) -> None:
+    await api.call("sendMessage", **await pool.run(_note, delivery))
+
+
+def _note(delivery: Delivery) -> JSONObject:
+    """Its `body` is the bot's own text or, if it is about a question, the id of the agent's message."""
+    if (chat_id := accounts.chat_of(delivery.user_id)) is None:
+        raise Skipped("This person's Telegram account is no longer linked.")
+    if not (question := delivery.elicitation):
+        return {"chat_id": chat_id, **drawing.message(html.escape(delivery.body))}
+    assert delivery.user
+    said = Message.objects.filter(pk=delivery.body, deleted_at=None).first()
+    card = _messages(delivery).filter(chat_id=chat_id, is_prompt=False).last()
+    if not (said and card and queries.is_member(Caller.person(delivery.user), question.chat_id)):
+        raise Skipped("The message is gone, or this person no longer has its question.")
+    return {"chat_id": chat_id, **drawing.remark(question, said, card)}
+
+
+def _messages(delivery: Delivery) -> QuerySet[TelegramMessage]:
+    mine = {"elicitation": delivery.elicitation_id, "user": delivery.user_id}
+    return TelegramMessage.objects.filter(**mine, bot_id=api.bot_id()).order_by("id")
+
+
+def _unsent(delivery: Delivery) -> list[tuple[TelegramMessage, JSONObject]]:
+    assert delivery.elicitation
+    if (chat_id := accounts.chat_of(delivery.user_id)) is None:
+        raise Skipped("This person's Telegram account is no longer linked.")
+    offer = Offer(delivery.elicitation)
+    place = {"elicitation": offer.question, "user": delivery.user, "bot_id": api.bot_id(), "chat_id": chat_id}
+    shown = TelegramMessage(**place, picks=offer.first_picks)
+    wanted = [(shown, drawing.card(offer, shown))]
+    if offer.kind == "typed":
+        wanted.append((TelegramMessage(**place, is_prompt=True), drawing.prompt(offer)))
+    sent = set(_messages(delivery).filter(chat_id=chat_id).values_list("is_prompt", flat=True))
+    return [(row, content) for row, content in wanted if row.is_prompt not in sent]
+
+
+def _record(row: TelegramMessage, message_id: int) -> None:
+    row.message_id = message_id
+    with events.writing(row.elicitation.chat_id):
+        # A quick tap may have recorded it already.
+        TelegramMessage.objects.bulk_create([row], ignore_conflicts=True)
+        # If it closed while the message was on its way, the closing found nothing to edit.
+        if not queries.pending().filter(pk=row.elicitation_id).exists():
+            outbox.add([queueing.redraw(row.elicitation, row.user_id)])
+
+
+def _redrawn(delivery: Delivery) -> list[tuple[TelegramMessage, JSONObject | None]]:
+    """Each message's content now, or `None` for a prompt to remove."""
+    assert delivery.elicitation and delivery.user
+    offer = Offer(delivery.elicitation)
+    is_member = queries.is_member(Caller.person(delivery.user), offer.question.chat_id)
+    chat_id = accounts.chat_of(delivery.user_id) if is_member else None
+    barred = drawing.message(
+        "You no longer have access to this question.", reply_markup={"inline_keyboard": []}
+    )
+    return [
+        (row, None if row.is_prompt else drawing.card(offer, row) if row.chat_id == chat_id else barred)
+        for row in _messages(delivery)
+        if not (row.is_prompt and offer.question.is_pending)
+    ]

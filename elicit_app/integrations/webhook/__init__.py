@@ -1,0 +1,1 @@
+"""Tells an agent that its question has closed."""

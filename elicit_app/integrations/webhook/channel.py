@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from elicit_app import addresses
+from elicit_app.core.channels import Channel
+from elicit_app.integrations.webhook import sending
+from elicit_app.models import Delivery, Elicitation
+from elicit_app.protocol import JSONObject, jsontext
+
+
+class Webhook(Channel):
+    name = "webhook"
+    title = "Webhook"
+    reaches_people = False
+    at_once = 16
+
+    def is_configured(self) -> bool:
+        return True
+
+    async def send(self, batch: list[Delivery]) -> None:
+        [delivery] = batch
+        await sending.send(delivery)
+
+    def on_close(self, question: Elicitation, payload: JSONObject) -> Iterator[Delivery]:
+        url = question.callback_url or question.agent.callback_url
+        if not url:
+            return
+        event = {"type": "elicitation.closed", "timestamp": payload["closed_at"], "data": payload}
+        row = Delivery(channel=self.name, kind=Delivery.Kind.RESULT, elicitation=question)
+        row.url, row.receiver, row.body = url, _receiver(url), jsontext.dumps(event)
+        # A lane of its own, since no result waits for another.
+        row.lane, row.due_at = row.id, row.created_at
+        yield row
+
+
+def _receiver(url: str) -> str:
+    try:
+        host, port = addresses.endpoint(url)
+    except ValueError:
+        # A URL that was stored unchecked must fail as a delivery, not stop the answer.
+        return "unknown"
+    return f"{host}:{port}"
+
+
+CHANNEL = Webhook()

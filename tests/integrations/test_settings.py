@@ -1,0 +1,42 @@
+import runpy
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from playwright.sync_api import expect
+
+from tests.integrations.outbox import deliveries
+
+
+@pytest.mark.runs_once
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+@pytest.mark.parametrize(
+    ("name", "value", "named"),
+    [
+        ("ELICIT_WEBHOOK_ALLOW", "http://ci.example", "ELICIT_WEBHOOK_ALLOW"),
+        ("ELICIT_EMAIL_HOST", "127.0.0.1", "ELICIT_EMAIL_FROM"),
+        ("ELICIT_EMAIL_SECURITY", "yes", "ELICIT_EMAIL_SECURITY"),
+        ("ELICIT_TELEGRAM_TOKEN", "bot7001:hush", "ELICIT_TELEGRAM_TOKEN"),
+        ("ELICIT_TELEGRAM_API", "127.0.0.1", "ELICIT_TELEGRAM_API"),
+    ],
+)
+def test_a_bad_setting_is_refused_by_name(monkeypatch, name, value, named):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ImproperlyConfigured, match=named) as caught:
+        runpy.run_module("project.delivery")
+    assert "hush" not in str(caught.value)
+
+
+@pytest.mark.browser_only
+def test_a_person_links_telegram_and_turns_on_email_from_one_page(world, tabs, telegram):
+    page = tabs.open(world, "/settings")
+    page.get_by_role("button", name="Link Telegram").click()
+    code = page.locator("#link-code").inner_text()
+    deep_link = f"https://t.me/elicit_test_bot?start={code.removeprefix('/start ')}"
+    expect(page.get_by_role("link", name="Open Telegram")).to_have_attribute("href", deep_link)
+    telegram.account().say(code)
+    page.get_by_label("Tell me by email").check()
+    page.get_by_label("Email address").fill(f"{world.user}@example.com")
+    page.get_by_label("When").select_option(label="After an hour")
+    page.get_by_role("button", name="Save notifications").click()
+    expect(page.get_by_label("Send me questions on Telegram")).to_be_checked()
+    assert sorted(row["channel"] for row in deliveries(world, world.ask())) == ["email", "telegram"]
