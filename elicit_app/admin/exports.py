@@ -11,6 +11,8 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 
 from elicit_app.admin import answers
+from elicit_app.cards import wording
+from elicit_app.cards.parts import Change
 from elicit_app.core import closing, payloads
 from elicit_app.models import Elicitation
 from elicit_app.protocol import jsontext
@@ -19,7 +21,7 @@ BATCH = 200
 CSV_COLUMNS = (
     *("id", "created_at", "status", "agent", "chat_id", "chat", "tool_name", "danger", "message", "url"),
     *("answer", "content", "comment", "responded_by", "closed_by", "channel", "closed_at", "expires_at"),
-    *("collected_at", "votes", "metadata"),
+    *("collected_at", "votes", "metadata", "schema", "shown_placeholder", "shown_thread", "later_changes"),
 )
 
 
@@ -43,8 +45,22 @@ def _rows(questions: QuerySet[Elicitation]) -> Iterator[Elicitation]:
 
 
 def _record(question: Elicitation) -> dict[str, Any]:
-    words = {"chat": question.chat.title, "answer": answers.in_words(question) or None}
-    return {**payloads.elicitation(question), **words, "closed_by": question.closed_by or None}
+    """The API's record, and what a reader would otherwise have to work out from it."""
+    record = payloads.elicitation(question)
+    shown = record.shown or wording.current(record)
+    afterwards = wording.afterwards(record, shown)
+    return {
+        **record.to_json(),
+        "chat": question.chat.title,
+        "answer": answers.in_words(question) or None,
+        "shown_placeholder": shown.placeholder_text,
+        "shown_thread": "\n".join(f"{one.author}: {one.text}" for one in shown.thread) or None,
+        "later_changes": "\n".join(map(_in_words, afterwards.changes)) if afterwards else None,
+    }
+
+
+def _in_words(change: Change) -> str:
+    return f"{change.sentence}: {change.now.text}" if change.now else change.sentence
 
 
 def _json_lines(questions: Iterable[Elicitation]) -> Iterator[str]:

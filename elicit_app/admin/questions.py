@@ -22,14 +22,15 @@ from elicit_app.admin import answers, exports
 from elicit_app.admin.base import Screen, badge, staff
 from elicit_app.admin.question_filters import QuestionFilters
 from elicit_app.admin.question_list import QuestionList
-from elicit_app.core import closing, presence, queries
+from elicit_app.cards.parts import Afterwards, Outcome, Votes
+from elicit_app.core import closing, payloads, presence, queries
 from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem
 from elicit_app.rendering.text import prose
-from elicit_app.schema.compile import compile_form
 
 MOST_CANCELLED_AT_ONCE = 500
+_Decision = Votes | Outcome | Afterwards
 
 
 class ReasonForm(forms.Form):
@@ -74,16 +75,22 @@ class QuestionAdmin(Screen):
         question = self.get_object(request, unquote(object_id))
         if question is None:
             raise NotFound("There is no such question.")
-        closing.current(question)
+        card = payloads.card(closing.current(question))
+        documents = {
+            "Content": question.content,
+            "Schema": question.schema,
+            "Metadata": question.metadata or None,
+        }
         moments, is_abridged = answers.timeline(question)
         return self.page(
             request,
             "elicitation/detail",
             f"Question from {question.agent}",
             question=question,
-            form=question.schema is not None and compile_form(question.schema),
-            lines=answers.lines(question),
-            participants=question.participants.select_related("user").order_by("id"),
+            card=card,
+            asked=[part for part in card.parts if not isinstance(part, _Decision)],
+            decided=[part for part in card.parts if isinstance(part, _Decision)],
+            documents=[(title, value) for title, value in documents.items() if value is not None],
             presence=presence.of(question),
             moments=moments,
             is_abridged=is_abridged,
@@ -146,7 +153,7 @@ class QuestionAdmin(Screen):
 
     @admin.display(description="Question")
     def question(self, row: Elicitation) -> str:
-        return _excerpt(row.message, 100)
+        return _excerpt(payloads.gist(row), 100)
 
     @admin.display(description="Status")
     def outcome(self, row: Elicitation) -> str:

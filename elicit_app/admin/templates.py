@@ -14,13 +14,12 @@ from django.views.decorators.clickjacking import xframe_options_sameorigin
 
 from elicit_app.admin.base import Screen, staff
 from elicit_app.admin.template_form import TemplateForm
-from elicit_app.core import templates
+from elicit_app.core import payloads, templates
 from elicit_app.core.question import Question
 from elicit_app.http.middleware import CONTENT_SECURITY_POLICY
 from elicit_app.models import Template
 from elicit_app.protocol import jsontext
 from elicit_app.protocol.errors import Invalid
-from elicit_app.schema.compile import compile_form
 
 
 @admin.register(Template)
@@ -67,8 +66,8 @@ class TemplateAdmin(Screen):
         stored = None if pk is None else get_object_or_404(Template, pk=pk)
         question, problems = _draft(request, stored) if request.method == "POST" else _stored(stored)
         if question:
-            form = question.schema is not None and compile_form(question.schema)
-            response = render(request, "elicit/cards/preview.html", {"question": question, "form": form})
+            context = {"card": payloads.draft_card(question), "view": None}
+            response = render(request, "elicit/cards/preview.html", context)
         else:
             response = render(request, "admin/elicit/template/no_preview.html", {"problems": problems})
         response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY.replace(

@@ -28,13 +28,13 @@ class ChatsView(APIView):
         body = rest.parse(inputs.NewChat, request.data)
         chat, is_new = chats.start(by=caller, key=rest.idempotency_key(request), **body)
         chat.refresh_from_db()
-        return Response(payloads.chat(chat), status=201 if is_new else 200)
+        return Response(payloads.chat(chat).to_json(), status=201 if is_new else 200)
 
 
 class ChatView(APIView):
     @endpoint("get_chat", outputs.Chat)
     def get(self, request: Request, caller: Caller, chat_id: str) -> Response:
-        return Response(payloads.chat(queries.chat(caller, chat_id)))
+        return Response(payloads.chat(queries.chat(caller, chat_id)).to_json())
 
 
 class MessagesView(APIView):
@@ -56,7 +56,7 @@ class MessagesView(APIView):
         message, is_new = messages.post(
             chat_id, by=caller, about=about, key=rest.idempotency_key(request), **body
         )
-        return Response(payloads.message(message, None), status=201 if is_new else 200)
+        return Response(payloads.message(message, None).to_json(), status=201 if is_new else 200)
 
 
 class MessageWaitView(APIView):
@@ -78,14 +78,14 @@ class MessageView(APIView):
         """An agent changes one of its own messages. A question's own text never changes."""
         message = _message(caller, chat_id, id)
         messages.edit(message, by=caller, **rest.parse(inputs.MessageEdit, request.data))
-        return Response(payloads.messages([message])[0])
+        return Response(payloads.messages([message])[0].to_json())
 
     @endpoint("delete_message", outputs.Message)
     def delete(self, request: Request, caller: Caller, chat_id: str, id: str) -> Response:
         """An agent hides one of its own messages. A card on it stays."""
         message = _message(caller, chat_id, id)
         messages.delete(message, by=caller)
-        return Response(payloads.messages([message])[0])
+        return Response(payloads.messages([message])[0].to_json())
 
 
 def _message(caller: Caller, chat_id: str, message_id: str) -> Message:

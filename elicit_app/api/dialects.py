@@ -11,7 +11,7 @@ from elicit_app import dialects
 from elicit_app.api import inputs, outputs
 from elicit_app.api.elicitations import created
 from elicit_app.api.endpoint import endpoint
-from elicit_app.core import asking, chats, templates
+from elicit_app.core import asking, chats, policy, templates
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.dialects.parameters import Parameters
@@ -28,7 +28,7 @@ class AskView(APIView):
 
         Once the question is closed, its `result` is that tool's own result. Needs an agent key.
         """
-        asking.require_agent(caller)
+        policy.require_agent(caller)
         question = _question(dialect, request.data)
         try:
             return created(ask(chat_id, question, caller, rest.idempotency_key(request)))

@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 
 from elicit_app.api import inputs, outputs
 from elicit_app.api.endpoint import endpoint, page, parked
-from elicit_app.core import answering, asking, payloads, presence, queries, templates
+from elicit_app.core import answering, asking, payloads, policy, presence, queries, templates
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.http import rest
@@ -18,7 +18,7 @@ from elicit_app.runtime.waiting import Wait
 
 
 def created(asked: asking.Asked) -> Response:
-    body = {**payloads.elicitation(asked.elicitation), "warnings": asked.warnings}
+    body = {**payloads.elicitation(asked.elicitation).to_json(), "warnings": asked.warnings}
     return Response(body, status=201 if asked.is_new else 200)
 
 
@@ -33,7 +33,7 @@ class ElicitationsView(APIView):
     @endpoint("create_elicitation", outputs.CreatedElicitation, body=inputs.NewElicitation, creates=True)
     def post(self, request: Request, caller: Caller) -> Response:
         """Ask a question. Needs an agent key."""
-        asking.require_agent(caller)
+        policy.require_agent(caller)
         body, problems = rest.read(inputs.NewElicitation, request.data)
         chat_id = body.pop("chat_id", "")
         try:
@@ -58,8 +58,7 @@ def _question(body: JSONObject) -> Question:
         raise Invalid(clashing)
     template = templates.find(body.pop("template"))
     question = templates.cast(template, body.pop("slots", {}), addition=body.pop("message", ""))
-    body["danger"] = question.danger or body.get("danger", False)
-    return Question(**{**vars(question), **body})
+    return question.amended(**body)
 
 
 class ElicitationView(APIView):
@@ -67,7 +66,7 @@ class ElicitationView(APIView):
     def get(self, request: Request, caller: Caller, id: str) -> Response:
         elicitation = queries.elicitation(caller, id)
         presence.note_read(elicitation, caller)
-        return Response(payloads.elicitation(elicitation))
+        return Response(payloads.elicitation(elicitation).to_json())
 
 
 class WaitView(APIView):
@@ -75,7 +74,7 @@ class WaitView(APIView):
     def get(self, request: Request, caller: Caller, id: str, **options: Any) -> Response:
         """Wait until it closes. A wait that runs out gives it back still PENDING, which is not an answer."""
         wait = Wait(rest.bearer(request), id, **options)
-        return parked(partial(wait.resume, *wait.read(caller)))
+        return parked(partial(wait.reply, *wait.read(caller)))
 
 
 class RespondView(APIView):
@@ -83,10 +82,10 @@ class RespondView(APIView):
     def post(self, request: Request, caller: Caller, id: str) -> Response:
         """Answer, decline or cancel. Needs a personal key."""
         elicitation = queries.elicitation(caller, id)
-        answering.require_answerer(elicitation, caller)
+        policy.require_answerer(elicitation, caller)
         body = rest.parse(inputs.Response, request.data)
         answering.respond(elicitation, Action(body.pop("action")), by=caller, **body)
-        return Response(payloads.elicitation(elicitation))
+        return Response(payloads.elicitation(elicitation).to_json())
 
 
 class CancelView(APIView):
@@ -95,7 +94,7 @@ class CancelView(APIView):
         """Withdraw a question that you asked."""
         elicitation = queries.elicitation(caller, id)
         asking.withdraw(elicitation, by=caller, **rest.parse(inputs.Withdrawal, request.data))
-        return Response(payloads.elicitation(elicitation))
+        return Response(payloads.elicitation(elicitation).to_json())
 
 
 class HandoffView(APIView):
@@ -104,7 +103,7 @@ class HandoffView(APIView):
         """Say how the new session went. After `failed`, its prefill lands in the person's composer."""
         elicitation = queries.elicitation(caller, id)
         asking.report_handoff(elicitation, by=caller, **rest.parse(inputs.HandoffReport, request.data))
-        return Response(payloads.elicitation(elicitation))
+        return Response(payloads.elicitation(elicitation).to_json())
 
 
 class SnoozeView(APIView):
@@ -114,13 +113,13 @@ class SnoozeView(APIView):
         elicitation = queries.elicitation(caller, id)
         until: datetime | None = rest.parse(inputs.Snooze, request.data).get("until")
         answering.snooze(elicitation, until, by=caller)
-        return Response(payloads.elicitation(elicitation))
+        return Response(payloads.elicitation(elicitation).to_json())
 
 
 class InboxView(APIView):
     @endpoint("list_inbox", outputs.ElicitationPage, query=inputs.Page)
     def get(self, request: Request, caller: Caller, limit: int, after: str = "") -> Response:
         """What is yours to answer and not snoozed, oldest first. Needs a personal key."""
-        answering.require_person(caller)
+        policy.require_person(caller)
         rows = queries.inbox(caller).select_related("agent").filter(id__gt=after).order_by("id")
         return page(request, rows, limit, lambda found: list(map(payloads.elicitation, found)))

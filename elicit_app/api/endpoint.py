@@ -1,6 +1,6 @@
 """What the API's views share: one declaration both checks a request and documents it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -14,7 +14,7 @@ from rest_framework.utils.urls import replace_query_param
 from elicit_app.api import inputs, outputs
 from elicit_app.http import rest
 from elicit_app.http.gateway import Park
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol.recording import Record
 
 Shape = type[Serializer]
 Handler = Callable[..., Response]
@@ -59,14 +59,15 @@ def page(
     request: Request,
     rows: QuerySet,
     limit: int,
-    present: Callable[[list[Any]], list[JSONObject]],
+    present: Callable[[list[Any]], Iterable[Record]],
     by: str = "id",
 ) -> Response:
     found = list(rows[: limit + 1])
     following = None
     if len(found) > limit:
         following = replace_query_param(request.build_absolute_uri(), "after", getattr(found[-2], by))
-    return Response({"results": present(found[:limit]), "next": following})
+    results = [record.to_json() for record in present(found[:limit])]
+    return Response({"results": results, "next": following})
 
 
 def parked(park: Park) -> Response:

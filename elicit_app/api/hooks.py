@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from elicit_app.api import inputs
 from elicit_app.api.dialects import ask
 from elicit_app.api.endpoint import endpoint, parked
-from elicit_app.core import asking, payloads
+from elicit_app.core import asking, payloads, policy
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.dialects import claude_hooks
@@ -20,6 +20,7 @@ from elicit_app.http import rest
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.errors import AlreadyClosed
+from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.runtime import pool
 from elicit_app.runtime.waiting import Wait
 
@@ -34,7 +35,7 @@ class ClaudeCodeView(APIView):
 
         `{}` is no decision. If the caller hangs up, the question is withdrawn.
         """
-        asking.require_agent(caller)
+        policy.require_agent(caller)
         hook = claude_hooks.read(request.data)
         if hook is None:
             return Response({})
@@ -54,13 +55,18 @@ def _ask(chat_id: str, hook: claude_hooks.Hook, by: Caller) -> Elicitation:
 
 
 async def _decide(
-    hook: claude_hooks.Hook, wait: Wait, by: Caller, row: Elicitation, elicitation: JSONObject, since: int
+    hook: claude_hooks.Hook,
+    wait: Wait,
+    by: Caller,
+    row: Elicitation,
+    elicitation: ElicitationRecord,
+    since: int,
 ) -> JSONObject:
     try:
         elicitation = await wait.resume(by, elicitation, since)
         return hook.reply(elicitation)
     finally:
-        if elicitation["status"] == Status.PENDING:
+        if elicitation.status == Status.PENDING:
             await asyncio.shield(pool.run(_withdraw, row, by))
 
 

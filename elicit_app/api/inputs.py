@@ -40,6 +40,11 @@ class Response(Input):
     content = serializers.JSONField(required=False, help_text="The answer, with `accept`.")
     comment = Text(required=False)
     launch = Word(["direct", "compact"], required=False, help_text="For an option that starts a new session.")
+    revision = serializers.IntegerField(
+        min_value=0,
+        required=False,
+        help_text="The `revision` that the person read. Accepting another is a 409.",
+    )
 
 
 class Withdrawal(Input):

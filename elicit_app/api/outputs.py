@@ -1,130 +1,89 @@
-"""The shapes that `core.payloads` builds, described for the OpenAPI document."""
+"""The typed records, as the serializers that the OpenAPI document is made from."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from rest_framework import serializers
-from rest_framework.serializers import (
-    BooleanField,
-    CharField,
-    ChoiceField,
-    DateTimeField,
-    JSONField,
-    ListField,
-)
 
-from elicit_app.protocol import Status
+from elicit_app.protocol import records
+from elicit_app.protocol.recording import Record
 
+Shape = type[serializers.Serializer]
 
-class Problem(serializers.Serializer):
-    field = CharField()
-    message = CharField()
+_SCALARS = {
+    str: serializers.CharField,
+    int: serializers.IntegerField,
+    bool: serializers.BooleanField,
+    datetime: serializers.DateTimeField,
+}
 
 
-class ErrorDetail(serializers.Serializer):
-    code = CharField()
-    message = CharField()
-    problems = Problem(many=True)
+@dataclass(frozen=True)
+class ProblemRecord(Record):
+    field: str
+    message: str
 
 
-class Error(serializers.Serializer):
-    error = ErrorDetail()
+@dataclass(frozen=True)
+class ErrorDetailRecord(Record):
+    code: str
+    message: str
+    problems: list[ProblemRecord]
 
 
-class Chat(serializers.Serializer):
-    id = CharField()
-    title = CharField()
-    link = CharField()
-    people = ListField(child=CharField())
-    agents = ListField(child=CharField())
-    last_seq = serializers.IntegerField()
-    created_at = DateTimeField()
+@dataclass(frozen=True)
+class ErrorRecord(Record):
+    error: ErrorDetailRecord
 
 
-class Message(serializers.Serializer):
-    id = CharField()
-    chat_id = CharField()
-    seq = serializers.IntegerField()
-    role = ChoiceField(["user", "assistant"])
-    author = CharField()
-    text = CharField()
-    text_format = CharField()
-    elicitation_id = CharField(
-        allow_null=True, help_text="The question that this message is the placeholder of."
-    )
-    about = CharField(allow_null=True, help_text="The question on whose card this was written.")
-    deleted = BooleanField()
-    created_at = DateTimeField()
-    edited_at = DateTimeField(allow_null=True)
+@dataclass(frozen=True, kw_only=True)
+class CreatedElicitationRecord(records.ElicitationRecord):
+    warnings: list[str]
 
 
-class Vote(serializers.Serializer):
-    user = CharField()
-    action = CharField()
-    comment = CharField(allow_null=True)
-    channel = CharField()
-    at = DateTimeField()
+@cache
+def shape_of(record: type) -> Shape:
+    annotations = get_type_hints(record, include_extras=True)
+    fields = {name: _field(annotation) for name, annotation in annotations.items()}
+    return type(record.__name__.removesuffix("Record"), (serializers.Serializer,), fields)
 
 
-class Elicitation(serializers.Serializer):
-    id = CharField()
-    chat_id = CharField()
-    message_id = CharField()
-    link = CharField(help_text="The card, in the browser.")
-    agent = CharField()
-    mode = ChoiceField(["FORM", "URL"])
-    status = ChoiceField([status.value for status in Status], help_text="Only ACCEPTED is consent.")
-    message = CharField()
-    text_format = CharField()
-    schema = JSONField(allow_null=True)
-    url = CharField(allow_null=True)
-    tool_name = CharField(allow_null=True)
-    danger = BooleanField()
-    metadata = serializers.DictField()
-    template = CharField(allow_null=True)
-    callback_url = CharField(allow_null=True)
-    assignees = ListField(child=CharField())
-    quorum = serializers.IntegerField()
-    votes = Vote(many=True)
-    thread = Message(many=True)
-    replaces = CharField(allow_null=True)
-    replaced_by = CharField(allow_null=True)
-    content = JSONField(allow_null=True, help_text="The validated answer. Null unless ACCEPTED.")
-    comment = CharField(allow_null=True, help_text="The person's comment, or the reason for a withdrawal.")
-    changes = ListField(
-        child=serializers.DictField(), help_text="Where the answer differs from the defaults."
-    )
-    handoff = JSONField(allow_null=True)
-    responded_by = CharField(allow_null=True)
-    responded_at = DateTimeField(allow_null=True)
-    channel = CharField(allow_null=True)
-    created_at = DateTimeField()
-    expires_at = DateTimeField(allow_null=True)
-    closed_at = DateTimeField(allow_null=True)
-    agent_waiting = BooleanField()
-    agent_seen_at = DateTimeField(allow_null=True)
-    collected_at = DateTimeField(allow_null=True)
-    dialect = CharField(allow_null=True)
-    result = JSONField(allow_null=True, help_text="The dialect's own result, once closed.")
+def _field(annotation: Any, **options: Any) -> serializers.Field:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _field(arguments[0], help_text=arguments[1], **options)
+    if origin in (Union, UnionType):
+        [present] = set(arguments) - {NoneType}
+        return _field(present, allow_null=True, **options)
+    if origin is Literal:
+        return serializers.ChoiceField(arguments, **options)
+    if origin is list:
+        return serializers.ListField(child=_field(arguments[0]), **options)
+    if origin is dict:
+        return serializers.DictField(**options)
+    if issubclass(annotation, Enum):
+        return serializers.ChoiceField([member.value for member in annotation], **options)
+    if issubclass(annotation, Record):
+        return shape_of(annotation)(**options)
+    return _SCALARS[annotation](**options)
 
 
-class CreatedElicitation(Elicitation):
-    warnings = ListField(child=CharField())
-
-
-class Template(serializers.Serializer):
-    name = CharField()
-    format = CharField()
-    message = CharField()
-    form = serializers.DictField()
-    danger = BooleanField()
-    slots = ListField(child=CharField())
-    example_slots = serializers.DictField()
-
-
-def page_of(item: type[serializers.Serializer]) -> type[serializers.Serializer]:
+def page_of(item: Shape) -> Shape:
     fields = {
         "results": item(many=True),
-        "next": CharField(allow_null=True, help_text="The next page's URL."),
+        "next": serializers.CharField(allow_null=True, help_text="The next page's URL."),
     }
     return type(f"{item.__name__}Page", (serializers.Serializer,), fields)
 
 
+Error = shape_of(ErrorRecord)
+Chat = shape_of(records.ChatRecord)
+Message = shape_of(records.MessageRecord)
+Elicitation = shape_of(records.ElicitationRecord)
+CreatedElicitation = shape_of(CreatedElicitationRecord)
+Template = shape_of(records.TemplateRecord)
 ChatPage, MessagePage, ElicitationPage, TemplatePage = map(page_of, (Chat, Message, Elicitation, Template))

@@ -22,7 +22,7 @@ class TemplateView(APIView):
     @endpoint("get_template", outputs.Template)
     def get(self, request: Request, caller: Caller, name: str) -> Response:
         try:
-            return Response(payloads.template(templates.find(name)))
+            return Response(payloads.template(templates.find(name)).to_json())
         except Invalid as error:
             raise NotFound(error.problems[0].message, error.problems) from None
 
@@ -32,4 +32,4 @@ class TemplateView(APIView):
         templates.require_editor(caller)
         template = Template(name=name, **rest.parse(inputs.StoredTemplate, request.data))
         templates.store(template, by=caller)
-        return Response(payloads.template(template))
+        return Response(payloads.template(template).to_json())

@@ -1,18 +1,22 @@
-"""A question as one person sees it."""
+"""A card on one person's page: what they may do with it, and how its parts are laid out."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
+from django.forms.utils import flatatt
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from elicit_app.core import payloads, presence, queries
+from elicit_app.cards import describing
+from elicit_app.cards.card import Card
+from elicit_app.cards.parts import Code, Note, Part, Prose
+from elicit_app.core import payloads, policy
 from elicit_app.core.caller import Caller
-from elicit_app.dialects import comments
-from elicit_app.models import Elicitation, Message, Participant, Profile
-from elicit_app.protocol import Action, JSONObject
-from elicit_app.schema import short_replies, summary
-from elicit_app.schema.compile import compile_form
+from elicit_app.models import Elicitation, Profile
+from elicit_app.protocol import Status
+from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.schema import short_replies
 from elicit_app.schema.fields import Field
 
 _MAX_BUTTONS = 9
@@ -27,136 +31,151 @@ class Viewer:
         return Profile.objects.filter(user=self.person.user_id, keyboard_mode=True).exists()
 
 
+class Receipt(NamedTuple):
+    text: str
+    tone: str = ""
+
+
 @dataclass
-class Card:
+class CardView:
     question: Elicitation
     viewer: Viewer
     in_inbox: bool = False
 
     def render(self) -> str:
-        return render_to_string("elicit/cards/card.html", {"card": self})
+        return render_to_string("elicit/cards/card.html", {"view": self, "card": self.card})
 
     @cached_property
-    def form(self) -> Field:
-        return compile_form(self.question.schema or {})
+    def record(self) -> ElicitationRecord:
+        return payloads.elicitation(self.question)
+
+    @cached_property
+    def card(self) -> Card:
+        return describing.card(self.record)
 
     @property
-    def two_step(self) -> bool:
-        return short_replies.is_two_step(self.form, danger=self.question.danger)
+    def classes(self) -> str:
+        classes = {"card": True, "danger": self.card.danger, "one-pick": self.is_one_pick}
+        return " ".join(name for name, applies in classes.items() if applies)
 
     @property
-    def comment_fate(self) -> str:
-        return comments.fate(self.question.dialect, self.question.metadata, self.question.schema)
+    def data_attributes(self) -> str:
+        """What the page's scripts need to know."""
+        is_mine = self.question.responded_by_id == self.viewer.person.user_id
+        handoff = self.question.handoff or {}
+        data = {
+            "elicitation-id": self.card.id,
+            "status": self.card.status,
+            "revision": self.card.revision,
+            "gist": self.card.gist,
+            "replies": self.short_replies,
+            "subject": self.subject.name if self.subject else None,
+            "two-step": self.card.two_step,
+            "voted": self.has_voted,
+            "mine": is_mine,
+            "failed-prefill": handoff["prefill"] if is_mine and handoff.get("status") == "failed" else None,
+        }
+        return flatatt({f"data-{name}": value for name, value in data.items()})
+
+    @cached_property
+    def can_answer(self) -> bool:
+        return policy.may_answer(self.question, self.viewer.person)
 
     @property
-    def has_handoff(self) -> bool:
-        return any("prefill" in option.hints for field in self.form.children for option in field.options)
-
-    @property
-    def evidence(self) -> JSONObject:
-        """The hints that fold away on a closed card. Its command stays in sight."""
-        return {key: value for key, value in self.form.hints.items() if key != "command"}
+    def has_voted(self) -> bool:
+        return any(vote.counts and vote.user == self.viewer.person.name for vote in self.record.votes)
 
     @cached_property
     def subject(self) -> Field | None:
         """The field that digits and short replies fill, if the question is that simple."""
-        return None if self.question.url else short_replies.subject(self.form)
+        return None if self.question.url else short_replies.subject(self.card.form)
 
     @property
     def short_replies(self) -> str:
         """What the composer offers for this question; empty if it takes no short reply."""
         if not self.subject or not self.can_answer:
             return ""
-        if self.two_step:
+        if self.card.two_step:
             says_no = self.subject.kind == "boolean" or self.subject.options
             return "" if says_no else "n"
-        count = len(self.subject.options)
-        if not count:
+        options = self.subject.options
+        if not options:
             return "y n"
-        numbers = "1,2" if self.subject.kind == "multi" and count > 1 else f"1–{count}" if count > 1 else "1"
-        if self.subject.is_numeric:
-            numbers = " ".join(option.label for option in self.subject.options[:3] if option.label.isdigit())
-        return (
-            f"y {numbers} n" if any(option.recommended for option in self.subject.options) else f"{numbers} n"
-        )
+        numbers = _numbers_to_type(self.subject)
+        return f"y {numbers} n" if any(option.recommended for option in options) else f"{numbers} n"
 
     @property
     def is_one_pick(self) -> bool:
         """Whether picking one option can be the whole answer."""
-        return bool(self.subject and self.subject.kind == "choice" and not self.two_step)
+        return bool(self.subject and self.subject.kind == "choice" and not self.card.two_step)
 
-    @property
+    @cached_property
     def is_compact(self) -> bool:
         """Whether to draw its options as buttons that answer at once."""
-        if not (self.subject and self.is_one_pick and len(self.form.children) == 1):
+        if not (self.is_one_pick and len(self.card.form.children) == 1):
             return False
-        options = self.subject.options
-        is_plain = not any(o.field or o.hints.keys() & {"prefill", "preview"} for o in options)
-        wanted = self.form.hints.get("compact") or self.viewer.keyboard_mode
-        return bool(is_plain and len(options) <= _MAX_BUTTONS and wanted)
-
-    @cached_property
-    def participants(self) -> list[Participant]:
-        is_shared = self.question.has_assignees or self.question.quorum > 1
-        return list(self.question.participants.select_related("user").order_by("id")) if is_shared else []
+        choices = self.card.inputs[0].choices
+        fits_buttons = len(choices) <= _MAX_BUTTONS and all(
+            not choice.opens and all(isinstance(part, Note) for part in choice.parts) for choice in choices
+        )
+        return fits_buttons and bool(self.card.form.hints.get("compact") or self.viewer.keyboard_mode)
 
     @property
-    def assignees(self) -> list[str]:
-        return [participant.user.username for participant in self.participants if participant.assigned]
+    def has_handoff(self) -> bool:
+        return any(choice.action == "new_session" for one in self.card.inputs for choice in one.choices)
 
     @property
-    def votes(self) -> list[Participant]:
-        return [participant for participant in self.participants if participant.vote]
-
-    @cached_property
-    def approvals(self) -> int:
-        if self.question.is_pending:
-            return queries.standing_votes(self.question).filter(vote=Action.ACCEPT).count()
-        return sum(participant.vote == Action.ACCEPT for participant in self.participants)
+    def cancel_help(self) -> str:
+        return (
+            "Dismiss it for everyone, without deciding" if self.card.votes else "Dismiss it without deciding"
+        )
 
     @property
-    def has_voted(self) -> bool:
-        return any(participant.user_id == self.viewer.person.user_id for participant in self.votes)
-
-    @property
-    def can_answer(self) -> bool:
-        return not self.question.has_assignees or self.viewer.person.name in self.assignees
-
-    @property
-    def is_mine(self) -> bool:
-        return self.question.responded_by_id == self.viewer.person.user_id
+    def hides_ask_back(self) -> bool:
+        return self.can_answer and not self.card.thread
 
     @property
     def seconds_left(self) -> float | None:
         """Counted here, since the clock of the person's device may be wrong."""
-        deadline = self.question.expires_at
+        deadline = self.card.expires_at
         return round((deadline - timezone.now()).total_seconds(), 2) if deadline else None
 
-    @cached_property
-    def agent(self) -> presence.State:
-        return presence.of(self.question)
-
-    @cached_property
-    def thread(self) -> list[Message]:
-        return payloads.thread(self.question)
+    @property
+    def in_sight(self) -> list[Part]:
+        """What a closed card still shows of its question."""
+        return list(filter(_stays_in_sight, self.card.question))
 
     @property
-    def has_said_back(self) -> bool:
+    def folded(self) -> list[Part]:
+        rest = [part for part in self.card.question if not _stays_in_sight(part)]
+        return [*rest, *self.card.inputs, *filter(None, [self.card.assignees])]
+
+    @property
+    def receipt(self) -> Receipt | None:
+        if not self.record.responded_by:
+            return None
+        if self.record.collected_at:
+            return Receipt("Collected by the agent", "collected")
+        return Receipt("The agent has yet to pick this up")
+
+    @property
+    def may_come_back(self) -> bool:
+        if self.card.status is not Status.EXPIRED or not self.can_answer:
+            return False
         key = self.viewer.person.scoped(back_key(self.question))
-        return any(message.idempotency_key == key for message in self.thread)
+        return not (self.record.thread and self.question.thread.filter(idempotency_key=key).exists())
 
-    @cached_property
-    def lines(self) -> list[summary.Line]:
-        return [] if self.question.content is None else summary.summarize(self.form, self.question.content)
 
-    @property
-    def offered(self) -> list[tuple[Field, list[int]]]:
-        """Each top-level field, with the indexes of the options that were picked in it."""
-        picked = summary.picked_options(self.form, self.question.content or {})
-        fields = self.form.children if self.form.kind == "group" else [self.form]
-        return [
-            (field, [o.index for o in field.options if any(o is one for one in picked)]) for field in fields
-        ]
+def _numbers_to_type(field: Field) -> str:
+    if field.is_numeric:
+        return " ".join(option.label for option in field.options[:3] if option.label.isdigit())
+    if len(field.options) == 1:
+        return "1"
+    return "1,2" if field.kind == "multi" else f"1–{len(field.options)}"
+
+
+def _stays_in_sight(part: Part) -> bool:
+    return isinstance(part, Prose | Code) and part.role in ("question", "command")
 
 
 def back_key(question: Elicitation) -> str:

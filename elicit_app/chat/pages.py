@@ -3,8 +3,8 @@ from django.shortcuts import redirect
 
 from elicit_app.chat import timeline
 from elicit_app.chat.access import page, signed_in
-from elicit_app.chat.cards import Card, Viewer
-from elicit_app.core import chats, inbox, queries
+from elicit_app.chat.cards import CardView, Viewer
+from elicit_app.core import chats, inbox, payloads, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation
 from elicit_app.protocol import jsontext
@@ -56,13 +56,16 @@ def new_chat(request: HttpRequest, person: Caller) -> HttpResponse:
 def waiting(request: HttpRequest, person: Caller) -> HttpResponse:
     viewer = Viewer(person)
     questions = queries.inbox(person).select_related("agent", "chat").order_by("id")[: inbox.SHOWN]
-    return page(request, person, "inbox", {"cards": [Card(one, viewer, in_inbox=True) for one in questions]})
+    return page(
+        request, person, "inbox", {"cards": [CardView(one, viewer, in_inbox=True) for one in questions]}
+    )
 
 
 @signed_in("GET")
 def snoozed(request: HttpRequest, person: Caller) -> HttpResponse:
     participants = queries.snoozed(person).select_related("elicitation__agent")[: inbox.SHOWN]
-    return page(request, person, "snoozed", {"participants": participants})
+    rows = [(one.elicitation, payloads.gist(one.elicitation), one.snoozed_until) for one in participants]
+    return page(request, person, "snoozed", {"snoozed": rows})
 
 
 @signed_in("GET")
@@ -77,4 +80,6 @@ def card(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
 
 
 def card_response(request: HttpRequest, person: Caller, question: Elicitation) -> HttpResponse:
-    return JsonResponse({"card": Card(question, Viewer(person), in_inbox="inbox" in request.GET).render()})
+    return JsonResponse(
+        {"card": CardView(question, Viewer(person), in_inbox="inbox" in request.GET).render()}
+    )

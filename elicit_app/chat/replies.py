@@ -6,37 +6,43 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 
 from elicit_app.chat.access import signed_in
-from elicit_app.chat.cards import Card, Viewer, back_key
+from elicit_app.chat.cards import CardView, Viewer, back_key
 from elicit_app.chat.pages import card_response
-from elicit_app.core import answering, closing, messages, queries
+from elicit_app.core import answering, closing, messages, policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.http import zones
 from elicit_app.protocol import Action, Status, jsontext
 from elicit_app.protocol.errors import Conflict, Invalid
 from elicit_app.schema import short_replies
+from elicit_app.schema.compile import compile_form
 from elicit_app.schema.decode import read_answer
 
 
 @signed_in("POST")
 def respond(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     question = queries.elicitation(person, id)
-    answering.require_answerer(question, person)
-    card = Card(question, Viewer(person))
+    policy.require_answerer(question, person)
     action = Action(_one_of(request, "action", [action.value for action in Action]))
     content = None
     if action is Action.ACCEPT:
-        if card.two_step and not request.POST.get("understood"):
-            raise Invalid.field("", "Press “I understand” first.")
         zone = zones.named(request.POST.get("zone", "UTC"))
+        schema = question.schema or {}
         try:
-            content = read_answer(question.schema or {}, card.form, dict(request.POST.lists()), zone)
+            content = read_answer(schema, compile_form(schema), dict(request.POST.lists()), zone)
         except Invalid:
             if question.is_pending:
                 raise
             raise closing.already_closed(question) from None
     launch = _one_of(request, "launch", ["direct", "compact"]) if "launch" in request.POST else "direct"
     answering.respond(
-        question, action, by=person, content=content, comment=_text(request, "comment"), launch=launch
+        question,
+        action,
+        by=person,
+        content=content,
+        comment=_text(request, "comment"),
+        launch=launch,
+        revision=_revision(request),
+        understood=bool(request.POST.get("understood")),
     )
     return card_response(request, person, question)
 
@@ -47,16 +53,20 @@ def say(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     queries.require_member(person, chat_id)
     text = _required_text(request)
     if target := _text(request, "target"):
-        card = Card(queries.elicitation(person, target), Viewer(person))
-        if card.subject and (
-            reply := short_replies.read(card.question.schema, card.form, text, two_step=card.two_step)
+        view = CardView(queries.elicitation(person, target), Viewer(person))
+        if view.subject and (
+            reply := short_replies.read(
+                view.question.schema, view.card.form, text, two_step=view.card.two_step
+            )
         ):
             if request.POST.get("edited"):
                 raise Invalid.field(
                     "", "You have entered something on that card. Answer there, so that it is sent."
                 )
-            answering.respond(card.question, reply.action, by=person, content=reply.content)
-            return card_response(request, person, card.question)
+            answering.respond(
+                view.question, reply.action, by=person, content=reply.content, revision=_revision(request)
+            )
+            return card_response(request, person, view.question)
     text_format = "plain" if request.POST.get("plain") else "markdown"
     messages.post(chat_id, text, by=person, text_format=text_format, key=_text(request, "key"))
     return JsonResponse({})
@@ -104,6 +114,11 @@ def _text(request: HttpRequest, name: str) -> str:
     text = request.POST.get(name, "").replace("\r\n", "\n").strip()
     jsontext.check(text, field=name)
     return text
+
+
+def _revision(request: HttpRequest) -> int | None:
+    typed = request.POST.get("revision", "")
+    return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 19 else None
 
 
 def _required_text(request: HttpRequest) -> str:

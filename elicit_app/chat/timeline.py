@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
-from elicit_app.chat.cards import Card, Viewer
+from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.core import closing, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Message, Step
@@ -18,15 +18,9 @@ PAGE = 40
 @dataclass
 class Item:
     message: Message
-    card: Card | None
+    card: CardView | None
     steps: list[Step]
     is_own: bool
-
-    @property
-    def text(self) -> str:
-        """A placeholder that only repeats its question has nothing to add to the card."""
-        is_repeat = self.card and self.message.text == self.card.question.message
-        return "" if is_repeat or self.message.deleted_at else self.message.text
 
     def render(self) -> str:
         return render_to_string("elicit/item.html", {"item": self})
@@ -37,7 +31,7 @@ def items(person: Caller, messages: Iterable[Message]) -> list[Item]:
     rows = list(messages)
     viewer = Viewer(person)
     questions = Elicitation.objects.select_related("agent").filter(placeholder__in=rows)
-    cards = {row.placeholder_id: Card(closing.current(row), viewer) for row in questions}
+    cards = {row.placeholder_id: CardView(closing.current(row), viewer) for row in questions}
     steps: dict[str, list[Step]] = {}
     for step in Step.objects.filter(message__in=rows):
         card = cards.get(step.message_id)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from elicit_app.cards import invisible
-from elicit_app.client.records import Record
+from elicit_app.client.records import Received
 from elicit_app.protocol.errors import ElicitError, Invalid
 
 
@@ -55,7 +55,7 @@ def emit(value: Any, *, indent: int | None = None) -> None:
     out(invisible.in_prose(text, lambda code: code.replace("U+", "\\u").lower()))
 
 
-def made(record: Record, *, whole: bool) -> int:
+def made(record: Received, *, whole: bool) -> int:
     """Print what a command created: its id, or all of it."""
     if whole:
         emit(record.raw)

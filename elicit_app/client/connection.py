@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from elicit_app.client import settings
-from elicit_app.client.records import Record
+from elicit_app.client.records import Received
 from elicit_app.client.steps import Steps, persist
 from elicit_app.client.transport import Request
 from elicit_app.protocol import JSONObject
@@ -130,11 +130,11 @@ def given(**values: Any) -> JSONObject:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def id_of(subject: Record | str) -> str:
-    return str(subject.raw["id"]) if isinstance(subject, Record) else subject.strip()
+def id_of(subject: Received | str) -> str:
+    return str(subject.raw["id"]) if isinstance(subject, Received) else subject.strip()
 
 
-def segment(subject: Record | str) -> str:
+def segment(subject: Received | str) -> str:
     """An id or a name as one part of a path."""
     name = id_of(subject)
     if not name.strip(".") or "/" in name:

@@ -197,10 +197,11 @@ class Questions(Connection):
         *,
         comment: str | None = None,
         launch: Literal["direct", "compact"] | str | None = None,
+        revision: int | None = None,
     ) -> Steps[Elicitation]:
-        """Needs a personal key."""
+        """Needs a personal key. With the `revision` that was read, accepting another raises `CardChanged`."""
         fields = {"action": action, "content": content, "comment": comment, "launch": launch}
-        return (yield from self._act(question, "respond", **fields))
+        return (yield from self._act(question, "respond", revision=revision, **fields))
 
     @operation
     def snooze(self, question: Elicitation | str, until: datetime | None) -> Steps[Elicitation]:

@@ -1,11 +1,12 @@
 """What the server gives back. The fields are those of the REST API, and `raw` is its JSON."""
 
 import json
-from datetime import datetime
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, cast
 
 from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.errors import ElicitError
+from elicit_app.protocol.recording import Record
+from elicit_app.protocol.records import ChatRecord, ElicitationRecord, MessageRecord, TemplateRecord
 
 ANSWER = "answer"
 
@@ -33,100 +34,49 @@ class NotAccepted(ElicitError):
         self.elicitation = elicitation
 
 
-class Record:
-    raw: JSONObject
+class Received(Record):
+    """A record that keeps the JSON that it was read from."""
 
     def __init__(self, raw: JSONObject) -> None:
+        vars(self).update(self._values_in(raw))
         self.raw = raw
-        for name in type(self).__annotations__:
-            value = raw.get(name)
-            setattr(self, name, datetime.fromisoformat(value) if value and name.endswith("_at") else value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # The server's records are frozen, but this copy is the caller's own.
+        vars(self)[name] = value
+
+    @classmethod
+    def from_json(cls, raw: JSONObject) -> Self:
+        return cls(raw)
 
     def __repr__(self) -> str:
         shown = [name for name in ("id", "name", "status", "title", "text", "content") if name in self.raw]
         return f"{type(self).__name__}({', '.join(f'{name}={self.raw[name]!r}' for name in shown)})"
 
 
-class Chat(Record):
-    id: str
-    title: str
-    link: str
-    people: list[str]
-    agents: list[str]
-    created_at: datetime
+class Chat(Received, ChatRecord):
+    pass
 
 
-class Message(Record):
-    id: str
-    chat_id: str
-    role: str
-    author: str
-    text: str
-    text_format: str
-    elicitation_id: str | None
-    about: str | None
-    deleted: bool
-    created_at: datetime
-    edited_at: datetime | None
+class Message(Received, MessageRecord):
+    pass
 
 
-class Template(Record):
-    name: str
-    format: str
-    message: str
-    form: JSONObject
-    danger: bool
-    slots: list[str]
-    example_slots: dict[str, str]
+class Template(Received, TemplateRecord):
+    pass
 
 
-class Elicitation(Record):
+class Elicitation(Received, ElicitationRecord):
     """A question as it stood when it was read. It is true only if it was accepted."""
 
-    id: str
-    chat_id: str
-    message_id: str
-    link: str
-    agent: str
-    mode: str
-    status: Status
-    message: str
-    text_format: str
-    schema: JSONObject | None
-    url: str | None
-    tool_name: str | None
-    danger: bool
-    metadata: JSONObject
-    template: str | None
-    callback_url: str | None
-    assignees: list[str]
-    quorum: int
-    votes: list[JSONObject]
-    thread: list[Message]
-    replaces: str | None
-    replaced_by: str | None
-    content: JSONObject | None
-    comment: str | None
-    changes: list[JSONObject]
-    handoff: JSONObject | None
-    responded_by: str | None
-    responded_at: datetime | None
-    channel: str | None
-    created_at: datetime
-    expires_at: datetime | None
-    closed_at: datetime | None
-    agent_waiting: bool
-    agent_seen_at: datetime | None
-    collected_at: datetime | None
-    dialect: str | None
-    result: JSONObject | None
+    thread: list[Message]  # type: ignore[assignment]
+    # Programs read these by key.
+    votes: list[JSONObject]  # type: ignore[assignment]
     warnings: list[str]
 
     def __init__(self, raw: JSONObject, model: type[Model] | None = None, after: str | None = None) -> None:
-        super().__init__({"warnings": [], **raw})
-        self.raw = raw
-        self.status = Status(raw["status"])
-        self.thread = list(map(Message, raw["thread"]))
+        super().__init__(raw)
+        self.warnings = raw.get("warnings", [])
         self._model = model
         self._after = after
 
@@ -156,14 +106,8 @@ class Elicitation(Record):
 
     @property
     def asked_back(self) -> list[Message]:
-        """What people wrote on the card after the wait's `after`, or else after the agent's last reply."""
-        unheard: list[Message] = []
-        for message in self.thread:
-            if message.id == self._after or (not self._after and message.role == "assistant"):
-                unheard = []
-            elif message.role == "user":
-                unheard.append(message)
-        return unheard
+        """What people wrote on the card after the wait's `after`, or else after the asker's last reply."""
+        return cast(list[Message], self.unheard(self._after))
 
     def _accepted_content(self) -> JSONObject:
         if not self.accepted:

@@ -1,18 +1,26 @@
 """What a person does to a question: respond, vote, snooze."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
-from elicit_app.core import closing, events, messages, queries
+from elicit_app.core import closing, events, messages, policy, queries, votes
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Participant
 from elicit_app.protocol import Action, JSONObject, jsontext
-from elicit_app.protocol.errors import Forbidden, Invalid
+from elicit_app.protocol.errors import Invalid
 from elicit_app.schema import summary, validate
 from elicit_app.schema.compile import compile_form
+
+
+class _Response(NamedTuple):
+    action: Action
+    content: Any
+    comment: str
+    launch: str
+    revision: int | None
 
 
 def respond(
@@ -23,10 +31,16 @@ def respond(
     content: Any = None,
     comment: str = "",
     launch: str = "direct",
+    revision: int | None = None,
+    understood: bool = False,
 ) -> None:
-    """Answer, decline or cancel, updating `elicitation`. The same person may repeat the same response."""
-    require_answerer(elicitation, by)
+    """Answer, decline or cancel, updating `elicitation`. The same person may repeat the same response.
+
+    `revision` is that of the card that they saw, and `understood` says that they took the first of two steps.
+    """
+    policy.require_answerer(elicitation, by)
     if action is Action.ACCEPT:
+        policy.require_first_step(elicitation, by, understood=understood)
         content = {} if content is None else content
     elif content not in (None, {}):
         raise Invalid.field(
@@ -34,35 +48,22 @@ def respond(
         )
     else:
         content = None
+    response = _Response(action, content, comment, launch, revision)
     if closing.current(elicitation).is_pending:
         handoff = _check_content(elicitation, content, launch) if action is Action.ACCEPT else None
         with events.writing(elicitation.chat_id):
             queries.require_member(by, elicitation.chat_id)
-            if _settle(elicitation, action, by, content, comment, handoff):
+            if _settle(elicitation, response, by, handoff):
                 return
     error = closing.already_closed(elicitation)
-    if not _is_repeat(elicitation, action, by, content, comment, launch):
+    if not _is_repeat(elicitation, response, by):
         raise error
-
-
-def require_person(caller: Caller) -> None:
-    if not caller.user_id:
-        raise Forbidden("An agent key cannot answer. This needs a personal key, or a signed-in person.")
-
-
-def require_answerer(elicitation: Elicitation, caller: Caller) -> None:
-    require_person(caller)
-    if (
-        elicitation.has_assignees
-        and not elicitation.participants.filter(user=caller.user_id, assigned=True).exists()
-    ):
-        raise Forbidden("This question is assigned to other people.")
 
 
 @transaction.atomic
 def snooze(elicitation: Elicitation, until: datetime | None, *, by: Caller) -> None:
     """Hide it from this person's inbox until then, or with `None` bring it back. It answers nothing."""
-    require_answerer(elicitation, by)
+    policy.require_answerer(elicitation, by)
     if until and until <= timezone.now():
         raise Invalid.field("until", "Choose a time in the future.")
     if not closing.current(elicitation).is_pending:
@@ -101,60 +102,38 @@ def _check_content(elicitation: Elicitation, content: Any, launch: str) -> JSONO
     }
 
 
-def _settle(
-    elicitation: Elicitation,
-    action: Action,
-    by: Caller,
-    content: Any,
-    comment: str,
-    handoff: JSONObject | None,
-) -> bool:
+def _settle(elicitation: Elicitation, response: _Response, by: Caller, handoff: JSONObject | None) -> bool:
     """Inside the transaction: false if someone or something else closed it first."""
-    if elicitation.quorum > 1:
-        if not queries.pending().filter(pk=elicitation.id).exists():
+    action, revision = response.action, response.revision
+    if revision is not None or elicitation.quorum > 1:
+        latest = queries.pending().filter(pk=elicitation.id).values_list("revision", flat=True).first()
+        if latest is None:
             return False
-        if _vote(elicitation, action, by, comment) < elicitation.quorum and action is Action.ACCEPT:
-            return True
-    answer = {"content": content, "comment": comment, "handoff": handoff}
+        elicitation.revision = latest
+        if action is Action.ACCEPT:
+            policy.require_current(elicitation, revision)
+        revision = latest if revision is None else min(revision, latest)
+        if elicitation.quorum > 1:
+            votes.cast(elicitation, action, by=by, comment=response.comment, revision=revision)
+            if action is Action.ACCEPT and policy.approvals(elicitation) < elicitation.quorum:
+                return True
+    answer = {"content": response.content, "comment": response.comment, "handoff": handoff}
     who = {"responded_by_id": by.user_id, "responded_key_id": by.key_id}
-    if not closing.close(elicitation, action.status, by=by, **answer, **who):
+    if not closing.close(elicitation, action.status, by=by, revision=revision, **answer, **who):
         return False
     if handoff and handoff["action"] == "new_session":
         messages.post(elicitation.chat_id, handoff["prefill"], by=by, text_format="plain")
     return True
 
 
-def _vote(elicitation: Elicitation, action: Action, by: Caller, comment: str) -> int:
-    """Record a vote, and count the approvals of people who can still answer."""
-    participant, _ = Participant.objects.get_or_create(elicitation=elicitation, **by.party)
-    if participant.vote != action or comment not in ("", participant.comment):
-        participant.vote, participant.comment, participant.channel, participant.voted_at = (
-            action,
-            comment,
-            by.channel,
-            timezone.now(),
-        )
-        participant.save()
-        events.record(
-            events.Type.VOTED, elicitation.chat_id, by, elicitation_id=elicitation.id, action=action
-        )
-    return queries.standing_votes(elicitation).filter(vote=Action.ACCEPT).count()
-
-
-def _is_repeat(
-    elicitation: Elicitation, action: Action, by: Caller, content: Any, comment: str, launch: str
-) -> bool:
+def _is_repeat(elicitation: Elicitation, response: _Response, by: Caller) -> bool:
     """A 200 says that the response stands, so one that adds or changes anything is no repeat."""
-    if elicitation.status != action.status or not jsontext.same(elicitation.content, content):
+    if elicitation.status != response.action.status or not jsontext.same(
+        elicitation.content, response.content
+    ):
         return False
     if elicitation.responded_by_id == by.user_id:
-        return (
-            comment in ("", elicitation.comment)
-            and (elicitation.handoff or {}).get("launch", launch) == launch
-        )
-    vote = (
-        elicitation.participants.filter(user=by.user_id, vote=action).first()
-        if elicitation.quorum > 1
-        else None
-    )
-    return vote is not None and comment in ("", vote.comment)
+        launch = (elicitation.handoff or {}).get("launch", response.launch)
+        return response.comment in ("", elicitation.comment) and launch == response.launch
+    vote = policy.counted_votes(elicitation).filter(user=by.user_id, vote=response.action).first()
+    return vote is not None and response.comment in ("", vote.comment)

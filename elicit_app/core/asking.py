@@ -8,25 +8,19 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError
 from django.utils import timezone
 
-from elicit_app.core import closing, events, messages, outbox, payloads, queries
+from elicit_app.core import closing, events, messages, outbox, payloads, policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.models import Agent, Elicitation, Message, Participant, rows
 from elicit_app.protocol import Status
 from elicit_app.protocol.errors import (
     Conflict,
-    Forbidden,
     IdempotencyConflict,
     Invalid,
     NotFound,
     Problem,
     RateLimited,
     TooManyPending,
-)
-
-_STORED_AS_GIVEN = (
-    *("message", "text_format", "schema", "url", "tool_name", "danger", "metadata"),
-    *("callback_url", "quorum", "replaces", "template", "dialect", "origin"),
 )
 
 
@@ -50,39 +44,35 @@ def ask(
     A repeated `key` gives the first question again. For callers that retry without a key, `reuse_pending`
     gives this agent's identical question while that is still pending, and never one that was answered.
     """
-    require_agent(by)
+    policy.require_agent(by)
     warnings = question.check()
     key = by.scoped(key)
-    fingerprint = question.fingerprint(chat_id)
+    fingerprints = question.fingerprints(chat_id)
     try:
         with events.writing(chat_id):
             queries.require_member(by, chat_id)
-            earlier = _earlier(by, key, fingerprint) if key else None
+            earlier = _earlier(by, key, fingerprints) if key else None
             if reuse_pending and not key:
-                twins = queries.pending().filter(chat=chat_id, agent=by.agent_id, fingerprint=fingerprint)
-                earlier = twins.first()
+                own = queries.pending().filter(chat=chat_id, agent=by.agent_id)
+                earlier = own.filter(fingerprint__in=fingerprints).first()
             if earlier is None:
                 _check_quota(by)
-                return Asked(_create(chat_id, question, by, key, fingerprint, placeholder), True, warnings)
+                created = _create(chat_id, question, by, key, fingerprints[0], placeholder)
+                return Asked(created, True, warnings)
     except IntegrityError:
         # The same key, used in another chat at the same moment.
-        if not key or (earlier := _earlier(by, key, fingerprint)) is None:
+        if not key or (earlier := _earlier(by, key, fingerprints)) is None:
             raise
     return Asked(closing.current(earlier), False, warnings)
 
 
-def require_agent(caller: Caller) -> None:
-    if not caller.agent_id:
-        raise Forbidden("This needs an agent key. A personal key answers questions; it cannot ask them.")
-
-
 def withdraw(elicitation: Elicitation, *, by: Caller, reason: str = "") -> None:
-    _require_asker(elicitation, by)
+    policy.require_asker(elicitation, by)
     closing.cancel(elicitation, by=by, reason=reason)
 
 
 def report_handoff(elicitation: Elicitation, *, by: Caller, status: str, error: str = "") -> None:
-    _require_asker(elicitation, by)
+    policy.require_asker(elicitation, by)
     with events.writing(elicitation.chat_id):
         elicitation.refresh_from_db(fields=["handoff"])
         if (elicitation.handoff or {}).get("action") != "new_session":
@@ -96,18 +86,12 @@ def report_handoff(elicitation: Elicitation, *, by: Caller, status: str, error: 
             )
 
 
-def _require_asker(elicitation: Elicitation, by: Caller) -> None:
-    if elicitation.agent_id != by.agent_id:
-        hint = "" if by.agent_id else " A person responds with the action 'cancel' instead."
-        raise Forbidden(f"Only the agent that asked this question can do that.{hint}")
-
-
-def _earlier(by: Caller, key: str, fingerprint: str) -> Elicitation | None:
+def _earlier(by: Caller, key: str, fingerprints: list[str]) -> Elicitation | None:
     sql = "SELECT id FROM elicit_elicitation WHERE agent_id = %s AND idempotency_key = %s"
     if not (found := rows.first(sql, by.agent_id, key)):
         return None
     earlier = Elicitation.objects.get(pk=found[0])
-    if earlier.fingerprint != fingerprint:
+    if earlier.fingerprint not in fingerprints:
         raise IdempotencyConflict("This Idempotency-Key was used for a different question.")
     return earlier
 
@@ -144,7 +128,7 @@ def _create(
         fingerprint=fingerprint,
         created_at=now,
         expires_at=now + timedelta(seconds=question.expires_in) if question.expires_in else None,
-        **{name: getattr(question, name) for name in _STORED_AS_GIVEN},
+        **question.columns(),
     )
     if question.replaces:
         _supersede(question.replaces, elicitation, by)
@@ -158,10 +142,7 @@ def _create(
         Participant.objects.bulk_create(
             Participant(elicitation=elicitation, user_id=one, assigned=True) for one in assignees
         )
-    subject = {
-        "elicitation": payloads.elicitation(elicitation),
-        "message": payloads.message(placeholder, elicitation.id),
-    }
+    subject = events.Subject(payloads.elicitation(elicitation), payloads.message(placeholder, elicitation.id))
     ids = {"elicitation_id": elicitation.id, "message_id": placeholder.id}
     events.record(events.Type.ASKED, chat_id, by, seq=seq, subject=subject, **ids)
     outbox.asked(elicitation)
@@ -169,8 +150,9 @@ def _create(
 
 
 def _is_free(placeholder: Message, chat_id: str, by: Caller) -> bool:
-    is_own = (placeholder.chat_id, placeholder.agent_id, placeholder.about_id) == (chat_id, by.agent_id, None)
-    return is_own and not Elicitation.objects.filter(placeholder=placeholder).exists()
+    """Read again under the lock: words that it gained meanwhile would be on the card, but on no record."""
+    own = Message.objects.filter(pk=placeholder.id, chat=chat_id, agent=by.agent_id)
+    return own.filter(text="", about=None, deleted_at=None, elicitation=None).exists()
 
 
 def _assignees(chat_id: str, question: Question) -> list[int]:
@@ -196,7 +178,7 @@ def _supersede(old_id: str, new: Elicitation, by: Caller) -> None:
     old = Elicitation.objects.filter(pk=old_id, chat=new.chat_id).first()
     if old is None:
         raise NotFound("There is no such question in this chat.", [Problem("replaces", "No such question.")])
-    _require_asker(old, by)
+    policy.require_asker(old, by)
     if not closing.close(
         old, Status.CANCELLED, by=by, comment="Replaced by a revised question.", replaced_by=new.id
     ):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, payloads
+from elicit_app.core import events, outbox, payloads, votes
 from elicit_app.core.caller import SERVER, Caller
 from elicit_app.models import Elicitation, rows
 from elicit_app.models.elicitations import OPEN
@@ -16,27 +16,46 @@ _EXPIRY_BATCH = 100
 _NEAR = timedelta(seconds=1)
 
 
-def close(elicitation: Elicitation, status: Status, *, by: Caller, **columns: Any) -> bool:
-    """Inside `events.writing`: close it, unless it is closed or its deadline says otherwise."""
+def close(
+    elicitation: Elicitation, status: Status, *, by: Caller, revision: int | None = None, **columns: Any
+) -> bool:
+    """Inside `events.writing`: close it, unless it is closed or its deadline says otherwise.
+
+    The record pins the card as it was at `revision`, or else as it is now.
+    """
     now = timezone.now()
     columns |= {"status": status.value, "closed_at": now, "closed_by": by.name, "channel": by.channel}
     columns["agent_present_until"] = None
     deadline = "expires_at <= %s" if status is Status.EXPIRED else "(expires_at IS NULL OR expires_at > %s)"
-    if not rows.update_if(Elicitation, elicitation.id, columns, f"closed_at IS NULL AND {deadline}", now):
-        return False
+    condition = f"closed_at IS NULL AND revision = %s AND {deadline}"
+    while True:
+        columns["closed_revision"] = elicitation.revision if revision is None else revision
+        if rows.update_if(Elicitation, elicitation.id, columns, condition, elicitation.revision, now):
+            break
+        if not _catch_up(elicitation):
+            return False
+    if elicitation.quorum > 1:
+        votes.lapse_absent(elicitation)
     for name, value in columns.items():
         setattr(elicitation, name, value)
-    subject = {"elicitation": payloads.elicitation(elicitation)}
+    record = payloads.elicitation(elicitation)
     events.record(
         events.Type.CLOSED,
         elicitation.chat_id,
         by,
         elicitation_id=elicitation.id,
-        subject=subject,
+        subject=events.Subject(record),
         status=status,
     )
-    outbox.closed(elicitation, subject["elicitation"])
+    outbox.closed(elicitation, record.to_json())
     return True
+
+
+def _catch_up(elicitation: Elicitation) -> bool:
+    """Whether the card changed between the reading of its row and the locking of its chat."""
+    known = elicitation.revision
+    elicitation.refresh_from_db(fields=["revision"])
+    return elicitation.revision != known
 
 
 def cancel(elicitation: Elicitation, *, by: Caller, reason: str = "") -> None:

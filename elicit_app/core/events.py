@@ -12,8 +12,17 @@ from django.utils import timezone
 from elicit_app.core.caller import Caller
 from elicit_app.models import Chat, Event, rows
 from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol.records import ElicitationRecord, MessageRecord
 
 Type = Event.Type
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The records that an event concerns, to spare its listeners a query."""
+
+    elicitation: ElicitationRecord | None = None
+    message: MessageRecord | None = None
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,7 @@ class Notice:
     actor: str
     data: JSONObject
     at: datetime
-    subject: JSONObject | None = None
+    subject: Subject | None = None
 
     def without_subject(self) -> "Notice":
         return replace(self, subject=None) if self.subject else self
@@ -68,10 +77,9 @@ def record(
     seq: int | None = None,
     elicitation_id: str | None = None,
     message_id: str | None = None,
-    subject: JSONObject | None = None,
+    subject: Subject | None = None,
     **data: Any,
 ) -> None:
-    """Store an event. `subject` holds the payloads that it concerns, to spare listeners a query."""
     if chat_id and seq is None:
         seq = next_seq(chat_id)
     at = timezone.now()

@@ -2,9 +2,9 @@
 
 from django.db.models import Count, OuterRef, Subquery
 
-from elicit_app.core import queries
+from elicit_app.core import payloads, queries
 from elicit_app.core.caller import Caller
-from elicit_app.models import Chat, Event
+from elicit_app.models import Chat, Elicitation, Event
 from elicit_app.protocol import JSONObject
 
 # The inbox shows this many cards at once, and the sidebar this many chats besides those that wait.
@@ -19,11 +19,16 @@ def snapshot(person: Caller) -> JSONObject:
     ids = {*recent.values_list("id", flat=True)[:SHOWN], *list(counts)[: 10 * SHOWN]}
     # Ordered by creation, not by activity, so that a link never moves under the pointer.
     chats = Chat.objects.filter(pk__in=ids).order_by("id").values_list("id", "title")
-    newest = waiting.order_by("-id").values_list("id", "agent__name", "message").first()
+    newest = waiting.select_related("agent").order_by("-id").first()
     return {
         "total": sum(counts.values()),
         "chats": [{"id": key, "title": title, "pending": counts.get(key, 0)} for key, title in chats],
         "waiting": list(waiting.order_by("id").values_list("id", flat=True)[:SHOWN]),
         "snoozed": list(queries.snoozed(person).values_list("elicitation_id", flat=True)[:SHOWN]),
-        "newest": newest and {"id": newest[0], "agent": newest[1], "message": newest[2][:200]},
+        "newest": newest and _notice(newest),
     }
+
+
+def _notice(question: Elicitation) -> JSONObject:
+    about = {"message": question.message[:200], "gist": payloads.gist(question), "danger": question.danger}
+    return {"id": question.id, "agent": question.agent.name, **about}

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, payloads
+from elicit_app.core import events, outbox, payloads, policy
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Message, Step, rows
-from elicit_app.protocol.errors import Forbidden, IdempotencyConflict
+from elicit_app.protocol.errors import IdempotencyConflict
 
 
 def insert(chat_id: str, *, by: Caller, **columns: Any) -> Message:
@@ -44,8 +45,7 @@ def post(
             origin=origin,
         )
         if about:
-            Elicitation.objects.filter(pk=about.id).update(revision=message.seq)
-            about.revision = message.seq
+            _revise(about, message.seq)
         events.record(
             events.Type.MESSAGE_CREATED,
             chat_id,
@@ -53,53 +53,78 @@ def post(
             seq=message.seq,
             message_id=message.id,
             elicitation_id=message.about_id,
-            subject=None if about else {"message": payloads.message(message, None)},
+            subject=None if about else events.Subject(message=payloads.message(message, None)),
         )
         if about:
             outbox.changed(about, message)
     return message, True
 
 
-def edit(message: Message, *, by: Caller, **columns: Any) -> None:
-    """Change `text` or `origin`. The event keeps the text that was replaced."""
-    before = {"previous_text": message.text} if columns.get("text", message.text) != message.text else {}
-    if before and message.text:
-        columns["edited_at"] = timezone.now()
-    _change(message, events.Type.MESSAGE_UPDATED, by, columns, before)
+def edit(message: Message, text: str, *, by: Caller) -> None:
+    """The event keeps the text that was replaced, which is what `core.history` reads."""
+    with events.writing(message.chat_id):
+        message.refresh_from_db()
+        policy.require_editable(message, by)
+        previous = message.text
+        if text == previous:
+            return
+        message.text = text
+        # Filling in an empty message is no edit to a reader.
+        message.edited_at = timezone.now() if previous else message.edited_at
+        message.save(update_fields=["text", "edited_at"])
+        _record_rewording(message, events.Type.MESSAGE_UPDATED, by, previous_text=previous)
 
 
 def annotate(message: Message, origin: Any, *, by: Caller) -> None:
     """Replace what an adapter keeps with a message. Nobody is shown that, so there is no event."""
-    require_author(message, by)
+    policy.require_author(message, by)
     message.origin = origin
     message.save(update_fields=["origin"])
 
 
 def delete(message: Message, *, by: Caller) -> None:
-    """Hide a message. Its row stays, and so does any card that stands on it."""
-    _change(
-        message, events.Type.MESSAGE_DELETED, by, {"deleted_at": message.deleted_at or timezone.now()}, {}
-    )
+    """Hide a message. Its row stays, and so does any card that stands on it. A repeat does nothing."""
+    policy.require_author(message, by)
+    with events.writing(message.chat_id):
+        message.refresh_from_db()
+        if message.deleted_at:
+            return
+        message.deleted_at = timezone.now()
+        message.save(update_fields=["deleted_at"])
+        _record_rewording(message, events.Type.MESSAGE_DELETED, by)
 
 
 def save_step(step: Step, *, by: Caller) -> None:
+    """A step is shown beside a pending card, so its event keeps its words."""
+    message = step.message
+    policy.require_author(message, by)
     step.updated_at = timezone.now()
-    with events.writing(step.message.chat_id):
-        _change(step.message, events.Type.MESSAGE_UPDATED, by, {}, {"step": step.id})
-        step.save()
-
-
-def require_author(message: Message, by: Caller) -> None:
-    if not by.agent_id or message.agent_id != by.agent_id:
-        raise Forbidden("An agent can change only its own messages.")
-
-
-def _change(message: Message, type: str, by: Caller, columns: dict[str, Any], data: dict[str, Any]) -> None:
-    require_author(message, by)
     with events.writing(message.chat_id):
-        for name, value in columns.items():
-            setattr(message, name, value)
-        message.save(update_fields=list(columns))
+        step.save()
         events.record(
-            type, message.chat_id, by, message_id=message.id, elicitation_id=message.about_id, **data
+            events.Type.MESSAGE_UPDATED,
+            message.chat_id,
+            by,
+            message_id=message.id,
+            elicitation_id=message.about_id,
+            step=step.id,
+            step_text=step.text,
         )
+
+
+def _record_rewording(message: Message, type: str, by: Caller, **data: Any) -> None:
+    """If the message is on a card, as its placeholder or in its thread, that card has a new revision."""
+    seq = events.next_seq(message.chat_id)
+    on_card = Q(pk=message.about_id) if message.about_id else Q(placeholder=message)
+    question = Elicitation.objects.filter(on_card).first()
+    if question:
+        _revise(question, seq)
+    question_id = question.id if question else None
+    events.record(
+        type, message.chat_id, by, seq=seq, message_id=message.id, elicitation_id=question_id, **data
+    )
+
+
+def _revise(question: Elicitation, seq: int) -> None:
+    question.revision = seq
+    question.save(update_fields=["revision"])

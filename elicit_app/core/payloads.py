@@ -1,136 +1,172 @@
-"""Rows as the API, the sockets and the webhooks present them."""
+"""Rows as the typed records that the API, the sockets, the webhooks and the cards are made from."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from dataclasses import replace
 
 from django.conf import settings
-from django.utils import timezone
 
 from elicit_app import dialects
-from elicit_app.core import presence
-from elicit_app.core.events import Notice
-from elicit_app.models import Chat, Elicitation, Message, Template
-from elicit_app.protocol import JSONObject
+from elicit_app.cards import describing
+from elicit_app.cards.card import Card
+from elicit_app.core import policy, presence
+from elicit_app.core.events import Notice, Subject
+from elicit_app.core.history import History
+from elicit_app.core.question import Question
+from elicit_app.models import Agent, Chat, Elicitation, Message, Participant, Template
+from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol.recording import timestamp
+from elicit_app.protocol.records import (
+    ChatRecord,
+    ElicitationRecord,
+    MessageRecord,
+    TemplateRecord,
+    VoteRecord,
+    WordingRecord,
+)
 from elicit_app.schema import summary
 from elicit_app.schema.compile import compile_form
 
 
-def timestamp(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="microseconds").replace("+00:00", "Z") if moment else None
-
-
-def elicitation(row: Elicitation) -> JSONObject:
-    participants = (
-        list(row.participants.select_related("user").order_by("id"))
-        if row.has_assignees or row.quorum > 1
-        else []
-    )
-    votes = sorted(
-        (participant for participant in participants if participant.voted_at),
-        key=lambda participant: participant.voted_at or timezone.now(),
-    )
+def elicitation(row: Elicitation) -> ElicitationRecord:
+    is_shared = row.has_assignees or row.quorum > 1
+    participants = list(row.participants.select_related("user").order_by("id")) if is_shared else []
     form = compile_form(row.schema) if row.schema is not None and row.content is not None else None
+    history = History(row)
+    now = _wording(history, row.revision)
     agent = presence.of(row)
-    payload = {
-        "id": row.id,
-        "chat_id": row.chat_id,
-        "message_id": row.placeholder_id,
-        "link": settings.ELICIT_PUBLIC_URL + row.get_absolute_url(),
-        "agent": row.agent.name,
-        "mode": row.mode,
-        "status": row.status,
-        "message": row.message,
-        "text_format": row.text_format,
-        "schema": row.schema,
-        "url": row.url or None,
-        "tool_name": row.tool_name or None,
-        "danger": row.danger,
-        "metadata": row.metadata,
-        "template": row.template or None,
-        "callback_url": row.callback_url or None,
-        "assignees": [participant.user.username for participant in participants if participant.assigned],
-        "quorum": row.quorum,
-        "votes": [
-            {
-                "user": participant.user.username,
-                "action": participant.vote,
-                "comment": participant.comment or None,
-                "channel": participant.channel,
-                "at": timestamp(participant.voted_at),
-            }
-            for participant in votes
-        ],
-        "thread": [message(one, None) for one in thread(row)],
-        "replaces": row.replaces or None,
-        "replaced_by": row.replaced_by or None,
-        "content": row.content,
-        "comment": row.comment or None,
-        "changes": summary.changes(form, row.content) if form else [],
-        "handoff": row.handoff,
-        "responded_by": row.closed_by if row.responded_by_id else None,
-        "responded_at": timestamp(row.closed_at) if row.responded_by_id else None,
-        "channel": row.channel or None,
-        "created_at": timestamp(row.created_at),
-        "expires_at": timestamp(row.expires_at),
-        "closed_at": timestamp(row.closed_at),
-        "agent_waiting": agent.waiting,
-        "agent_seen_at": timestamp(agent.seen_at),
-        "collected_at": timestamp(agent.collected_at),
-        "dialect": row.dialect or None,
-        "result": None,
-    }
+    record = ElicitationRecord(
+        id=row.id,
+        chat_id=row.chat_id,
+        message_id=row.placeholder_id,
+        link=settings.ELICIT_PUBLIC_URL + row.get_absolute_url(),
+        agent=row.agent.name,
+        mode=row.mode,
+        status=Status(row.status),
+        message=row.message,
+        text_format=row.text_format,
+        schema=row.schema,
+        url=row.url or None,
+        tool_name=row.tool_name or None,
+        danger=row.danger,
+        two_step=policy.takes_two_steps(row),
+        metadata=row.metadata,
+        template=row.template or None,
+        callback_url=row.callback_url or None,
+        assignees=[one.user.username for one in participants if one.assigned],
+        quorum=row.quorum,
+        approvals=policy.approvals(row),
+        votes=_votes(row, participants, history),
+        revision=row.revision,
+        placeholder_text=now.placeholder_text,
+        thread=now.thread,
+        shown=None if row.is_pending else _wording(history, row.closed_revision or 0),
+        replaces=row.replaces or None,
+        replaced_by=row.replaced_by or None,
+        content=row.content,
+        comment=row.comment or None,
+        changes=summary.changes(form, row.content) if form else [],
+        handoff=row.handoff,
+        responded_by=row.closed_by if row.responded_by_id else None,
+        responded_at=row.closed_at if row.responded_by_id else None,
+        closed_by=row.closed_by or None,
+        channel=row.channel or None,
+        created_at=row.created_at,
+        expires_at=row.expires_at,
+        closed_at=row.closed_at,
+        agent_waiting=agent.waiting,
+        agent_seen_at=agent.seen_at,
+        collected_at=agent.collected_at,
+        dialect=row.dialect or None,
+    )
     if row.dialect and not row.is_pending:
-        payload["result"] = dialects.result(row.dialect, row.origin, payload)
-    return payload
+        return replace(record, result=dialects.result(row.dialect, row.origin, record))
+    return record
 
 
-def thread(row: Elicitation) -> list[Message]:
-    return list(row.thread.filter(deleted_at=None).order_by("seq")) if row.revision else []
+def _wording(history: History, revision: int) -> WordingRecord:
+    return WordingRecord(
+        revision=revision,
+        placeholder_text=history.placeholder_text(revision),
+        thread=[message(one, None) for one in history.thread(revision)],
+    )
 
 
-def message(row: Message, elicitation_id: str | None) -> JSONObject:
-    return {
-        "id": row.id,
-        "chat_id": row.chat_id,
-        "seq": row.seq,
-        "role": row.role,
-        "author": row.author,
-        "text": "" if row.deleted_at else row.text,
-        "text_format": row.text_format,
-        "elicitation_id": elicitation_id,
-        "about": row.about_id,
-        "deleted": row.deleted_at is not None,
-        "created_at": timestamp(row.created_at),
-        "edited_at": timestamp(row.edited_at),
-    }
+def _votes(row: Elicitation, participants: list[Participant], history: History) -> list[VoteRecord]:
+    counted = list(policy.counted_votes(row)) if row.quorum > 1 else []
+    votes = [
+        VoteRecord(
+            user=voter.user.username,
+            action=voter.vote,
+            comment=voter.comment or None,
+            channel=voter.channel,
+            at=voter.voted_at,
+            counts=voter in counted,
+            shown=_wording(history, voter.voted_revision or 0),
+        )
+        for voter in participants
+        if voter.voted_at
+    ]
+    return sorted(votes, key=lambda vote: vote.at)
 
 
-def messages(rows: Iterable[Message]) -> list[JSONObject]:
+def card(row: Elicitation) -> Card:
+    return describing.card(elicitation(row))
+
+
+def draft_card(question: Question) -> Card:
+    """The card that a checked question would have. Nothing is stored."""
+    return card(Elicitation(agent=Agent(), **question.columns()))
+
+
+def gist(row: Elicitation) -> str:
+    """The card's `gist`, with no query."""
+    return describing.gist(row.message, row.url, compile_form(row.schema or {}))
+
+
+def message(row: Message, elicitation_id: str | None) -> MessageRecord:
+    return MessageRecord(
+        id=row.id,
+        chat_id=row.chat_id,
+        seq=row.seq,
+        role=row.role,
+        author=row.author,
+        text="" if row.deleted_at else row.text,
+        text_format=row.text_format,
+        elicitation_id=elicitation_id,
+        about=row.about_id,
+        deleted=row.deleted_at is not None,
+        created_at=row.created_at,
+        edited_at=row.edited_at,
+    )
+
+
+def messages(rows: Iterable[Message]) -> list[MessageRecord]:
     rows = list(rows)
     cards = dict(Elicitation.objects.filter(placeholder__in=rows).values_list("placeholder", "id"))
     return [message(row, cards.get(row.id)) for row in rows]
 
 
-def chat(row: Chat) -> JSONObject:
+def chat(row: Chat) -> ChatRecord:
     members = list(row.members.all())
-    return {
-        "id": row.id,
-        "title": row.title,
-        "link": settings.ELICIT_PUBLIC_URL + row.get_absolute_url(),
-        "people": sorted(member.user.username for member in members if member.user),
-        "agents": sorted(member.agent.name for member in members if member.agent),
-        "last_seq": row.last_seq,
-        "created_at": timestamp(row.created_at),
-    }
+    return ChatRecord(
+        id=row.id,
+        title=row.title,
+        link=settings.ELICIT_PUBLIC_URL + row.get_absolute_url(),
+        people=sorted(member.user.username for member in members if member.user),
+        agents=sorted(member.agent.name for member in members if member.agent),
+        last_seq=row.last_seq,
+        created_at=row.created_at,
+    )
 
 
-def template(row: Template) -> JSONObject:
-    names = ("name", "format", "message", "form", "danger", "slots", "example_slots")
-    return {name: getattr(row, name) for name in names}
+def template(row: Template) -> TemplateRecord:
+    return TemplateRecord(**{name: getattr(row, name) for name in TemplateRecord.__annotations__})
 
 
-def frame(notice: Notice, subject: JSONObject) -> JSONObject:
+def frame(notice: Notice) -> JSONObject:
+    """A socket's frame, for a notice with its subject."""
     head = {"seq": notice.seq, "type": notice.type, "chat_id": notice.chat_id}
+    subject = {name: record.to_json() for name, record in vars(notice.subject).items() if record}
     return {**head, "actor": notice.actor or None, "at": timestamp(notice.at), **subject}
 
 
@@ -138,14 +174,9 @@ def frames(notices: list[Notice]) -> list[JSONObject]:
     """Socket frames for stored events. Each carries its message and question as they are now."""
     questions = Elicitation.objects.select_related("agent").filter(pk__in={n.elicitation_id for n in notices})
     asked = {row.id: elicitation(row) for row in questions}
-    said = {
-        one["id"]: one for one in messages(Message.objects.filter(pk__in={n.message_id for n in notices}))
-    }
+    said = {one.id: one for one in messages(Message.objects.filter(pk__in={n.message_id for n in notices}))}
     found = []
     for notice in notices:
-        subject = {
-            "elicitation": asked.get(notice.elicitation_id or ""),
-            "message": said.get(notice.message_id),
-        }
-        found.append(frame(notice, {name: value for name, value in subject.items() if value}))
+        subject = Subject(asked.get(notice.elicitation_id or ""), said.get(notice.message_id or ""))
+        found.append(frame(replace(notice, subject=subject)))
     return found

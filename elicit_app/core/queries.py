@@ -3,7 +3,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from elicit_app.core import closing
+from elicit_app.core import closing, policy
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, Chat, Elicitation, Member, Message, Participant, rows
 from elicit_app.models.elicitations import OPEN
@@ -83,7 +83,7 @@ def inbox(person: Caller) -> QuerySet[Elicitation]:
     participant = Participant.objects.filter(elicitation=OuterRef("pk"), user=person.user_id)
     return pending().filter(
         Q(has_assignees=False) | Exists(participant.filter(assigned=True)),
-        ~Exists(participant.filter(Q(voted_at__isnull=False) | Q(snoozed_until__gt=timezone.now()))),
+        ~Exists(participant.filter(policy.HAS_VOTED | Q(snoozed_until__gt=timezone.now()))),
         chat__in=chat_ids(person),
     )
 
@@ -92,11 +92,4 @@ def snoozed(person: Caller) -> QuerySet[Participant]:
     participants = Participant.objects.filter(user=person.user_id, snoozed_until__gt=timezone.now())
     return participants.filter(elicitation__closed_at=None, elicitation__chat__in=chat_ids(person)).order_by(
         "snoozed_until"
-    )
-
-
-def standing_votes(elicitation: Elicitation) -> QuerySet[Participant]:
-    """The votes of people who are still in the chat."""
-    return elicitation.participants.filter(
-        voted_at__isnull=False, user__is_active=True, user__member__chat=elicitation.chat_id
     )

@@ -2,23 +2,37 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
 
 from elicit_app import addresses
+from elicit_app.core import policy
+from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject, free_text_schema, jsontext
 from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.schema.check import check_schema, warnings
+from elicit_app.schema.compile import compile_form
 
 MAX_EXPIRES_IN = 10 * 365 * 86400
+_COLUMNS = {column.name for column in Elicitation._meta.concrete_fields}
 _NOT_A_LINK = "Must be an http or https link, with no spaces and no user name."
+
+
+# A fingerprint always covers these, and any other field only where it is not at its default. So a new field
+# leaves every stored fingerprint as it is. Never add to this.
+_ALWAYS_FINGERPRINTED = (
+    *("message", "schema", "url", "text_format", "tool_name", "danger", "expires_in", "metadata"),
+    *("callback_url", "assignees", "quorum", "replaces", "template", "dialect", "origin"),
+)
 
 
 @dataclass
 class Question:
+    """A field that has a column of the same name in `Elicitation` is stored there."""
+
     message: str
     schema: Any = None
     url: str = ""
@@ -35,8 +49,12 @@ class Question:
     dialect: str = ""
     origin: Any = None
 
+    def amended(self, *, danger: bool = False, **details: Any) -> "Question":
+        """With more that its asker says. An asker can add to a template's danger, and not take it away."""
+        return replace(self, danger=self.danger or danger, **details)
+
     def check(self) -> list[str]:
-        """Settle the schema and give any warnings. Raises `Invalid` with every problem at once."""
+        """Settle the schema and the danger, and give any warnings. Raises `Invalid` with every problem."""
         problems = []
         found: list[str] = []
         if not self.message.strip():
@@ -75,10 +93,27 @@ class Question:
             )
         if self.url:
             self.schema = None
+        self.danger = self.danger or policy.has_grave_consequence(form)
         return warnings(form)
 
+    def columns(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name in _COLUMNS}
+
     def fingerprint(self, chat_id: str) -> str:
-        return hashlib.sha256(json.dumps([chat_id, vars(self)], sort_keys=True).encode()).hexdigest()
+        defaults = vars(type(self)(""))
+        stated = {
+            name: value
+            for name, value in vars(self).items()
+            if name in _ALWAYS_FINGERPRINTED or value != defaults[name]
+        }
+        return hashlib.sha256(json.dumps([chat_id, stated], sort_keys=True).encode()).hexdigest()
+
+    def fingerprints(self, chat_id: str) -> list[str]:
+        """Its own first, then any that it has in rows stored before consequences implied danger."""
+        found = [self.fingerprint(chat_id)]
+        if self.danger and policy.has_grave_consequence(compile_form(self.schema or {})):
+            found.append(replace(self, danger=False).fingerprint(chat_id))
+        return found
 
 
 def callback_fault(url: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import NotFound
+from elicit_app.protocol.records import ElicitationRecord
 
 # The parameter that each builds its form from, which is the one to name when that form is over a limit.
 FORM_PARAMETERS = {
@@ -24,7 +25,7 @@ def question(dialect: str, parameters: Any) -> JSONObject:
     return {"dialect": dialect, **import_module(f"{__name__}.{dialect}").question(parameters)}
 
 
-def result(dialect: str, origin: Any, elicitation: JSONObject) -> JSONObject | None:
+def result(dialect: str, origin: Any, elicitation: ElicitationRecord) -> JSONObject | None:
     """That tool's own result for a closed question. `origin` is what its `question` kept for this."""
     if dialect not in NAMES:
         return None

@@ -4,7 +4,8 @@ from typing import Any
 
 from elicit_app.dialects import comments
 from elicit_app.dialects.parameters import Parameters, unused_label
-from elicit_app.protocol import JSONObject, Status, builders
+from elicit_app.protocol import JSONObject, builders
+from elicit_app.protocol.records import ElicitationRecord
 
 
 def question(parameters: Any) -> JSONObject:
@@ -27,16 +28,16 @@ def question(parameters: Any) -> JSONObject:
     }
 
 
-def result(origin: list[JSONObject], elicitation: JSONObject) -> JSONObject:
+def result(origin: list[JSONObject], elicitation: ElicitationRecord) -> JSONObject:
     comment = comments.of_person(elicitation)
-    if elicitation["status"] != Status.ACCEPTED:
+    if elicitation.content is None:
         dismissed = {one["question"]: {"unanswered": "dismissed"} for one in origin}
         reply = {"response": comment} if comment else {}
         return {"questions": origin, "answers": {}, "annotations": dismissed, **reply}
     answers = {}
     annotations: JSONObject = {}
     for number, one in enumerate(origin, 1):
-        answer = elicitation["content"][f"q{number}"]
+        answer = elicitation.content[f"q{number}"]
         answers[one["question"]] = ", ".join(answer) if isinstance(answer, list) else answer
         for option in one["options"]:
             if option["label"] == answer and option.get("preview"):

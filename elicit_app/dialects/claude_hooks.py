@@ -6,6 +6,7 @@ from typing import Any
 from elicit_app.dialects import claude, claude_permissions
 from elicit_app.dialects.parameters import Parameters
 from elicit_app.protocol import JSONObject, Status, builders
+from elicit_app.protocol.records import ElicitationRecord
 
 _ASK = "AskUserQuestion"
 _KEPT = ("hook_event_name", "session_id", "tool_use_id", "agent_id", "cwd", "elicitation_id")
@@ -23,20 +24,20 @@ class Hook:
     # Names one tool call, so that a hook that fires for it again finds the same question.
     call_id: str = ""
 
-    def reply(self, elicitation: JSONObject) -> JSONObject:
+    def reply(self, elicitation: ElicitationRecord) -> JSONObject:
         """Empty unless a person responded. Claude Code then shows its own prompt."""
-        if not elicitation["responded_by"]:
+        if not elicitation.responded_by:
             return {}
         output: JSONObject
         if self.event == "Elicitation":
-            has_content = elicitation["content"] is not None and not elicitation["url"]
-            content = {"content": elicitation["content"]} if has_content else {}
-            output = {"action": _ACTIONS[elicitation["status"]], **content}
-        elif elicitation["status"] == Status.ACCEPTED:
+            has_content = elicitation.content is not None and not elicitation.url
+            content = {"content": elicitation.content} if has_content else {}
+            output = {"action": _ACTIONS[elicitation.status], **content}
+        elif elicitation.status == Status.ACCEPTED:
             output = self._decision("allow", self._updated_input(elicitation))
         else:
-            verb = "declined" if elicitation["status"] == Status.DECLINED else "cancelled"
-            reason = ": ".join(filter(None, [f"The user {verb} this", elicitation["comment"]]))
+            verb = "declined" if elicitation.status == Status.DECLINED else "cancelled"
+            reason = ": ".join(filter(None, [f"The user {verb} this", elicitation.comment]))
             name = "permissionDecisionReason" if self.event == "PreToolUse" else "message"
             output = self._decision("deny", {name: reason})
         return {"hookSpecificOutput": {"hookEventName": self.event, **output}}
@@ -46,11 +47,11 @@ class Hook:
             return {"permissionDecision": behavior, **details}
         return {"decision": {"behavior": behavior, **details}}
 
-    def _updated_input(self, elicitation: JSONObject) -> JSONObject:
+    def _updated_input(self, elicitation: ElicitationRecord) -> JSONObject:
         if self.tool == _ASK:
             # An answer that the model wrote into its own call must not pass for the person's.
             asked = {name: self.tool_input[name] for name in ("metadata",) if name in self.tool_input}
-            return {"updatedInput": {**asked, **elicitation["result"]}}
+            return {"updatedInput": {**asked, **(elicitation.result or {})}}
         # Claude Code ignores an approval of a plan unless the input comes back with it.
         return {"updatedInput": self.tool_input} if self.tool == "ExitPlanMode" else {}
 

@@ -1,6 +1,7 @@
 """What to promise a person about their comment: some tools' results have no room for one."""
 
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.records import ElicitationRecord
 
 ALWAYS = "Goes to the agent with whatever you decide"
 REFUSALS = "Goes to the agent only if you decline or cancel"
@@ -18,6 +19,6 @@ def fate(dialect: str | None, metadata: JSONObject, schema: JSONObject | None) -
     return ALWAYS
 
 
-def of_person(elicitation: JSONObject) -> str:
+def of_person(elicitation: ElicitationRecord) -> str:
     """Empty if the comment is only the agent's own reason for withdrawing."""
-    return elicitation["comment"] if elicitation["comment"] and elicitation["responded_by"] else ""
+    return elicitation.comment if elicitation.comment and elicitation.responded_by else ""

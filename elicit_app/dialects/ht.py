@@ -5,6 +5,7 @@ from typing import Any
 from elicit_app.dialects.parameters import Parameters, quoted
 from elicit_app.protocol import JSONObject, Status, builders
 from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.records import ElicitationRecord
 
 KINDS = ("yesno", "choice", "text", "confirm-command")
 
@@ -35,14 +36,14 @@ def question(parameters: Any) -> JSONObject:
     }
 
 
-def result(origin: Any, elicitation: JSONObject) -> JSONObject:
-    found = {"request_id": elicitation["id"]}
-    reason = {"reason": elicitation["comment"]} if elicitation["comment"] else {}
-    if elicitation["status"] == Status.ACCEPTED:
-        is_command = elicitation["metadata"]["kind"] == "confirm-command"
-        value = "run" if is_command else elicitation["content"]["answer"]
+def result(origin: Any, elicitation: ElicitationRecord) -> JSONObject:
+    found = {"request_id": elicitation.id}
+    reason = {"reason": elicitation.comment} if elicitation.comment else {}
+    if elicitation.content is not None:
+        is_command = elicitation.metadata["kind"] == "confirm-command"
+        value = "run" if is_command else elicitation.content["answer"]
         return {**found, "action": "ok", "value": value, **reason}
-    if elicitation["status"] == Status.EXPIRED:
+    if elicitation.status == Status.EXPIRED:
         return {**found, "action": "timeout"}
     return {**found, "action": "cancel", **reason}
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from elicit_app.dialects import comments
 from elicit_app.dialects.parameters import Parameters
-from elicit_app.protocol import JSONObject, Status, builders
+from elicit_app.protocol import JSONObject, builders
+from elicit_app.protocol.records import ElicitationRecord
 
 KINDS = ("single", "multi", "text", "confirm")
 
@@ -31,13 +32,13 @@ def question(parameters: Any) -> JSONObject:
     }
 
 
-def result(origin: Any, elicitation: JSONObject) -> JSONObject:
+def result(origin: Any, elicitation: ElicitationRecord) -> JSONObject:
     comment = comments.of_person(elicitation)
-    if elicitation["status"] != Status.ACCEPTED:
+    if elicitation.content is None:
         return {"cancelled": True, **({"text": comment} if comment else {})}
-    selected, text = (elicitation["content"].get(name) for name in ("selected", "text"))
+    selected, text = (elicitation.content.get(name) for name in ("selected", "text"))
     # Where the text is the answer itself, a comment would spoil it.
-    if "selected" in elicitation["schema"]["properties"]:
+    if elicitation.schema and "selected" in elicitation.schema["properties"]:
         text = "\n".join(filter(None, [text, comment]))
     found = {"selected": [selected] if isinstance(selected, str) else selected, "text": text}
     return {name: value for name, value in found.items() if value}

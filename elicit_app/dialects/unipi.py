@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from elicit_app.dialects.parameters import Parameters, unused_label
 from elicit_app.protocol import JSONObject, Status, builders
+from elicit_app.protocol.records import ElicitationRecord
 
 ACTIONS = ("select", "input", "end_turn", "new_session")
 
@@ -42,21 +43,21 @@ def question(parameters: Any) -> JSONObject:
     }
 
 
-def result(origin: JSONObject, elicitation: JSONObject) -> JSONObject:
+def result(origin: JSONObject, elicitation: ElicitationRecord) -> JSONObject:
     options = [_Option(*one) for one in origin["options"]]
     response: JSONObject
-    if elicitation["status"] == Status.EXPIRED:
+    if elicitation.status == Status.EXPIRED:
         text = "User did not respond (timed out)"
         response = {"kind": "timed_out", "comment": f"Timed out after {origin['timeout']}ms"}
-    elif elicitation["status"] != Status.ACCEPTED:
+    elif elicitation.content is None:
         text = "User cancelled the selection"
         response = {
             "kind": "cancelled",
-            **({"comment": elicitation["comment"]} if elicitation["comment"] else {}),
+            **({"comment": elicitation.comment} if elicitation.comment else {}),
         }
     else:
-        text, response = _answered(options, elicitation["content"], elicitation["handoff"])
-        if comment := elicitation["comment"]:
+        text, response = _answered(options, elicitation.content, elicitation.handoff)
+        if comment := elicitation.comment:
             text, response = f"{text}\nUser commented: {comment}", {**response, "comment": comment}
     details = {**origin["details"], "options": [option.label for option in options], "response": response}
     return {"content": [{"type": "text", "text": text}], "details": details}

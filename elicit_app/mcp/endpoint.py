@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
-from elicit_app.core import asking
+from elicit_app.core import policy
 from elicit_app.http import faults
 from elicit_app.http.gateway import Receive, Scope, Send, read_body
 from elicit_app.mcp.tool import Visitor
@@ -59,7 +59,7 @@ def _admit(scope: Scope, body: bytes) -> Visitor:
         raise Forbidden("A page on another site cannot call this server.")
     credentials = Bearer.from_header(headers.get("authorization", ""), "mcp")
     caller = credentials.identify()
-    asking.require_agent(caller)
+    policy.require_agent(caller)
     if scope["method"] != "POST":
         raise MethodNotAllowed("This is an MCP server on streamable HTTP, without sessions. Use POST.")
     query = dict(parse_qsl(scope["query_string"].decode("latin1")))

@@ -1,6 +1,7 @@
 """Results as a model reads them: what happened, and what to do next."""
 
 from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol.records import ElicitationRecord, MessageRecord
 from elicit_app.schema.compile import compile_form
 
 _ALWAYS = ("id", "status", "content", "link")
@@ -15,36 +16,39 @@ _CLOSED = {
 }
 
 
-def question(elicitation: JSONObject, *, has_news: bool, after: str) -> JSONObject:
-    thread = [{name: one[name] for name in ("id", "role", "author", "text")} for one in elicitation["thread"]]
+def question(elicitation: ElicitationRecord, *, has_news: bool, after: str) -> JSONObject:
+    raw = elicitation.to_json()
+    thread = [{name: one[name] for name in ("id", "role", "author", "text")} for one in raw["thread"]]
+    # A model pays for each token, and has the thread already.
+    raw["votes"] = [{name: vote[name] for name in vote if name != "shown"} for vote in raw["votes"]]
     return {
-        **{name: elicitation[name] for name in _ALWAYS},
-        **{name: elicitation[name] for name in _IF_ANY if elicitation[name]},
+        **{name: raw[name] for name in _ALWAYS},
+        **{name: raw[name] for name in _IF_ANY if raw[name]},
         **({"thread": thread} if thread else {}),
         "next": _next(elicitation, has_news, after),
     }
 
 
-def sent(message: JSONObject) -> JSONObject:
+def sent(message: MessageRecord) -> JSONObject:
     advice = "Nobody is asked to reply. For a reply, use ask_user."
-    if message["about"]:
+    if message.about:
         advice = "It is on the question's card. While that is open, go on with wait_for_answer."
-    return {"id": message["id"], "status": "SENT", "content": {"text": message["text"]}, "next": advice}
+    return {"id": message.id, "status": "SENT", "content": {"text": message.text}, "next": advice}
 
 
-def _next(elicitation: JSONObject, has_news: bool, after: str) -> str:
-    id = elicitation["id"]
-    if elicitation["replaced_by"]:
-        return f"It was replaced by a revised question. Call {_wait(elicitation['replaced_by'])}."
-    if (elicitation["handoff"] or {}).get("action") == "end_turn":
+def _next(elicitation: ElicitationRecord, has_news: bool, after: str) -> str:
+    id = elicitation.id
+    if elicitation.replaced_by:
+        return f"It was replaced by a revised question. Call {_wait(elicitation.replaced_by)}."
+    if (elicitation.handoff or {}).get("action") == "end_turn":
         return "The person chose to end the turn. Stop here."
-    if elicitation["status"] == Status.ACCEPTED and _is_confirmation(elicitation["schema"]):
+    if elicitation.status == Status.ACCEPTED and _is_confirmation(elicitation.schema):
         return _CONFIRMED
-    if elicitation["status"] != Status.PENDING:
-        return _CLOSED[elicitation["status"]]
+    if elicitation.status != Status.PENDING:
+        return _CLOSED[elicitation.status]
     if has_news:
         # Naming the last message seen means that one written during the agent's reply still wakes it.
-        again = _wait(id, elicitation["thread"][-1]["id"])
+        again = _wait(id, elicitation.thread[-1].id)
         return (
             "Not answered yet: the person wrote to you in `thread`. "
             f'Reply with send_message(about="{id}"), then call {again}. '

@@ -1,13 +1,11 @@
 """The tools that put a question or a message in a chat."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from elicit_app.core import asking, chats, messages, payloads, queries, templates
 from elicit_app.core.question import Question
 from elicit_app.dialects.parameters import Parameters, is_number
-from elicit_app.dialects.severity import is_grave
 from elicit_app.mcp import outcomes, waits
 from elicit_app.mcp.tool import Call
 from elicit_app.protocol import JSONObject, builders
@@ -68,10 +66,8 @@ async def _ask_and_wait(call: Call, read: Callable[[Parameters], Question]) -> J
 
 def _ask(call: Call, read: Callable[[Parameters], Question]) -> asking.Asked:
     given, caller = call.given, call.visitor.caller
-    question = read(given)
-    question = replace(
-        question,
-        danger=given.flag("danger") or question.danger,
+    question = read(given).amended(
+        danger=given.flag("danger"),
         expires_in=given.timeout("expires_in"),
         assignees=given.labels("assignees"),
         replaces=given.text("replaces"),
@@ -156,5 +152,4 @@ def _confirmation(given: Parameters) -> Question:
         consequences.append({"label": one.text("label", needed="what will happen"), **details})
     schema = builders.confirmation(diff=given.text("diff") or None, consequences=consequences)
     schema = builders.hinted(schema, command=given.text("command") or None)
-    is_final = any(is_grave(one["severity"]) for one in consequences)
-    return Question(message, schema, danger=is_final, quorum=given.count("quorum") or 1)
+    return Question(message, schema, quorum=given.count("quorum") or 1)

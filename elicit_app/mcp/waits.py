@@ -7,6 +7,7 @@ from elicit_app.mcp import outcomes
 from elicit_app.mcp.tool import Call
 from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.runtime import pool
 from elicit_app.runtime.hub import hub
 from elicit_app.runtime.waiting import Wait
@@ -28,8 +29,8 @@ async def outcome(call: Call, id: str, timeout: float, after: str = "") -> JSONO
     wait = Wait(call.visitor.credentials, id, timeout, wake_on_message=True, after=after)
     since = hub.mark
     caller, elicitation = await pool.run(wait.read, call.visitor.caller)
-    is_pending = elicitation["status"] == Status.PENDING
-    if is_pending and after and all(message["id"] != after for message in elicitation["thread"]):
+    is_pending = elicitation.status == Status.PENDING
+    if is_pending and after and all(message.id != after for message in elicitation.thread):
         raise Invalid.field(
             "after", "Must be the id of a message in this question's thread. Or leave it out."
         )
@@ -41,9 +42,9 @@ async def outcome(call: Call, id: str, timeout: float, after: str = "") -> JSONO
     return outcomes.question(elicitation, has_news=wait.is_over(elicitation), after=after)
 
 
-async def _report(call: Call, elicitation: JSONObject, timeout: float) -> None:
+async def _report(call: Call, elicitation: ElicitationRecord, timeout: float) -> None:
     waited = 0
     while waited < timeout:
-        await call.report_progress(waited, timeout, f"Waiting for an answer at {elicitation['link']}")
+        await call.report_progress(waited, timeout, f"Waiting for an answer at {elicitation.link}")
         await asyncio.sleep(_PROGRESS_SECONDS)
         waited += _PROGRESS_SECONDS

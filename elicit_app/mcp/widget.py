@@ -2,26 +2,27 @@
 
 from dataclasses import replace
 
+from elicit_app.core import payloads
 from elicit_app.core.question import Question
 from elicit_app.dialects import attune
 from elicit_app.mcp import bundle
 from elicit_app.protocol import JSONObject, builders
-from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
 
 
 def render(form: attune.Form, message: str, instance_id: str, *, danger: bool = False) -> str:
     schema = attune.schema(replace(form, fields=list(map(_without_hidden_default, form.fields))))
-    drawn = compile_form(builders.hinted(schema, context=message or None))
-    is_dangerous = danger or any(field.is_dangerous for field in form.fields)
+    schema = {**builders.hinted(schema, context=message or None), "description": form.description}
+    question = Question(form.title, schema, text_format="plain", danger=danger)
+    question.check()
+    described = payloads.draft_card(question)
     context = {
-        "question": Question(form.title, text_format="plain", danger=is_dangerous),
-        "description": form.description,
-        "form": drawn,
+        "card": described,
+        "view": None,
         "prefix": f"w{instance_id[:6]}",
         "plan": {
             "block": {attune.SENTINEL: True, "instance_id": instance_id, "title": form.title},
-            "form": _plan(drawn),
+            "form": _plan(described.form),
         },
     }
     card = bundle.html("elicit/widget/card.html", context)

@@ -18,7 +18,7 @@ def _person(related_name: str) -> models.Field:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("elicit", "0002_participants_and_revisions"),
+        ("elicit", "0003_rebuild_the_record"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

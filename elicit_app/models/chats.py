@@ -1,3 +1,5 @@
+from typing import Literal
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -84,7 +86,7 @@ class Message(models.Model):
         return f"{self.author}: {self.text[:60]}"
 
     @property
-    def role(self) -> str:
+    def role(self) -> Literal["user", "assistant"]:
         return "assistant" if self.agent_id else "user"
 
 

@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from typing import Literal
 
 from django.conf import settings
 from django.db import models
@@ -137,7 +138,7 @@ class Elicitation(models.Model):
         return self.is_pending and self.expires_at is not None and self.expires_at <= timezone.now()
 
     @property
-    def mode(self) -> str:
+    def mode(self) -> Literal["FORM", "URL"]:
         return "URL" if self.url else "FORM"
 
 

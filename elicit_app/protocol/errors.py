@@ -73,6 +73,10 @@ class AlreadyClosed(Conflict):
     code = "already_closed"
 
 
+class CardChanged(Conflict):
+    code = "card_changed"
+
+
 class IdempotencyConflict(Conflict):
     code = "idempotency_conflict"
 

@@ -2,17 +2,18 @@
 
 import asyncio
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from django.utils import timezone
 
 from elicit_app.core import payloads, presence, queries
 from elicit_app.core.caller import Caller
-from elicit_app.core.events import Notice, Type
+from elicit_app.core.events import Notice, Subject, Type
 from elicit_app.protocol import JSONObject, Status, jsontext
 from elicit_app.protocol.errors import Unavailable
+from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.runtime import metrics, pool
 from elicit_app.runtime.credentials import Credentials
 from elicit_app.runtime.hub import changes_access, hub, party_topic
@@ -33,32 +34,25 @@ class Wait:
     # The last message of the card's thread that the waiter has seen.
     after: str = ""
 
-    def read(self, caller: Caller | None = None) -> tuple[Caller, JSONObject]:
+    def read(self, caller: Caller | None = None) -> tuple[Caller, ElicitationRecord]:
         """On a pool thread: the question as it is now. Raises if access has ended."""
         caller = caller or self.credentials.identify()
         return caller, payloads.elicitation(queries.elicitation(caller, self.elicitation_id))
 
-    def is_over(self, elicitation: JSONObject) -> bool:
-        if elicitation["status"] != Status.PENDING:
+    def is_over(self, elicitation: ElicitationRecord) -> bool:
+        if elicitation.status != Status.PENDING:
             return True
-        unheard = False
-        for message in elicitation["thread"] if self.wake_on_message else ():
-            is_reply = (message["role"], message["author"]) == ("assistant", elicitation["agent"])
-            if message["id"] == self.after or (is_reply and not self.after):
-                unheard = False
-            elif message["role"] == "user":
-                unheard = True
-        return unheard
+        return self.wake_on_message and bool(elicitation.unheard(self.after))
 
-    async def resume(self, caller: Caller, elicitation: JSONObject, since: int) -> JSONObject:
+    async def resume(self, caller: Caller, elicitation: ElicitationRecord, since: int) -> ElicitationRecord:
         """The question, once the wait is over or has run out. Cancel this when the caller hangs up.
 
         `elicitation` is from a `read` that began after `hub.mark` was `since`.
         """
-        is_asker = caller.agent_id is not None and caller.name == elicitation["agent"]
+        is_asker = caller.agent_id is not None and caller.name == elicitation.agent
         if self.timeout and not self.is_over(elicitation):
             # Thousands of these are parked at once, and as bytes each takes a fifth of the memory.
-            packed = jsontext.dumps(elicitation).encode()
+            packed = jsontext.dumps(elicitation.to_json()).encode()
             del elicitation
             grace = presence.HANG_UP_GRACE
             if is_asker:
@@ -71,20 +65,26 @@ class Wait:
                     presence.unpark(self.elicitation_id, grace)
         return _handed_to_asker(elicitation, caller) if is_asker else elicitation
 
-    async def _park(self, caller: Caller, packed: bytes, since: int) -> JSONObject:
+    def reply(self, caller: Caller, elicitation: ElicitationRecord, since: int) -> Awaitable[JSONObject]:
+        """`resume`, as JSON. Not a coroutine, which would hold on to `elicitation` for the whole wait."""
+        return _as_json(self.resume(caller, elicitation, since))
+
+    async def _park(self, caller: Caller, packed: bytes, since: int) -> ElicitationRecord:
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self.timeout
         news = hub.subscribe(self.elicitation_id, party_topic(caller), since=since, wants=self._wants)
         with news, metrics.WAITERS.track_inprogress():
             while True:
                 notices = await news.take(deadline)
-                if notices and len(notices) == 1 and notices[0].type == Type.CLOSED and notices[0].subject:
-                    return dict(notices[0].subject["elicitation"])
+                match notices:
+                    case [
+                        Notice(type=Type.CLOSED, subject=Subject(elicitation=ElicitationRecord() as closed))
+                    ]:
+                        return closed
                 if hub.is_closing:
                     # There is no time to read thousands again, and PENDING only means "wait again".
-                    elicitation: JSONObject = json.loads(packed)
-                    expires_at = elicitation["expires_at"]
-                    if not expires_at or expires_at > payloads.timestamp(timezone.now()):
+                    elicitation = ElicitationRecord.from_json(json.loads(packed))
+                    if not elicitation.expires_at or elicitation.expires_at > timezone.now():
                         return elicitation
                 _, elicitation = await _patiently(self.read, deadline)
                 if self.is_over(elicitation) or loop.time() >= deadline or hub.is_closing:
@@ -96,19 +96,24 @@ class Wait:
         return notice.type == Type.CLOSED or (self.wake_on_message and notice.type == Type.MESSAGE_CREATED)
 
 
-def _handed_to_asker(elicitation: JSONObject, asker: Caller) -> JSONObject:
-    if elicitation["status"] == Status.PENDING:
-        presence.poll(elicitation["id"])
-        return {**elicitation, "agent_waiting": True}
-    if elicitation["collected_at"]:
+async def _as_json(resuming: Awaitable[ElicitationRecord]) -> JSONObject:
+    return (await resuming).to_json()
+
+
+def _handed_to_asker(elicitation: ElicitationRecord, asker: Caller) -> ElicitationRecord:
+    if elicitation.status == Status.PENDING:
+        presence.poll(elicitation.id)
+        return replace(elicitation, agent_waiting=True)
+    if elicitation.collected_at:
         return elicitation
-    at = payloads.timestamp(presence.collect(elicitation["id"], elicitation["chat_id"], asker))
-    return {**elicitation, "collected_at": at, "agent_seen_at": at}
+    at = presence.collect(elicitation.id, elicitation.chat_id, asker)
+    return replace(elicitation, collected_at=at, agent_seen_at=at)
 
 
 def people_messages(caller: Caller, chat_id: str, after_seq: int) -> list[JSONObject]:
     queries.require_member(caller, chat_id)
-    return payloads.messages(queries.messages(chat_id).filter(seq__gt=after_seq, user__isnull=False)[:100])
+    rows = queries.messages(chat_id).filter(seq__gt=after_seq, user__isnull=False)[:100]
+    return [message.to_json() for message in payloads.messages(rows)]
 
 
 async def for_message(

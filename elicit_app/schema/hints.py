@@ -56,7 +56,7 @@ _VALUES = ("const", "enum", "default", "examples", "x-elicit")
 
 def problems(schema: JSONObject) -> list[Problem]:
     found = []
-    for hints, is_root in _all_hints(schema, True):
+    for hints, is_root in all_hints(schema, True):
         for error in validate.validator(_HINTS).iter_errors(hints):
             where = ".".join(map(str, ["x-elicit", *error.instance_path]))
             known = "" if error.instance_path else f" Its keys are: {', '.join(_KEYS)}."
@@ -66,15 +66,16 @@ def problems(schema: JSONObject) -> list[Problem]:
     return found
 
 
-def _all_hints(schema: Any, is_root: bool = False) -> Iterator[tuple[Any, bool]]:
+def all_hints(schema: Any, is_root: bool = False) -> Iterator[tuple[Any, bool]]:
+    """Every `x-elicit` of an inlined schema, and whether it is the top level's."""
     if isinstance(schema, list):
         for item in schema:
-            yield from _all_hints(item)
+            yield from all_hints(item)
     elif isinstance(schema, dict):
         if "x-elicit" in schema:
             yield schema["x-elicit"], is_root
         for key, inner in schema.items():
             if key == "properties" and isinstance(inner, dict):
-                yield from _all_hints(list(inner.values()))
+                yield from all_hints(list(inner.values()))
             elif key not in _VALUES:
-                yield from _all_hints(inner)
+                yield from all_hints(inner)

@@ -23,11 +23,6 @@ class NoSuchOption(Invalid):
     """A number that no option has."""
 
 
-def is_two_step(form: Field, *, danger: bool) -> bool:
-    """Whether approving takes two deliberate steps, which no short reply can pass."""
-    return danger or "command" in form.hints
-
-
 def subject(form: Field) -> Field | None:
     """The one field that a short reply fills: `form` itself if it has none, `None` if it has several."""
     if form.kind != "group":

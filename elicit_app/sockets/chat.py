@@ -55,7 +55,7 @@ class ChatStream(Stream):
             if notice.seq != self._sent + 1 or not notice.subject or self._wants_html:
                 return False
             self._sent += 1
-            await self.send_frame(payloads.frame(notice, notice.subject))
+            await self.send_frame(payloads.frame(notice))
         return True
 
     async def _catch_up(self) -> None:

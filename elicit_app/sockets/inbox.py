@@ -4,7 +4,7 @@ import asyncio
 
 from django.utils import timezone
 
-from elicit_app.core import answering, inbox, queries
+from elicit_app.core import inbox, policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice, Type
 from elicit_app.protocol import JSONObject
@@ -50,7 +50,7 @@ def _matters(notice: Notice) -> bool:
 
 def _read(credentials: Credentials) -> tuple[Caller, list[str], JSONObject, float | None]:
     caller = credentials.identify()
-    answering.require_person(caller)
+    policy.require_person(caller)
     wakes_at = queries.snoozed(caller).values_list("snoozed_until", flat=True).first()
     wakes_in = (wakes_at - timezone.now()).total_seconds() if wakes_at else None
     return caller, list(queries.chat_ids(caller)), inbox.snapshot(caller), wakes_in

@@ -1,7 +1,7 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from elicit_app.core import answering, asking, chats, events, messages, presence, queries
+from elicit_app.core import answering, asking, chats, events, messages, policy, presence, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.models import Elicitation, Member, Message
@@ -26,7 +26,7 @@ class _RecordView(UniqueView):
 
 class ElicitationsView(_RecordView):
     def post(self, request: Request) -> Response:
-        asking.require_agent(self.caller)
+        policy.require_agent(self.caller)
         body = parse(inputs.NewElicitation, request.data)
         question = _question(body)
         anchor = Message.objects.filter(

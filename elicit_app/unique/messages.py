@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from elicit_app.core import asking, events, messages, queries
+from elicit_app.core import events, messages, policy, queries
 from elicit_app.models import Elicitation, Message, Step
 from elicit_app.protocol import jsontext
 from elicit_app.protocol.errors import Forbidden, NotFound, Unauthenticated
@@ -34,7 +34,7 @@ class MessagesView(UniqueView):
         return Response({"object": "list", "data": found, "has_more": False})
 
     def post(self, request: Request) -> Response:
-        asking.require_agent(self.caller)
+        policy.require_agent(self.caller)
         body = parse(inputs.NewMessage, request.data)
         queries.require_member(self.caller, body["chatId"])
         origin = records.extras(request.data, records.MESSAGE_EXTRAS)
@@ -52,7 +52,7 @@ class _CleanUpView(UniqueView):
 
     def own_message(self, id: str) -> Message:
         message = queries.message(self.caller, id)
-        messages.require_author(message, self.caller)
+        policy.require_author(message, self.caller)
         return message
 
 
@@ -76,7 +76,7 @@ class MessageView(_CleanUpView):
             elif text is not None:
                 origin.pop("text", None)
                 if text != message.text:
-                    messages.edit(message, by=self.caller, text=text)
+                    messages.edit(message, text, by=self.caller)
             messages.annotate(message, origin, by=self.caller)
         return Response(records.message(message))
 
@@ -123,7 +123,7 @@ class StepView(_CleanUpView):
         step = visible.select_related("message").filter(pk=id).first()
         if step is None:
             raise NotFound("There is no such message log.")
-        messages.require_author(step.message, self.caller)
+        policy.require_author(step.message, self.caller)
         changes["origin"] = (step.origin or {}) | records.extras(request.data, records.STEP_EXTRAS)
         if any(getattr(step, name) != value for name, value in changes.items()):
             for name, value in changes.items():

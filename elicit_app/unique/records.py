@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from elicit_app.core.payloads import timestamp
 from elicit_app.models import Chat, Elicitation, Message, Step
 from elicit_app.protocol import JSONObject
+from elicit_app.protocol.recording import timestamp
 
 DIALECT = "unique"
 ASSISTANT_PREFIX = "assistant_"

@@ -20,7 +20,7 @@ class Team:
         return asking.ask(self.chat.id, Question(message, schema, **fields), by=self.asker).elicitation
 
     def respond(self, question, action="accept", **fields):
-        answering.respond(question, Action(action), by=Caller.person(self.person), **fields)
+        answering.respond(question, Action(action), by=Caller.person(self.person), understood=True, **fields)
         return question
 
 

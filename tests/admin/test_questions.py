@@ -23,10 +23,7 @@ def test_a_question_reads_in_plain_language_with_its_timeline(root, team):
 
     page = root.get(address(question))
     assert "<strong>now</strong>" in page.text
-    assert (
-        "Accepted by ada in the browser Region Europe Replicas 0 (changed from 2) Comment After lunch"
-        in text(page)
-    )
+    assert "Region Europe Replicas 0 changed from 2 After lunch Answered by ada in the browser" in text(page)
     assert [(what, event.actor, said) for event, what, said in page.context["moments"]] == [
         ("Asked", "deployer", ""),
         ("Message posted", "ada", "Why now?"),
@@ -42,7 +39,7 @@ def test_votes_links_and_revisions_are_shown(root, team):
     answering.respond(vote, Action.ACCEPT, by=Caller.person(grace), comment="Fine by me")
     link = team.ask(url="https://example.com/consent", replaces=vote.id)
 
-    assert "grace Voted to accept: Fine by me" in text(root.get(address(vote)))
+    assert "1 of 2 approvals grace: yes, “Fine by me”" in text(root.get(address(vote)))
     assert "A revised question" in text(root.get(address(vote)))
     assert "https://example.com/consent" in text(root.get(address(link)))
 
@@ -75,7 +72,7 @@ def test_cancelling_asks_first_and_is_recorded(root, team):
     assert "at most 2000" in text(cancel(root, question, confirmed="yes", reason="x" * 2001))
     assert Elicitation.objects.get().is_pending
 
-    assert "Cancelled by root in the admin" in text(
+    assert "Withdrawn by root in the admin" in text(
         cancel(root, question, confirmed="yes", reason="Wrong week")
     )
     question.refresh_from_db()

@@ -6,6 +6,7 @@ import os
 import re
 from importlib import import_module
 from pathlib import Path
+from typing import get_type_hints
 
 import django
 
@@ -121,7 +122,7 @@ def _python():
         yield from _signature(f"Client.{name}", method) if callable(method) else [f"python Client.{name}"]
         yield from [f"python AsyncClient.{name}"] * (name in dir(client.AsyncClient))
     for record in (client.Elicitation, client.Message, client.Chat, client.Template):
-        names = [*record.__annotations__, *dir(record)]
+        names = [*get_type_hints(record), *dir(record)]
         yield from (f"python {record.__name__}.{name}" for name in names if not name.startswith("_"))
     for name, error in vars(errors).items():
         if inspect.isclass(error) and issubclass(error, errors.ElicitError):

@@ -17,6 +17,14 @@ RELEASES = sorted(Path(__file__).with_name("releases").glob("*.json"))
 NOT_STORED = ("agent_waiting",)
 
 
+def as_released(new, old):
+    """Without the fields that the record, and each of its votes, has gained since."""
+    kept = {key: new[key] for key in old}
+    if "votes" in old:
+        kept["votes"] = [as_released(*pair) for pair in zip(new["votes"], old["votes"], strict=True)]
+    return kept
+
+
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
 def test_a_releases_data_opens_whole(release, tmp_path):
     then = json.loads(release.read_text())
@@ -28,8 +36,8 @@ def test_a_releases_data_opens_whole(release, tmp_path):
             for route, rows in then["replies"].items():
                 now = person.get(route).json()["results"]
                 for old, new in zip(rows, now, strict=True):
-                    kept = [key for key in old if key not in NOT_STORED]
-                    assert {key: new[key] for key in kept} == {key: old[key] for key in kept}
+                    old = {key: value for key, value in old.items() if key not in NOT_STORED}
+                    assert as_released(new, old) == old
             answer = {"action": "accept", "content": {"answer": "still here"}}
             assert person.post(f"/elicitations/{then['pending']}/respond", json=answer).status_code == 200
     finally:

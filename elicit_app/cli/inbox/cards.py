@@ -1,91 +1,122 @@
-"""A question and its options, as lines of text."""
+"""A card and its fields, as lines of text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import assert_never
 
+from elicit_app.cards import parts
+from elicit_app.cards.card import Card
+from elicit_app.cards.parts import Choice, Input, Part, Remark
 from elicit_app.cli import output
 from elicit_app.cli.inbox.prompts import Entry
-from elicit_app.client import Elicitation
-from elicit_app.protocol import JSONObject
-from elicit_app.schema.fields import Field, Option
+from elicit_app.schema.fields import Field
 
-_LIMITS = {
-    "format": "{}",
-    "minimum": "at least {}",
-    "maximum": "at most {}",
-    "maxLength": "up to {} characters",
-}
 _EXAMPLES = {"date": "as 2027-01-31", "date-time": "as 2027-01-31T09:30", "time": "as 09:30"}
 
 
-def card(question: Elicitation, form: Field) -> str:
-    hints, description = form.hints, form.schema.get("description", "")
-    about = [question.agent, hints.get("source"), question.tool_name]
-    head = f"{'DANGER  ' if question.danger else ''}{' · '.join(filter(None, about))} asks"
-    if question.expires_at:
-        head += f", until {output.local_time(question.expires_at)}"
-    lines = _quoted(question.message)
-    if description not in ("", question.message):
-        lines += _quoted(f"\n{description}")
-    lines += presentation(hints)
-    if "command" in hints:
-        lines += ["Command:", *_quoted(output.verbatim(hints["command"]))]
-    if question.url:
-        lines += ["Open this link, then confirm:", *_quoted(output.verbatim(question.url))]
-    if question.quorum > 1:
-        voters = ", ".join(vote["user"] for vote in question.votes) or "nobody"
-        lines.append(f"It needs {question.quorum} confirmations. So far: {voters}.")
-    for message in question.thread:
-        lines += [f"{message.author} wrote:", *_quoted(message.text)]
-    return "\n".join(["", f"── {output.one_line(head)}", *lines])
+def card(described: Card, *, with_inputs: bool) -> str:
+    """Leave the inputs out where each will be shown as it is asked for."""
+    head = f"{'DANGER  ' if described.danger else ''}{' · '.join([described.agent, *described.origins])} asks"
+    if described.expires_at:
+        head += f", until {output.local_time(described.expires_at)}"
+    shown = [part for part in described.parts if with_inputs or not isinstance(part, Input)]
+    return "\n".join(["", f"── {output.one_line(head)}", *lines(shown)])
 
 
-def presentation(hints: JSONObject) -> Iterator[str]:
-    """The `x-elicit` keys that a form and a field share."""
-    if "context" in hints:
-        yield from _quoted(f"\n{hints['context']}")
-    if "diff" in hints:
-        yield from _quoted(output.verbatim(f"\n{hints['diff']}"))
-    for item in [*hints.get("consequences", ()), *hints.get("progress", ())]:
-        state = (item.get("severity") or item.get("status") or "").replace("_", " ")
-        detail = f": {item['detail']}" if item.get("detail") else ""
-        yield from _quoted(f"- {state and f'[{state}] '}{item['label']}{detail}")
-    if "rationale" in hints:
-        yield from _quoted(f"Why: {hints['rationale']}")
+def lines(shown: Iterable[Part]) -> list[str]:
+    return [line for part in shown for line in _lines(part)]
 
 
-def title(field: Field, *notes: str) -> str:
-    limits = [text.format(field.schema[key]) for key, text in _LIMITS.items() if key in field.schema]
-    about = [
-        field.hints.get("tag"),
-        None if field.needs_input or field.kind in ("boolean", "const") else "optional",
-        *([_EXAMPLES[field.format]] if field.format in _EXAMPLES else limits),
-        *notes,
-    ]
-    aside = ", ".join(filter(None, about))
-    head = output.one_line(f"{field.label} ({aside})" if aside else field.label)
-    description = _quoted(field.description) if field.description else []
-    return "\n".join([head, *description, *presentation(field.hints)])
+def title(described: Input, *notes: str) -> str:
+    badges = [badge.text for badge in described.badges]
+    aside = ", ".join(filter(None, [*badges, *described.marks, *_how_to_type(described.control), *notes]))
+    head = output.one_line(f"{described.label} ({aside})" if aside else described.label)
+    return "\n".join([head, *lines(described.parts)])
 
 
-def entry(option: Option) -> Entry:
-    hints = option.hints
-    badges = [
-        "recommended" if option.recommended else "",
-        "your position" if option.is_position else "",
-        {"end_turn": "ends the turn", "new_session": "starts a new session"}.get(hints.get("action", ""), ""),
-    ]
-    details = [
-        option.description,
-        hints.get("tradeoff") and f"Tradeoff: {hints['tradeoff']}",
-        hints.get("endorsed_by") and f"Endorsed by {', '.join(hints['endorsed_by'])}",
-        output.verbatim(hints.get("preview", "")),
-    ]
-    label = output.one_line(option.label) + "".join(f" ({badge})" for badge in badges if badge)
-    return Entry(label, [line for text in filter(None, details) for line in output.safe(text).split("\n")])
+def entry(choice: Choice) -> Entry:
+    badges = "".join(f" ({badge.text.lower()})" for badge in choice.badges)
+    return Entry(output.one_line(choice.label) + badges, lines(choice.parts))
 
 
-def prefill(text: str) -> str:
-    return "\n".join(["This will be sent as your next message:", *_quoted(output.verbatim(text))])
+def _lines(part: Part) -> Iterator[str]:
+    match part:
+        case parts.Alert():
+            yield f"! {output.one_line(part.text)}"
+        case parts.Reference():
+            yield f"{part.text}: {part.link}"
+        case parts.Prose():
+            yield from _quoted(part.text)
+        case parts.Note():
+            yield from _quoted(f"{part.label} {part.text}" if part.label else part.text)
+        case parts.Code():
+            yield part.caption or f"{part.role.capitalize()}:"
+            yield from _quoted(output.verbatim(part.text))
+        case parts.Items():
+            yield f"{part.title}:"
+            for item in part.items:
+                detail = f": {item.detail}" if item.detail else ""
+                yield from _quoted(f"- [{item.grade.lower()}] {item.label}{detail}")
+        case parts.Link():
+            yield f"Open this link on {part.host}, then confirm:"
+            yield from _quoted(output.verbatim(part.url))
+        case parts.Input():
+            yield from _input(part)
+        case parts.Thread():
+            yield from _remarks(part.remarks)
+        case parts.Votes():
+            yield from _votes(part)
+        case parts.Outcome():
+            yield from _outcome(part)
+        case parts.Afterwards():
+            yield f"{part.title}:"
+            for change in part.changes:
+                yield output.one_line(change.sentence)
+                yield from _quoted(change.now.text) if change.now else ()
+        case _:
+            assert_never(part)
+
+
+def _input(described: Input) -> Iterator[str]:
+    """For reading only."""
+    yield from title(described).split("\n")
+    if described.default:
+        yield from _quoted(f"Default: {described.default}")
+    for choice in described.choices:
+        label, details = entry(choice)
+        yield f"  {'*' if choice.is_chosen else '-'} {label}{' (default)' if choice.is_default else ''}"
+        yield from (f"    {line}" for line in (*details, *lines(choice.opens)))
+    yield from (f"  {line}" for line in lines(described.inputs))
+
+
+def _remarks(remarks: Iterable[Remark]) -> Iterator[str]:
+    for remark in remarks:
+        yield f"{output.one_line(remark.author)} wrote{' (edited)' if remark.is_edited else ''}:"
+        yield from _quoted(remark.text)
+
+
+def _votes(votes: parts.Votes) -> Iterator[str]:
+    yield f"{votes.tally}."
+    for vote in votes.votes:
+        yield from _quoted(vote.sentence)
+        if vote.saw is not None:
+            yield output.one_line(vote.saw_caption)
+            yield from (f"  {line}" for line in _remarks(vote.saw))
+
+
+def _outcome(outcome: parts.Outcome) -> Iterator[str]:
+    yield f"{output.one_line(outcome.sentence)}, {output.local_time(outcome.at)}."
+    for answer in outcome.answers:
+        was = f" (changed from {answer.was})" if answer.was else ""
+        yield from _quoted(f"{answer.label}: {answer.text}{was}")
+    yield from _quoted(outcome.comment) if outcome.comment else ()
+    yield from lines(outcome.parts)
+
+
+def _how_to_type(field: Field) -> Iterator[str]:
+    if field.format:
+        yield _EXAMPLES.get(field.format, field.format)
+    if "maxLength" in field.schema:
+        yield f"up to {field.schema['maxLength']} characters"
 
 
 def _quoted(text: str) -> list[str]:

@@ -1,11 +1,13 @@
 """Fill in a form field by field, holding what a browser would post, so that the same decoder reads it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
+from elicit_app.cards.card import Card
+from elicit_app.cards.parts import Input
 from elicit_app.cli import output
 from elicit_app.cli.inbox import cards
 from elicit_app.cli.inbox.prompts import Back, Entry, Picks, Prompt
@@ -15,7 +17,6 @@ from elicit_app.schema import short_replies
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
 from elicit_app.schema.fields import Field, Option
-from elicit_app.schema.options import value_label
 
 _TOO_RICH = ("rows", "map", "json")
 
@@ -32,20 +33,22 @@ def fits_a_terminal(form: Field) -> bool:
 
 
 class Filler:
-    def __init__(
-        self, schema: JSONObject, form: Field, ask: Callable[[Prompt], str], *, two_step: bool
-    ) -> None:
+    def __init__(self, schema: JSONObject, card: Card, ask: Callable[[Prompt], str]) -> None:
         self.schema = schema
-        self.form = form
+        self.form = card.form
         self._ask = ask
-        self.two_step = two_step
-        self.posted = untouched(form)
+        self.two_step = card.two_step
+        self._described = {one.control.name: one for one in _all_inputs(card.inputs)}
+        self.posted = untouched(card.form)
         # The names of the fields that the person has filled in.
         self.asked: set[str] = set()
         self._is_inside_option = False
 
     def ask(self, prompt: Prompt) -> str:
         return self._ask(prompt._replace(can_go_back=self._is_inside_option))
+
+    def _title(self, field: Field, *notes: str) -> str:
+        return cards.title(self._described[field.name], *notes)
 
     def content(self) -> JSONObject:
         """Ask for every field, then again for those at fault, until the answer is valid."""
@@ -74,10 +77,9 @@ class Filler:
             self.asked.add(field.name)
         match field.kind:
             case "const":
-                fixed = f": {value_label(field.schema['const'])}" if "const" in field.schema else ""
-                output.out(cards.title(field) + output.one_line(fixed))
+                output.out(self._title(field))
             case "boolean":
-                self.posted[field.name] = self._tick(field, cards.title(field), bool(held))
+                self.posted[field.name] = self._tick(field, self._title(field), bool(held))
             case "group":
                 self._group(field, held)
             case "list":
@@ -85,7 +87,7 @@ class Filler:
             case "choice" | "multi" | "ranking":
                 self._choose(field)
             case _:
-                self.posted[field.name] = [self.ask(Prompt(cards.title(field), default=held[0]))]
+                self.posted[field.name] = [self.ask(Prompt(self._title(field), default=held[0]))]
 
     def _choose(self, field: Field) -> None:
         """Pick, then fill in what the picks open. Going back from there offers the list again."""
@@ -106,11 +108,11 @@ class Filler:
 
     def _group(self, field: Field, held: list[str]) -> None:
         if field.switched:
-            self.posted[field.name] = self._tick(field, cards.title(field, "include it?"), bool(held))
+            self.posted[field.name] = self._tick(field, self._title(field, "include it?"), bool(held))
             if not self.posted[field.name]:
                 return
         else:
-            output.out(cards.title(field))
+            output.out(self._title(field))
         for child in _in_turn(field):
             self._fill(child)
 
@@ -122,7 +124,7 @@ class Filler:
 
     def _list(self, field: Field, held: list[str]) -> list[str]:
         """Each row that it holds is offered for editing, then more are taken until a blank one."""
-        output.out(cards.title(field, "one on each line; a blank line ends it"))
+        output.out(self._title(field, "one on each line; a blank line ends it"))
         rows = [self.ask(Prompt(f"{number}.", default=text)) for number, text in enumerate(held, 1)]
         while (text := self.ask(Prompt(f"{len(rows) + 1}."))).strip():
             rows += text.split("\n")
@@ -132,10 +134,10 @@ class Filler:
         is_ranking = field.kind == "ranking"
         numbered = not field.is_numeric
         places = {str(option.index): place for place, option in enumerate(field.options)}
-        entries = list(map(cards.entry, field.options))
+        entries = list(map(cards.entry, self._described[field.name].choices))
         how, example = {"multi": ("any", "1,3"), "ranking": ("best first", "2,1")}.get(field.kind, ("", ""))
         prompt = Prompt(
-            cards.title(field, how and (f"{how}, such as {example}" if numbered else f"{how}, with commas")),
+            self._title(field, how and (f"{how}, such as {example}" if numbered else f"{how}, with commas")),
             entries,
             default=Picks.of(entries, [] if is_ranking else [places[one] for one in held], numbered=numbered),
             many=field.kind != "choice",
@@ -159,6 +161,14 @@ class Filler:
         except Invalid as error:
             reason = error.message
         output.out(f"! {reason}")
+
+
+def _all_inputs(inputs: Iterable[Input]) -> Iterator[Input]:
+    for described in inputs:
+        yield described
+        yield from _all_inputs(described.inputs)
+        for choice in described.choices:
+            yield from _all_inputs(choice.opens)
 
 
 def _in_turn(group: Field) -> list[Field]:

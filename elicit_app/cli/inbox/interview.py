@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
+from elicit_app.cards import describing
 from elicit_app.cli import output
 from elicit_app.cli.inbox import cards
 from elicit_app.cli.inbox.filling import Filler, ShortReply, fits_a_terminal
 from elicit_app.cli.inbox.prompts import Entry, Lines, Picks, Prompt
 from elicit_app.client import Client, Elicitation, Unreachable
-from elicit_app.dialects import comments
 from elicit_app.protocol import Action, JSONObject, builders
-from elicit_app.protocol.errors import AlreadyClosed, Forbidden, Invalid, NotFound, Unavailable
+from elicit_app.protocol.errors import AlreadyClosed, CardChanged, Forbidden, Invalid, NotFound, Unavailable
+from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.schema import short_replies, summary
 from elicit_app.schema.compile import compile_form
 
@@ -32,7 +33,7 @@ def answer_all(client: Client, prompter: Lines, questions: Iterable[Elicitation]
     """False if the person left before the end."""
     for question in questions:
         try:
-            _Interview(client, prompter, question).run()
+            _interview(client, prompter, question)
         except _Over:
             continue
         except (AlreadyClosed, Forbidden, NotFound, Invalid) as error:
@@ -43,25 +44,34 @@ def answer_all(client: Client, prompter: Lines, questions: Iterable[Elicitation]
     return True
 
 
+def _interview(client: Client, prompter: Lines, question: Elicitation) -> None:
+    while True:
+        try:
+            return _Interview(client, prompter, question).run()
+        except CardChanged as error:
+            output.out(f"! {error.message}")
+            question = client.get(question)
+
+
 class _Interview:
     def __init__(self, client: Client, prompter: Lines, question: Elicitation) -> None:
         self.client = client
         self.prompter = prompter
         self.question = question
         self.schema = builders.confirmation() if question.schema is None else question.schema
-        self.form = compile_form(self.schema)
-        self.is_command = "command" in self.form.hints
-        self.two_step = short_replies.is_two_step(self.form, danger=question.danger)
+        self.card = describing.card(ElicitationRecord.from_json(question.raw))
+        self.form = self.card.form
         self.comment: str | None = None
 
     def run(self) -> None:
         self.prompter.begin()
-        output.out(cards.card(self.question, self.form))
+        is_askable = self.card.is_pending and fits_a_terminal(self.form)
+        output.out(cards.card(self.card, with_inputs=not is_askable))
         if not self.question.pending:
             return output.out(f"It is already {self.question.status}.")
-        if not fits_a_terminal(self.form):
+        if not is_askable:
             return output.out(f"This form needs the browser: {self.question.link}")
-        filler = Filler(self.schema, self.form, self._ask, two_step=self.two_step)
+        filler = Filler(self.schema, self.card, self._ask)
         while True:
             try:
                 content = filler.content()
@@ -74,22 +84,22 @@ class _Interview:
     def _launch(self, content: JSONObject) -> str | None:
         for option in summary.picked_options(self.form, content):
             if option.hints.get("action") == "new_session":
-                return _LAUNCHES[self._choose(cards.prefill(option.hints["prefill"]), list(_LAUNCHES))]
+                return _LAUNCHES[self._choose("Start the new session?", list(_LAUNCHES))]
         return "direct"
 
     def _is_confirmed(self, content: JSONObject, field_count: int) -> bool:
         """One pick or one text is its own confirmation. False sends the person back to the form."""
         is_blank = all(value in ([], None) for value in content.values())
-        if field_count == 1 and not (self.two_step or is_blank):
+        if field_count == 1 and not (self.card.two_step or is_blank):
             return True
         lines = summary.summarize(self.form, content)
         if lines:
             output.out(
                 "\n".join(["Your answer:", *(f"  {one.label}: {output.one_line(one.text)}" for one in lines)])
             )
-        if self.two_step:
+        if self.card.two_step:
             self._demand("I understand")
-            self._demand("Run" if self.is_command else "Confirm")
+            self._demand(self.card.accept_label)
             return True
         choices = ["Confirm", "Decline", *(["Change it"] if field_count else [])]
         picked = self._choose("", choices)
@@ -127,8 +137,7 @@ class _Interview:
                     self._send(Action(word[1:].lower()))
                 case "/comment":
                     self.comment = rest.strip() or None
-                    asked = self.question
-                    output.out(f"{comments.fate(asked.dialect, asked.metadata, asked.schema)}.")
+                    output.out(f"{self.card.comment_fate}.")
                 case "/ask":
                     self._ask_back(rest.strip())
                 case "/snooze":
@@ -163,13 +172,18 @@ class _Interview:
         while True:
             try:
                 done = self.client.respond(
-                    self.question, action, content, comment=self.comment, launch=launch
+                    self.question,
+                    action,
+                    content,
+                    comment=self.comment,
+                    launch=launch,
+                    revision=self.card.revision,
                 )
             except (Unreachable, Unavailable) as error:
                 self.prompter.ask(Prompt(f"! {error.message} Enter sends your reply again; Ctrl-C gives up."))
                 continue
             output.out(
-                f"Counted: {len(done.votes)} of {done.quorum}." if done.pending else f"{done.status.title()}."
+                f"Counted: {done.approvals} of {done.quorum}." if done.pending else f"{done.status.title()}."
             )
             raise _Over
 

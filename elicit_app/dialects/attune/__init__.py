@@ -11,6 +11,7 @@ from elicit_app.dialects.attune.model import TYPES, Field, Form
 from elicit_app.dialects.parameters import Parameters
 from elicit_app.protocol import JSONObject, Status, builders
 from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.records import ElicitationRecord
 
 __all__ = [
     "SENTINEL",
@@ -45,16 +46,15 @@ def question(parameters: Any) -> JSONObject:
         "message": "\n\n".join(filter(None, [form.title, form.description])),
         "text_format": "plain",
         "schema": builders.hinted(schema(form), context=context or None, compact=is_compact or None),
-        "danger": any(field.is_dangerous for field in form.fields),
     }
 
 
-def result(origin: Any, elicitation: JSONObject) -> JSONObject:
+def result(origin: Any, elicitation: ElicitationRecord) -> JSONObject:
     remark = {"comment": comment} if (comment := comments.of_person(elicitation)) else {}
-    if elicitation["status"] != Status.ACCEPTED:
-        action = "decline" if elicitation["status"] == Status.DECLINED else "cancel"
+    if elicitation.content is None:
+        action = "decline" if elicitation.status == Status.DECLINED else "cancel"
         return {"success": False, "action": action, "responses": {}, **remark}
-    responses = {id: value for id, value in elicitation["content"].items() if value is not None}
-    template = {"template_id": elicitation["template"]} if elicitation["template"] else {}
-    answered = {"responses": responses, "response_id": elicitation["id"], **template}
+    responses = {id: value for id, value in elicitation.content.items() if value is not None}
+    template = {"template_id": elicitation.template} if elicitation.template else {}
+    answered = {"responses": responses, "response_id": elicitation.id, **template}
     return {"success": True, "action": "accept", **answered, **remark}

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from elicit_app.dialects.severity import is_grave
 from elicit_app.protocol import JSONObject
 
 TEXTS = ("text_input", "textarea")
@@ -52,10 +51,6 @@ class Field:
     @property
     def is_display(self) -> bool:
         return self.type == "progress" and not self.options
-
-    @property
-    def is_dangerous(self) -> bool:
-        return any(is_grave(item.get("severity")) for item in self.items)
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from elicit_app.core import answering, closing, events, outbox, queries
+from elicit_app.core import closing, events, outbox, policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.integrations.telegram import api, queueing
 from elicit_app.integrations.telegram.models import TelegramMessage
@@ -29,7 +29,7 @@ def on_message(
         if (shown.elicitation_id, shown.user_id) != (question.id, person.user_id):
             raise NotFound("There is no such question.")
         try:
-            answering.require_answerer(question, person)
+            policy.require_answerer(question, person)
             if not question.is_pending:
                 raise closing.already_closed(question)
             said = act(offer, shown)

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 from django.conf import settings
 
+from elicit_app.cards.outcomes import via
 from elicit_app.integrations import wording
 from elicit_app.integrations.telegram import api, markup
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.integrations.telegram.offer import MAX_LABEL, Offer, fits
 from elicit_app.models import Elicitation, Message
 from elicit_app.protocol import Action, JSONObject, Status
-from elicit_app.rendering.filters import via
 from elicit_app.schema import summary
 from elicit_app.schema.controls import text_of
 

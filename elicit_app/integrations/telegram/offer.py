@@ -5,6 +5,7 @@ from functools import cached_property
 from string import ascii_letters
 from typing import Literal
 
+from elicit_app.core import policy
 from elicit_app.integrations import wording
 from elicit_app.integrations.telegram import api, markup
 from elicit_app.models import Elicitation
@@ -33,7 +34,7 @@ class Offer:
         self.question = question
         self.form = compile_form(question.schema or {})
         self.is_command = "command" in self.form.hints
-        self.two_step = short_replies.is_two_step(self.form, danger=question.danger)
+        self.two_step = policy.takes_two_steps(question)
         self.field = self._subject()
 
     @cached_property

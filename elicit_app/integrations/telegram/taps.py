@@ -49,7 +49,13 @@ def _press(person: Caller, verb: str, number: int, offer: Offer, shown: Telegram
         case "back":
             shown.is_armed = False
         case "go" if is_as_seen and (shown.is_armed if offer.two_step else not is_one_pick):
-            answering.respond(offer.question, Action.ACCEPT, by=person, content=offer.picked(shown.picks))
+            answering.respond(
+                offer.question,
+                Action.ACCEPT,
+                by=person,
+                content=offer.picked(shown.picks),
+                understood=shown.is_armed,
+            )
         case _:
             raise Conflict(_STALE)
     shown.save(update_fields=["picks", "is_armed"])

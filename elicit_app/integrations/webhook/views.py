@@ -4,7 +4,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from elicit_app.api.endpoint import endpoint
-from elicit_app.core import asking
+from elicit_app.core import policy
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent
 
@@ -20,6 +20,6 @@ class WebhookView(APIView):
     @endpoint("get_webhook", Webhook)
     def get(self, request: Request, caller: Caller) -> Response:
         """The secret that your webhooks are signed with. Needs an agent key."""
-        asking.require_agent(caller)
+        policy.require_agent(caller)
         agent = Agent.objects.get(pk=caller.agent_id or 0)
         return Response({"secret": agent.signing_secret, "callback_url": agent.callback_url or None})

@@ -72,7 +72,7 @@ export async function respond(card, action, extra = []) {
   }
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const understood = card.querySelector('.understand[aria-expanded="true"]') ? "yes" : "";
-  const fields = [...entriesOf(form), ...extra, ["action", action], ["zone", zone], ["understood", understood]];
+  const fields = [...entriesOf(form), ...extra, ["action", action], ["zone", zone], ["understood", understood], ["revision", card.dataset.revision]];
   if (await post(card, "respond", fields)) forgetDraft(card);
 }
 
@@ -104,6 +104,11 @@ on("click", ".understand", (button, event) => isAccident(event) || setUnderstood
 on("click", ".second-step .back", (button) => {
   setUnderstood(cardOf(button), false);
   cardOf(button).querySelector(".understand").focus();
+});
+on("card-reworded", ".card", (card) => {
+  if (!card.querySelector('.understand[aria-expanded="true"]')) return;
+  setUnderstood(card, false);
+  hint(card, "The words on this card have changed. Read it again.");
 });
 on("submit", "form.answer", (form, event) => event.preventDefault());
 on("input", "form.answer", (form, event) => {

@@ -40,8 +40,11 @@ export function updateLiveParts(shown, fresh) {
 
 export function updateCard(card, fresh) {
   if (card.dataset.status === fresh.dataset.status) {
+    const isReworded = card.dataset.revision !== fresh.dataset.revision;
+    for (const flag of Object.keys(card.dataset).filter((name) => !(name in fresh.dataset))) delete card.dataset[flag];
     Object.assign(card.dataset, fresh.dataset);
     updateLiveParts(card, fresh);
+    if (isReworded) card.dispatchEvent(new Event("card-reworded", { bubbles: true }));
     if (card.querySelector(".thread > *")) card.querySelector(".ask-back")?.removeAttribute("hidden");
     return tell(card);
   }
@@ -60,7 +63,7 @@ export function applyCard(reply) {
   const fresh = fromHTML(reply.card);
   const card = document.getElementById(fresh.id);
   // Within one status the socket is the source: it is in order, and a reply may be older than it.
-  const isNews = card && (card.dataset.status !== fresh.dataset.status || !isFed());
+  const isNews = card && (card.dataset.status !== fresh.dataset.status || Number(fresh.dataset.revision) > Number(card.dataset.revision) || !isFed());
   if (isNews) steadily(() => updateCard(card, fresh));
 }
 

@@ -1,5 +1,5 @@
 // The message box, and the one question that its short replies answer.
-import { applyCard, PENDING } from "./cards.js";
+import { applyCard, PENDING, refreshCard } from "./cards.js";
 import { all, isComposing, make, newKey, on, showText, stored } from "./dom.js";
 import { isEdited } from "./drafts.js";
 import { focusCard } from "./keyboard.js";
@@ -97,9 +97,11 @@ export function startComposer(chatId, onSent) {
     isSending = true;
     const aimedAt = target && document.getElementById(target).querySelector("form.answer");
     const edited = aimedAt && isEdited(aimedAt) ? "yes" : "";
-    const reply = await request(`/chats/${chatId}/say`, { text, target, key, edited, plain: isPrefill ? "yes" : "" });
+    const revision = aimedAt ? aimedAt.closest(".card").dataset.revision : "";
+    const reply = await request(`/chats/${chatId}/say`, { text, target, key, edited, revision, plain: isPrefill ? "yes" : "" });
     isSending = false;
     showText(notice, reply.ok ? "" : reply.body.error.message);
+    if (reply.status === 409 && target) refreshCard(target);
     if (!reply.ok) return;
     if (reply.body.card) applyCard(reply.body);
     else onSent();

@@ -17,7 +17,7 @@ export function notify({ newest }) {
   const isNew = newest && newestId !== null && newest.id > newestId;
   if (isNew || newestId === null) newestId = newest?.id ?? "";
   if (!isNew || !isOn() || document.hasFocus()) return;
-  const notification = new Notification(`${newest.agent} asks`, { body: newest.message, tag: newest.id });
+  const notification = new Notification(`${newest.danger ? "Danger: " : ""}${newest.agent} asks`, { body: newest.gist, tag: newest.id });
   notification.onclick = () => {
     focus();
     location.assign(`/questions/${newest.id}`);

@@ -1,0 +1,55 @@
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from elicit_app.cards.parts import Afterwards, Input, Note, Outcome, Part, Prose, Thread, Votes
+from elicit_app.protocol import Status
+from elicit_app.schema.fields import Field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """All that a question shows, the same for everyone. A surface that cannot draw all of `parts` offers
+    `link`, and no way to accept.
+
+    Once it is closed, its placeholder and thread are those that it had then.
+    """
+
+    id: str
+    link: str
+    status: Status
+    # To send back with a response.
+    revision: int
+    agent: str
+    # The tool and the folder that it came from.
+    origins: tuple[str, ...]
+    asked_at: datetime
+    expires_at: datetime | None
+    danger: bool
+    two_step: bool
+    # "Run" or "Confirm".
+    accept_label: str
+    # What to promise a person about their comment.
+    comment_fate: str
+    # One line for a notice or a list. It leads with the command or link, and never stands for the card.
+    gist: str
+    # For reading an answer.
+    form: Field = field(compare=False, repr=False)
+
+    placeholder: Prose | None
+    question: tuple[Part, ...]
+    inputs: tuple[Input, ...]
+    thread: Thread | None
+    assignees: Note | None
+    votes: Votes | None
+    outcome: Outcome | None
+    afterwards: Afterwards | None
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status is Status.PENDING
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """Everything under the heading, in reading order."""
+        around = (self.thread, self.assignees, self.votes, self.outcome, self.afterwards)
+        return tuple(part for part in (self.placeholder, *self.question, *self.inputs, *around) if part)

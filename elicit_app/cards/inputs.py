@@ -1,0 +1,164 @@
+"""A compiled form, and its `x-elicit` keys, as parts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from elicit_app.cards.parts import Badge, Choice, Code, Input, Item, Items, Note, Part, Prose
+from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.schema import summary
+from elicit_app.schema.fields import Field, Option
+from elicit_app.schema.inline import RECURSIVE
+from elicit_app.schema.options import humanize, value_label
+
+_ACTIONS = {"end_turn": "Ends the turn", "new_session": "Starts a new session"}
+# zod bounds every integer by what JavaScript can hold.
+_NO_REAL_BOUND = 2**53 - 1
+
+
+def evidence(hints: JSONObject) -> Iterator[Part]:
+    """The keys that read the same on a form, a field and an option."""
+    if "command" in hints:
+        yield Code(hints["command"], "command")
+    if hints.get("diff"):
+        yield Code(hints["diff"], "diff")
+    if hints.get("progress"):
+        yield _items("Progress", hints["progress"], "status", "note")
+    if hints.get("consequences"):
+        yield _items("Consequences", hints["consequences"], "severity", "effect")
+    if hints.get("rationale"):
+        yield Note(hints["rationale"], "Why:")
+    if hints.get("tradeoff"):
+        yield Note(hints["tradeoff"], "Tradeoff:")
+    if hints.get("endorsed_by"):
+        yield Note(", ".join(hints["endorsed_by"]), "Backed by")
+    if hints.get("preview"):
+        yield Code(hints["preview"], "preview")
+
+
+def _items(title: str, listed: list[JSONObject], grade: str, ungraded: str) -> Items:
+    items = [
+        Item(humanize(one.get(grade) or ungraded), one["label"], one.get("detail", "")) for one in listed
+    ]
+    return Items(title, tuple(items))
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Describes the fields of one question."""
+
+    text_format: str
+    # The options that its stored answer picked.
+    chosen: Sequence[Option] = ()
+
+    def of_form(self, form: Field) -> tuple[Input, ...]:
+        return self._inner(form) if form.kind == "group" else (self.of_field(form),)
+
+    def of_field(self, field: Field) -> Input:
+        fixed = value_label(field.schema["const"]) if "const" in field.schema else None
+        return Input(
+            control=field,
+            label=field.label,
+            badges=tuple(Badge(text) for text in (field.hints.get("tag"), fixed) if text),
+            marks=tuple(_marks(field)),
+            parts=tuple(self._about(field)),
+            default=_default(field),
+            choices=tuple(self._choice(field, option) for option in field.options),
+            inputs=self._inner(field.item or field),
+        )
+
+    def _inner(self, group: Field) -> tuple[Input, ...]:
+        children = group.children if group.kind == "group" else []
+        return tuple(self.of_field(child) for child in children if not child.shown_by)
+
+    def _about(self, field: Field) -> Iterator[Part]:
+        if field.description:
+            yield Note(field.description)
+        # The top level's keys are the question's own.
+        if field.path:
+            if context := field.hints.get("context"):
+                yield Prose(context, self.text_format, "context")
+            yield from evidence(field.hints)
+        if field.item:
+            yield from self._about(field.item)
+        if field.kind == "ranking":
+            yield Note(_how_to_rank(field))
+        if field.kind == "json":
+            yield Code(_expected_shape(field), "shape", "What it must look like")
+
+    def _choice(self, field: Field, option: Option) -> Choice:
+        parts = [*([Note(option.description)] if option.description else []), *evidence(option.hints)]
+        action = option.hints.get("action", "")
+        if action == "new_session":
+            parts.append(Code(option.hints["prefill"], "prefill", "This will be sent as your next message:"))
+        return Choice(
+            index=option.index,
+            label=option.label,
+            badges=tuple(_badges(field, option)),
+            parts=tuple(parts),
+            is_default=option.picked,
+            is_chosen=any(option is one for one in self.chosen),
+            action=action,
+            detail=self.of_field(option.field) if option.field else None,
+            follow_ups=tuple(map(self.of_field, option.follow_ups)),
+        )
+
+
+def _badges(field: Field, option: Option) -> Iterator[Badge]:
+    if option.is_position:
+        yield Badge("Your approach")
+    if option.recommended:
+        yield Badge(_advice(field, option), is_advice=True)
+    if action := option.hints.get("action"):
+        yield Badge(_ACTIONS[action])
+
+
+def _advice(field: Field, option: Option) -> str:
+    if "position" in field.hints and not option.is_position:
+        return "The agent’s alternative"
+    return "Suggested" if field.hints.get("widget") == "buttons" else "Recommended"
+
+
+def _marks(field: Field) -> Iterator[str]:
+    if not field.needs_input and field.kind not in ("boolean", "const"):
+        yield "optional"
+    if limits := _limits(field):
+        yield limits
+    if field.kind == "json":
+        yield "JSON"
+
+
+def _limits(field: Field) -> str:
+    """Those that a person would want to know before typing."""
+    is_list = field.kind in ("multi", "list", "rows")
+    keys = ("minItems", "maxItems") if is_list else ("minimum", "maximum")
+    low, high = (field.schema.get(key) for key in keys)
+    low, high = (None if bound and abs(bound) >= _NO_REAL_BOUND else bound for bound in (low, high))
+    verb = "Choose " if field.kind == "multi" else ""
+    if low is not None and high is not None:
+        return f"{verb}{low}" if low == high else f"{verb}{low} to {high}"
+    if low is not None:
+        return f"{verb}{low} or more"
+    if high is not None:
+        return f"{verb}{high} or fewer" if is_list else f"{high} or less"
+    return "Choose any" if verb else ""
+
+
+def _default(field: Field) -> str:
+    is_said_elsewhere = field.options or field.kind in ("group", "const")
+    return summary.describe(field, field.initial) if field.has_default and not is_said_elsewhere else ""
+
+
+def _how_to_rank(field: Field) -> str:
+    sentences = ["Best first."]
+    if (kept := field.schema.get("maxItems", len(field.options))) < len(field.options):
+        sentences.append(f"Only the top {kept} are sent.")
+    if "recommended" in field.hints:
+        sentences.append("The starting order is the agent’s suggestion.")
+    return " ".join(sentences)
+
+
+def _expected_shape(field: Field) -> str:
+    if field.schema.get(RECURSIVE):
+        return "The same shape as the part of the form that holds this field."
+    shape = jsontext.dumps(field.schema, indent=2)
+    return shape.replace(f'"{RECURSIVE}": true', '"$ref": "(the same shape again)"')

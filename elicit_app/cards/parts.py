@@ -1,0 +1,194 @@
+"""The parts that a card is made of. Each surface has one `match` over `Part`, closed by `assert_never`.
+
+All text is as its author wrote it: a surface escapes it, and shows its invisible characters.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from elicit_app.protocol import Status
+from elicit_app.schema.fields import Field
+from elicit_app.schema.summary import Line
+
+
+@dataclass(frozen=True)
+class Alert:
+    text: str
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Words of ours that lead to another question."""
+
+    text: str
+    question_id: str
+    link: str
+
+
+@dataclass(frozen=True)
+class Prose:
+    """An agent's text, in Markdown unless `text_format` is `plain`."""
+
+    text: str
+    text_format: str
+    role: Literal["placeholder", "context", "question"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A line of plain text, after its label if it has one."""
+
+    text: str
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Code:
+    """Text in which every character counts."""
+
+    text: str
+    role: Literal["command", "diff", "preview", "prefill", "shape"]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    # A severity or a status, in words.
+    grade: str
+    label: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Items:
+    title: str
+    items: tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class Link:
+    """The page that the person is asked to visit."""
+
+    url: str
+    # In ASCII, so that a look-alike letter shows.
+    host: str
+
+
+@dataclass(frozen=True)
+class Badge:
+    text: str
+    is_advice: bool = False
+
+
+@dataclass(frozen=True)
+class Choice:
+    # What to post for it. This is not its place in the list.
+    index: int
+    label: str
+    badges: tuple[Badge, ...]
+    parts: tuple["Part", ...]
+    is_default: bool
+    # Whether the stored answer picked it.
+    is_chosen: bool
+    # What picking it does, besides answering: `end_turn`, `new_session` or nothing.
+    action: str
+    # The field that gives this option's value, and the notes that picking it reveals.
+    detail: "Input | None"
+    follow_ups: tuple["Input", ...]
+
+    @property
+    def opens(self) -> tuple["Input", ...]:
+        return (self.detail, *self.follow_ups) if self.detail else self.follow_ups
+
+
+@dataclass(frozen=True)
+class Input:
+    """One field of the form."""
+
+    # For surfaces that take an answer: its kind, and the name to post it under.
+    control: Field = field(compare=False, repr=False)
+    label: str
+    # The asker's own word for the field, and the value of one that cannot be changed.
+    badges: tuple[Badge, ...]
+    # Ours: "optional", and its limits.
+    marks: tuple[str, ...]
+    parts: tuple["Part", ...]
+    # What it holds at first, in words. Empty if it is blank, or if its options say so.
+    default: str
+    choices: tuple[Choice, ...]
+    # A group's fields, or a table's columns.
+    inputs: tuple["Input", ...]
+
+
+@dataclass(frozen=True)
+class Remark:
+    author: str
+    text: str
+    text_format: str
+    # A placeholder has no time of its own.
+    at: datetime | None = None
+    is_edited: bool = False
+
+
+@dataclass(frozen=True)
+class Thread:
+    remarks: tuple[Remark, ...]
+
+
+@dataclass(frozen=True)
+class Vote:
+    person: str
+    # Such as "ada: yes", with their comment, and whether it no longer counts.
+    sentence: str
+    counts: bool
+    is_approval: bool
+    # The placeholder and thread that they voted on, where the card has other words. Otherwise `None`.
+    saw: tuple[Remark, ...] | None
+
+    @property
+    def saw_caption(self) -> str:
+        if self.saw:
+            return f"When {self.person} voted, the card said:"
+        return f"When {self.person} voted, the card had only the question."
+
+
+@dataclass(frozen=True)
+class Votes:
+    # Such as "1 of 2 approvals".
+    tally: str
+    votes: tuple[Vote, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    # Answered, Confirmed, Refused, Dismissed, Withdrawn, Replaced or Expired.
+    verdict: str
+    # Such as "Confirmed by ada in the browser".
+    sentence: str
+    at: datetime
+    answers: tuple[Line, ...]
+    comment: str
+    # What the answer set going, or what took the question's place.
+    parts: tuple["Part", ...]
+
+
+@dataclass(frozen=True)
+class Change:
+    # Such as "deployer edited “Only staging” to say".
+    sentence: str
+    at: datetime | None
+    # `None` for a deletion. What it said before is still in its place on the card.
+    now: Remark | None
+
+
+@dataclass(frozen=True)
+class Afterwards:
+    """What was written, edited or deleted on a card after it closed."""
+
+    title: str
+    changes: tuple[Change, ...]
+
+
+Part = Alert | Reference | Prose | Note | Code | Items | Link | Input | Thread | Votes | Outcome | Afterwards

@@ -1,0 +1,94 @@
+"""The rules that every door shares: danger, two steps, who may answer, which votes count, who may edit."""
+
+from django.db.models import Q, QuerySet
+
+from elicit_app.core.caller import Caller
+from elicit_app.models import Elicitation, Message, Participant
+from elicit_app.protocol import Action
+from elicit_app.protocol.errors import CardChanged, Forbidden, Invalid, NotFound
+from elicit_app.schema import hints
+from elicit_app.schema.compile import compile_form
+from elicit_app.schema.fields import Field
+
+_GRAVE = ("high", "critical", "irreversible")
+
+
+def has_grave_consequence(form: Field) -> bool:
+    """One such consequence, anywhere in the form, makes a question dangerous whatever its asker says."""
+    return any(
+        consequence.get("severity", "").strip().lower() in _GRAVE
+        for found, _ in hints.all_hints(form.schema)
+        for consequence in found.get("consequences", ())
+    )
+
+
+def takes_two_steps(elicitation: Elicitation) -> bool:
+    return elicitation.danger or "command" in compile_form(elicitation.schema or {}).hints
+
+
+def require_first_step(elicitation: Elicitation, by: Caller, *, understood: bool) -> None:
+    """Before accepting. A personal key decides with one POST, so its program owes the two steps."""
+    if not (by.key_id or understood) and takes_two_steps(elicitation):
+        raise Invalid.field("", "Press “I understand” first.")
+
+
+def require_current(elicitation: Elicitation, revision: int | None) -> None:
+    """Before accepting: nobody agrees to words that arrived after they looked."""
+    if revision not in (None, elicitation.revision):
+        raise CardChanged("Nothing was sent: the words on this card have changed. Read it again first.")
+
+
+def require_agent(caller: Caller) -> None:
+    if not caller.agent_id:
+        raise Forbidden("This needs an agent key. A personal key answers questions; it cannot ask them.")
+
+
+def require_asker(elicitation: Elicitation, by: Caller) -> None:
+    if elicitation.agent_id != by.agent_id:
+        hint = "" if by.agent_id else " A person responds with the action 'cancel' instead."
+        raise Forbidden(f"Only the agent that asked this question can do that.{hint}")
+
+
+def require_person(caller: Caller) -> None:
+    if not caller.user_id:
+        raise Forbidden("An agent key cannot answer. This needs a personal key, or a signed-in person.")
+
+
+def may_answer(elicitation: Elicitation, person: Caller) -> bool:
+    """For a person who is known to be in its chat."""
+    if not elicitation.has_assignees:
+        return True
+    return elicitation.participants.filter(user=person.user_id, assigned=True).exists()
+
+
+def require_answerer(elicitation: Elicitation, caller: Caller) -> None:
+    require_person(caller)
+    if not may_answer(elicitation, caller):
+        raise Forbidden("This question is assigned to other people.")
+
+
+# A participant whose vote is in, unless they cannot answer just now.
+HAS_VOTED = Q(voted_at__isnull=False, has_lapsed=False)
+
+
+def counted_votes(elicitation: Elicitation) -> QuerySet[Participant]:
+    """While it is pending, the votes of people who can still answer. After that, those counted last."""
+    votes = elicitation.participants.filter(HAS_VOTED)
+    if not elicitation.is_pending:
+        return votes
+    return votes.filter(user__is_active=True, user__member__chat=elicitation.chat_id)
+
+
+def approvals(elicitation: Elicitation) -> int:
+    return counted_votes(elicitation).filter(vote=Action.ACCEPT).count() if elicitation.quorum > 1 else 0
+
+
+def require_author(message: Message, by: Caller) -> None:
+    if not by.agent_id or message.agent_id != by.agent_id:
+        raise Forbidden("An agent can change only its own messages.")
+
+
+def require_editable(message: Message, by: Caller) -> None:
+    require_author(message, by)
+    if message.deleted_at:
+        raise NotFound("This message was deleted.")

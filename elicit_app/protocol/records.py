@@ -1,0 +1,128 @@
+"""What the API gives, typed. The server's payloads, the OpenAPI document and the client all come from these.
+
+A field's help, in `Annotated`, goes into the OpenAPI document.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal
+
+from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol.recording import Record
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ChatRecord(Record):
+    id: str
+    title: str
+    link: str
+    people: list[str]
+    agents: list[str]
+    last_seq: int
+    created_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MessageRecord(Record):
+    id: str
+    chat_id: str
+    seq: int
+    role: Literal["user", "assistant"]
+    author: str
+    text: str
+    text_format: str
+    elicitation_id: Annotated[str | None, "The question that this message is the placeholder of."]
+    about: Annotated[str | None, "The question on whose card this was written."]
+    deleted: bool
+    created_at: datetime
+    edited_at: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WordingRecord(Record):
+    """The words on a card that can change, as they stood at one revision."""
+
+    revision: int
+    placeholder_text: str | None
+    thread: list[MessageRecord]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class VoteRecord(Record):
+    user: str
+    action: str
+    comment: str | None
+    channel: str
+    at: datetime
+    counts: Annotated[bool, "False if this person lost the right to answer after voting."]
+    shown: Annotated[WordingRecord, "What was on the card when they voted."]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ElicitationRecord(Record):
+    id: str
+    chat_id: str
+    message_id: str
+    link: Annotated[str, "The card, in the browser."]
+    agent: str
+    mode: Literal["FORM", "URL"]
+    status: Annotated[Status, "Only ACCEPTED is consent."]
+    message: str
+    text_format: str
+    schema: JSONObject | None
+    url: str | None
+    tool_name: str | None
+    danger: bool
+    # The default is for a server too old to say.
+    two_step: Annotated[bool, "Whether a page or a prompt must take two steps to accept it."] = True
+    metadata: JSONObject
+    template: str | None
+    callback_url: str | None
+    assignees: list[str]
+    quorum: int
+    approvals: Annotated[int, "The votes to accept that count."]
+    votes: list[VoteRecord]
+    revision: Annotated[int, "Grows whenever `placeholder_text` or `thread` changes."]
+    placeholder_text: Annotated[str | None, "What its placeholder says, where that is not the question."]
+    thread: list[MessageRecord]
+    shown: Annotated[WordingRecord | None, "What was on the card when it closed."]
+    replaces: str | None
+    replaced_by: str | None
+    content: Annotated[JSONObject | None, "The validated answer. Null unless ACCEPTED."]
+    comment: Annotated[str | None, "The person's comment, or the reason for a withdrawal."]
+    changes: Annotated[list[JSONObject], "Where the answer differs from the defaults."]
+    handoff: JSONObject | None
+    responded_by: str | None
+    responded_at: datetime | None
+    closed_by: Annotated[str | None, "The person, agent or member of staff who closed it."]
+    channel: str | None
+    created_at: datetime
+    expires_at: datetime | None
+    closed_at: datetime | None
+    agent_waiting: bool
+    agent_seen_at: datetime | None
+    collected_at: datetime | None
+    dialect: str | None
+    result: Annotated[JSONObject | None, "The dialect's own result, once closed."] = None
+
+    def unheard(self, after: str | None = None) -> list[MessageRecord]:
+        """What people wrote on the card after the message `after`, or else after the asker's last reply."""
+        found: list[MessageRecord] = []
+        for message in self.thread:
+            is_askers = message.role == "assistant" and message.author == self.agent
+            if message.id == after or (is_askers and not after):
+                found = []
+            elif message.role == "user":
+                found.append(message)
+        return found
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TemplateRecord(Record):
+    name: str
+    format: str
+    message: str
+    form: JSONObject
+    danger: bool
+    slots: list[str]
+    example_slots: dict[str, str]

@@ -1,0 +1,54 @@
+"""A card's parts as HTML, for the chat, the admin and the widget."""
+
+from collections.abc import Iterable
+from typing import assert_never
+
+from django.template.loader import get_template
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from elicit_app.cards import parts
+from elicit_app.cards.parts import Part
+from elicit_app.rendering.text import verbatim
+
+_DIFF_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
+
+
+def draw(drawn: Part | Iterable[Part] | None) -> SafeString:
+    several = drawn if isinstance(drawn, Iterable) else [drawn] if drawn else []
+    return mark_safe("".join(get_template(template_of(part)).render({"part": part}) for part in several))
+
+
+def template_of(part: Part) -> str:
+    match part:
+        case parts.Code(role="command" | "diff" | "shape"):
+            name: str = part.role
+        case (
+            parts.Alert()
+            | parts.Reference()
+            | parts.Prose()
+            | parts.Note()
+            | parts.Code()
+            | parts.Items()
+            | parts.Link()
+            | parts.Input()
+            | parts.Thread()
+            | parts.Votes()
+            | parts.Outcome()
+            | parts.Afterwards()
+        ):
+            name = type(part).__name__.lower()
+        case _:
+            assert_never(part)
+    return f"elicit/parts/{name}.html"
+
+
+def diff_lines(diff: str) -> SafeString:
+    lines = ((_DIFF_CLASSES.get(line[:1], ""), verbatim(line)) for line in diff.split("\n"))
+    return format_html_join("", '<span class="line {}">{}\n</span>', lines)
+
+
+def tone(vote: parts.Vote) -> str:
+    if not vote.counts:
+        return ""
+    return "done" if vote.is_approval else "blocked"
