@@ -31,7 +31,7 @@ def context(period: str) -> dict[str, Any]:
         "periods": PERIODS,
         "outcomes": [status.title() for status in charts.OUTCOMES],
         "total": _row("", total, total.closed),
-        "accepted": total.closed and round(100 * total.outcomes[Status.ACCEPTED] / total.closed),
+        "accepted": f"{total.outcomes[Status.ACCEPTED] / total.closed:.0%}" if total.closed else "–",
         "oldest": _oldest(),
         "by_day": _by_day(report.days),
         "breakdowns": [_breakdown("agent", report.agents), _breakdown("tool", report.tools)],
@@ -46,11 +46,13 @@ def _oldest() -> list[tuple[Elicitation, str]]:
 
 
 def _row(name: str, figures: Figures, full: int) -> dict[str, Any]:
+    segments = charts.stack(figures, full)
     return {
         "name": name,
         "pending": figures.pending,
         "closed": figures.closed,
-        "segments": charts.stack(figures, full),
+        "segments": segments,
+        "bars": [segment for segment in segments if segment.number],
         "median": charts.duration(figures.median),
         "p90": charts.duration(figures.p90),
     }
@@ -77,6 +79,7 @@ def _by_day(days: Mapping[date, Figures]) -> dict[str, Any]:
         series.append({"name": name, "points": [*filter(None, points)], "joins": [*charts.joins(points)]})
     return {
         "rows": rows,
+        "listed": [row for row in reversed(rows) if row["closed"]],
         "bar_width": 0.7 * slot,
         # Counted back from today, so that today has a label.
         "labelled": rows[:: -(len(rows) // 4 + 1)],

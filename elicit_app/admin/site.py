@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 
 from elicit_app.admin import overview
 from elicit_app.admin.base import staff
@@ -24,10 +25,15 @@ class StaffSite(admin.AdminSite):
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         context = super().each_context(request)
         models = {model["object_name"]: model for app in context["available_apps"] for model in app["models"]}
-        context["tabs"] = [
+        sections = [
             (_TAB_NAMES.get(name, models[name]["name"]), models[name]["admin_url"])
             for name in dict.fromkeys([*_TAB_ORDER, *models])
             if name in models and models[name]["admin_url"]
+        ]
+        home = reverse("admin:index")
+        context["tabs"] = [
+            (self.index_title, home, request.path == home),
+            *((name, address, request.path.startswith(address)) for name, address in sections),
         ]
         return context
 

@@ -8,6 +8,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
+from django.urls import reverse
 
 from elicit_app.core import inbox
 from elicit_app.core.caller import Caller
@@ -40,6 +41,6 @@ def page(request: HttpRequest, person: Caller, template: str, context: dict[str,
     # Scripts read the token from its cookie, so that a pushed card needs none of its own.
     get_token(request)
     agents = Agent.objects.filter(people=person.user_id, is_active=True).order_by("name")
-    return render(
-        request, f"elicit/{template}.html", {"sidebar": inbox.snapshot(person), "agents": agents, **context}
-    )
+    in_section = {name: request.path.startswith(reverse(name)) for name in ("inbox", "settings")}
+    shared = {"sidebar": inbox.snapshot(person), "agents": agents, "in_section": in_section}
+    return render(request, f"elicit/{template}.html", {**shared, **context})

@@ -68,7 +68,8 @@ def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     """Only a POST uses the link up, so a scanner that fetches it does no harm."""
     user = sign_in.owner_of(user_id, token) if user_id < 2**31 else None
     if user and request.method != "POST":
-        return render(request, "elicit/sign_in_link.html", {"invited": user})
+        context = {"invited": user, "is_someone_else": request.user.is_authenticated and request.user != user}
+        return render(request, "elicit/sign_in_link.html", context)
     if user and sign_in.use_up_links(user):
         auth.login(request, user)
     if request.user.pk != user_id:

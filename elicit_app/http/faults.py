@@ -59,9 +59,14 @@ def json_response(error: ElicitError) -> HttpResponse:
 def response(request: HttpRequest, error: ElicitError) -> HttpResponse:
     if request.path.startswith("/api/") or "text/html" not in request.headers.get("Accept", ""):
         return json_response(error)
-    return _with_headers(
-        HttpResponse(render_to_string("elicit/error.html", {"error": error}), status=error.status), error
-    )
+    page = render_to_string("elicit/error.html", {"error": error, "heading": _heading(error.status)})
+    return _with_headers(HttpResponse(page, status=error.status), error)
+
+
+def _heading(status: int) -> str:
+    if status == 404:
+        return "Nothing here"
+    return "Not just now" if status >= 500 else "That did not work"
 
 
 def _with_headers(response: HttpResponse, error: ElicitError) -> HttpResponse:
