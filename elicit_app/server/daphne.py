@@ -1,4 +1,7 @@
-"""daphne, with what it lacks for this job: back-pressure on slow readers, and a graceful stop."""
+"""daphne, with what it lacks for this job: back-pressure on slow readers, and a graceful stop.
+
+This reaches into daphne and Twisted, so both are pinned. tests/server/test_internals.py lists what it uses.
+"""
 
 import asyncio
 import gc

@@ -1,0 +1,105 @@
+"""The undocumented parts of other packages that Elicit relies on. Run this before widening a pin."""
+
+import inspect
+from importlib.metadata import version
+from pkgutil import resolve_name
+
+import pytest
+from packaging.requirements import Requirement
+
+from tests.support.server import ROOT
+
+pytestmark = pytest.mark.runs_once
+
+# For each module of ours: the other package's code, and what its source must still say.
+RELIED_ON = {
+    "server/daphne.py": {
+        "daphne.server:Server.run": [
+            "self.connections = {}",
+            "self.http_factory = ",
+            "in self.endpoints:",
+            "self.ready_callable()",
+            '"shutdown", self.kill_all_applications',
+        ],
+        "daphne.server:Server.create_application": [
+            "(self, protocol, scope)",
+            'self.connections[protocol]["application_instance"] = ',
+            "return input_queue",
+        ],
+        "daphne.server:Server.handle_reply": ["async def handle_reply(self, protocol, message)"],
+        "daphne.server:Server.application_checker": [
+            "protocol.handle_exception(exception)",
+            "callLater(1, self.application_checker)",
+        ],
+        "daphne.server:Server.timeout_checker": ["callLater(2, self.timeout_checker)"],
+        "daphne.http_protocol:WebRequest": ["self.server.create_application", "queue.put_nowait("],
+        "daphne.ws_protocol:WebSocketProtocol": ["self.server.create_application", "queue.put_nowait("],
+        "autobahn.websocket.protocol:WebSocketProtocol.sendMessage": ["raise Disconnected("],
+        "twisted.internet.abstract:FileDescriptor": ["dataBuffer", "self.offset", "self._tempDataLen"],
+    },
+    "http/handlers.py": {
+        "django.core.handlers.base:BaseHandler.load_middleware": [
+            "self._get_response",
+            "convert_exception_to_response(",
+        ],
+        "django.core.handlers.wsgi:WSGIHandler.__call__": ["self.get_response(request)"],
+    },
+    "models/rows.py": {
+        "django.db.models.sql.compiler:SQLCompiler.get_converters": [
+            "ops.get_db_converters(expression)",
+            "expression.get_db_converters(self.connection)",
+        ],
+        "django.db.models.sql.compiler:SQLCompiler.apply_converters": [
+            "converter(value, expression, connection)"
+        ],
+        "django.db.models:Field.get_col": ["(self, alias"],
+    },
+    "admin/question_list.py": {
+        "django.contrib.admin.views.main:ChangeList.__init__": [
+            "self.root_queryset = ",
+            "self.get_queryset(request)",
+            "self.get_results(request)",
+        ],
+    },
+    "cli/inbox/keyboard.py": {"prompt_toolkit.input.typeahead:clear_typeahead": ["(input_obj"]},
+}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [(ours, theirs) for ours, parts in RELIED_ON.items() for theirs in parts]
+)
+def test_what_we_reach_into_has_not_moved(ours, theirs):
+    assert (ROOT / "elicit_app" / ours).exists()
+    try:
+        source = inspect.getsource(resolve_name(theirs))
+    except (ImportError, AttributeError):
+        pytest.fail(f"{theirs} is gone, and elicit_app/{ours} relies on it.")
+    moved = [text for text in RELIED_ON[ours][theirs] if text not in source]
+    assert not moved, f"{theirs} has changed. Check that elicit_app/{ours} still works with it."
+
+
+def test_unsent_bytes_are_counted_from_twisteds_own_buffers():
+    # Imported here, since daphne installs a reactor.
+    from twisted.internet.abstract import FileDescriptor
+    from twisted.internet.testing import MemoryReactor
+
+    from elicit_app.server.daphne import _unsent
+
+    transport = FileDescriptor(MemoryReactor())
+    transport.connected = True
+    transport.writeSomeData = lambda data: 30
+    transport.write(b"x" * 100)
+    transport.doWrite()
+    transport.write(b"x" * 5)
+    assert _unsent(transport) == 75
+
+
+@pytest.mark.parametrize(
+    "package", ["autobahn", "daphne", "Django", "markdown-it-py", "prompt-toolkit", "Twisted"]
+)
+def test_a_package_that_we_reach_into_is_pinned_to_its_minor_version(package):
+    requirements = map(Requirement, (ROOT / "requirements.txt").read_text().splitlines())
+    [allowed] = [one.specifier for one in requirements if one.name == package]
+    major, minor = map(int, version(package).split(".")[:2])
+    assert version(package) in allowed
+    assert f"{major}.{minor + 1}" not in allowed
