@@ -21,8 +21,20 @@ test-postgresql: tools
 	TEST_DATABASE=postgresql $(PYTEST) -m 'not browser_only and not runs_once' $(TESTS) \
 		--ignore tests/rendering/test_text.py --ignore tests/schema --ignore tests/server/test_packaging.py
 
+# AGAINST=COMMIT also runs that commit's server in `trips`. A name such as HEAD moves, so its hash is used.
+ifdef AGAINST
+COMMIT := $(or $(shell git rev-parse --short --verify --quiet '$(AGAINST)^{commit}'),$(error There is no commit $(AGAINST)))
+bench: benchmarks/.peers/commits/$(COMMIT)/.ready
+endif
 bench: tools benchmarks/.peers/awaithumans/.ready benchmarks/.peers/chainlit/.ready
-	$(BIN)/python -m benchmarks $(PARTS)
+	BENCH_AGAINST=$(COMMIT) $(BIN)/python -m benchmarks $(PARTS)
+
+benchmarks/.peers/commits/%/.ready:
+	mkdir -p $(@D)
+	git archive $* | tar -x -C $(@D)
+	$(PYTHON) -m venv $(@D)/.venv
+	$(@D)/.venv/bin/python -m pip install --quiet --requirement $(@D)/requirements.txt
+	@touch $@
 
 # Each peer has an environment of its own, since their requirements clash with ours.
 benchmarks/.peers/%/.ready: benchmarks/peers/%.txt

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks.servers import PEER_TOKEN
+from benchmarks.servers import PEER_TOKEN, Access
 from benchmarks.wire import Connection
 from tests.support.world import World
 
@@ -37,13 +37,11 @@ def open_socket(url: str, key: str = "none") -> connect:
 class RestDriver:
     """Elicit, and the floor, which mimics its routes."""
 
-    async def open(self, port: int, world: World | None = None) -> "RestDriver":
-        self.chat_id = world.chat_id if world else "floor"
-        self.agent = await Connection.open(port, key=world.agent_key if world else "")
-        self.person = await Connection.open(port, key=world.user_key if world else "")
-        self.socket = await open_socket(
-            f"ws://127.0.0.1:{port}/ws/chats/{self.chat_id}", world.user_key if world else "-"
-        )
+    async def open(self, port: int, access: Access | World) -> "RestDriver":
+        self.chat_id = access.chat_id
+        self.agent = await Connection.open(port, key=access.agent_key)
+        self.person = await Connection.open(port, key=access.user_key)
+        self.socket = await open_socket(f"ws://127.0.0.1:{port}/ws/chats/{self.chat_id}", access.user_key)
         return self
 
     def question(self) -> dict[str, Any]:

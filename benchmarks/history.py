@@ -51,7 +51,10 @@ async def measure(folder: Path) -> None:
             _clone(world, count - 1, {"elicit_message": ("id", message["id"])})
         times = await _alternate(chats, _chat_page)
         report.ratio(
-            "Opening a chat of 10,000 messages against 100", times[1]["chat page"], times[0]["chat page"], 1.5
+            "A chat of 10,000 plain messages against 100: chat page",
+            times[1]["chat page"],
+            times[0]["chat page"],
+            1.5,
         )
 
 

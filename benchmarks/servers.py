@@ -1,12 +1,13 @@
 """The servers that are compared, each on a free loopback port."""
 
+import json
 import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -16,6 +17,18 @@ from tests.support.world import World
 APPS = Path(__file__).parent / "apps"
 PEERS = Path(__file__).parent / ".peers"
 PEER_TOKEN = "benchmark-token"
+
+
+class Access(NamedTuple):
+    chat_id: str
+    agent_key: str
+    user_key: str
+
+
+class Running(NamedTuple):
+    port: int
+    pid: int
+    access: Access = Access("floor", "none", "none")
 
 
 @contextmanager
@@ -29,8 +42,28 @@ def elicit(folder: Path) -> Iterator[World]:
 
 
 @contextmanager
-def other(name: str, folder: Path) -> Iterator[tuple[int, int]]:
-    """The floor or a peer. Gives its port and its process id."""
+def elicit_at(commit: str | None, folder: Path) -> Iterator[Running]:
+    """As `elicit`, from a commit that `make bench` has checked out, or else from the working tree.
+
+    It is set up through the command line, which is the same in every version.
+    """
+    server = Server(folder, ELICIT_RATE_LIMIT=0)
+    if commit:
+        server.checkout = PEERS / "commits" / commit
+        server.python = server.checkout / ".venv/bin/python"
+    try:
+        provisioned = server.start().manage("provision", "--user", "person", "--agent", "agent", "--json")
+        if provisioned.returncode:
+            raise RuntimeError(provisioned.stderr)
+        made = json.loads(provisioned.stdout)
+        yield Running(server.port, server.process.pid, Access(*(made[name] for name in Access._fields)))
+    finally:
+        server.close()
+
+
+@contextmanager
+def other(name: str, folder: Path) -> Iterator[Running]:
+    """The floor or a peer."""
     port = free_port()
     program = PEERS / name / "bin" / name
     command: list[Any] = {
@@ -72,7 +105,7 @@ def other(name: str, folder: Path) -> Iterator[tuple[int, int]]:
         eventually(lambda: _is_listening(port) or process.poll() is not None, timeout=180)
         if process.poll() is not None:
             raise RuntimeError(f"{name} did not start:\n{(folder / 'log').read_text()}")
-        yield port, process.pid
+        yield Running(port, process.pid)
     finally:
         for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
             child.kill()

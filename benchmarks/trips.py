@@ -1,53 +1,108 @@
-"""Round trips on Elicit, the floor and the peers, in alternating rounds."""
+"""Round trips on Elicit, the floor and the peers, in alternating rounds.
+
+With BENCH_AGAINST, which `make bench AGAINST=COMMIT` sets, Elicit as of that commit takes turns too.
+"""
 
 import asyncio
+import os
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
-from typing import Any
+from statistics import mean, median
+from typing import Any, NamedTuple
 
 from benchmarks import report, servers
 from benchmarks.drivers import AwaitHumansDriver, ChainlitDriver, RestDriver, Trip
 
-ROUNDS = 5
-TRIPS = {"Elicit": 100, "floor": 100, "chainlit": 100, "awaithumans": 8}
+ROUNDS = 10
+TRIPS = {"Elicit": 50, "earlier": 50, "floor": 50, "chainlit": 50, "awaithumans": 4}
 # Elicit stores receipts in batches. Waiting for the last keeps it in Elicit's CPU time.
 _SETTLE = 0.4
 
 
-async def measure(folder: Path) -> None:
-    with ExitStack() as stack:
-        world = stack.enter_context(servers.elicit(folder / "elicit"))
-        started = {name: stack.enter_context(servers.other(name, folder / name)) for name in list(TRIPS)[1:]}
-        pids = {"Elicit": world.server.process.pid, **{name: pid for name, (_, pid) in started.items()}}
-        drivers: dict[str, Any] = {
-            "Elicit": await RestDriver().open(world.server.port, world),
-            "floor": await RestDriver().open(started["floor"][0]),
-            "chainlit": await ChainlitDriver().open(started["chainlit"][0]),
-            "awaithumans": await AwaitHumansDriver().open(started["awaithumans"][0]),
-        }
-        trips: dict[str, list[Trip]] = defaultdict(list)
-        cpu: dict[str, float] = defaultdict(float)
-        for round_number in range(ROUNDS):
-            for name, driver in drivers.items():
-                for _ in range(2):
-                    await driver.trip(0.9)
-                before = servers.cpu_seconds(pids[name])
-                for n in range(TRIPS[name]):
-                    trips[name].append(await driver.trip((n + (round_number + 0.5) / ROUNDS) / TRIPS[name]))
-                await asyncio.sleep(_SETTLE)
-                cpu[name] += (servers.cpu_seconds(pids[name]) - before) / TRIPS[name] / ROUNDS
+class Round(NamedTuple):
+    trips: list[Trip]
+    cpu_per_trip: float
 
-    resume = {name: median(trip.resume for trip in found) for name, found in trips.items()}
-    show = {name: median(trip.show or 0 for trip in found) for name, found in trips.items()}
+
+async def measure(folder: Path) -> None:
+    commit = os.environ.get("BENCH_AGAINST")
+    with ExitStack() as stack:
+        running = {"Elicit": stack.enter_context(servers.elicit_at(None, folder / "elicit"))}
+        if commit:
+            running["earlier"] = stack.enter_context(servers.elicit_at(commit, folder / "earlier"))
+        for name in ("floor", "chainlit", "awaithumans"):
+            running[name] = stack.enter_context(servers.other(name, folder / name))
+        drivers = {name: await _driver(name, server) for name, server in running.items()}
+
+        rounds: dict[str, list[Round]] = defaultdict(list)
+        order = list(running)
+        for number in range(ROUNDS):
+            for name in order:
+                rounds[name].append(await _round(drivers[name], running[name].pid, TRIPS[name], number))
+            if commit:
+                # Neither version always follows the peers, whose work leaves the caches cold.
+                order[:2] = reversed(order[:2])
+
+    _report_peers(rounds)
+    if commit:
+        _report_change(commit, rounds["Elicit"], rounds["earlier"])
+
+
+async def _driver(name: str, server: servers.Running) -> Any:
+    if name == "chainlit":
+        return await ChainlitDriver().open(server.port)
+    if name == "awaithumans":
+        return await AwaitHumansDriver().open(server.port)
+    return await RestDriver().open(server.port, server.access)
+
+
+async def _round(driver: Any, pid: int, count: int, number: int) -> Round:
+    for _ in range(2):
+        await driver.trip(0.9)
+    before = servers.cpu_seconds(pid)
+    trips = [await driver.trip((n + (number + 0.5) / ROUNDS) / count) for n in range(count)]
+    await asyncio.sleep(_SETTLE)
+    return Round(trips, (servers.cpu_seconds(pid) - before) / count)
+
+
+def _resume(rounds: list[Round]) -> float:
+    return median(trip.resume for one in rounds for trip in one.trips)
+
+
+def _show(rounds: list[Round]) -> float:
+    return median(trip.show or 0 for one in rounds for trip in one.trips)
+
+
+def _cpu(rounds: list[Round]) -> float:
+    return mean(one.cpu_per_trip for one in rounds)
+
+
+def _report_change(commit: str, ours: list[Round], earlier: list[Round]) -> None:
+    figures = {
+        "Answer to resume, p50": _resume,
+        "Question to socket frame, p50": _show,
+        "Server CPU per trip": _cpu,
+    }
+    for measured, figure in figures.items():
+        report.ratio(f"{measured}, against {commit}", figure(ours), figure(earlier), 1)
+        # Their spread says whether a small difference is noise.
+        ratios = [figure([one]) / figure([other]) for one, other in zip(ours, earlier, strict=True)]
+        report.row("The same, round by round", f"{min(ratios):.2f}x to {max(ratios):.2f}x")
+
+
+def _report_peers(rounds: dict[str, list[Round]]) -> None:
+    resume = {name: _resume(found) for name, found in rounds.items()}
+    show = {name: _show(found) for name, found in rounds.items()}
+    cpu = {name: _cpu(found) for name, found in rounds.items()}
     report.ratio(
         "Answer to resume, p50, against awaithumans", resume["Elicit"], resume["awaithumans"], 1 / 40
     )
     report.ratio("Answer to resume, p50, against the floor", resume["Elicit"], resume["floor"], 5)
     report.ratio("Question to socket frame, p50, against the floor", show["Elicit"], show["floor"], 6)
     report.ratio("Server CPU per trip, against awaithumans", cpu["Elicit"], cpu["awaithumans"], 1 / 2)
-    report.row("Answer to resume, Elicit", report.spread([trip.resume for trip in trips["Elicit"]]))
+    resumes = [trip.resume for one in rounds["Elicit"] for trip in one.trips]
+    report.row("Answer to resume, Elicit", report.spread(resumes))
     chainlit = [report.ms(found["chainlit"]) for found in (show, resume, cpu)]
     figures = "frame {}, resume {}, CPU {}".format(*chainlit)
     report.row("Chainlit, which stores nothing, p50", figures)

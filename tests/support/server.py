@@ -25,6 +25,9 @@ def clean_environment(**extra):
 class Server:
     """Servers with one `data_dir` are one installation, on this pass's database unless told which."""
 
+    checkout = ROOT
+    python = sys.executable
+
     def __init__(self, data_dir, **environment):
         self.data_dir = Path(data_dir)
         self.data_dir.mkdir(parents=True, exist_ok=True)
@@ -41,8 +44,8 @@ class Server:
         return self.launch().ready()
 
     def launch(self):
-        program = ROOT / ("tests/support/tuned.py" if "TEST_CONSTANTS" in self.environment else "manage.py")
-        command = [sys.executable, program, "serve", "--port", str(self.port)]
+        program = "tests/support/tuned.py" if "TEST_CONSTANTS" in self.environment else "manage.py"
+        command = [self.python, self.checkout / program, "serve", "--port", str(self.port)]
         with self.log_path.open("a") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         return self
@@ -70,15 +73,17 @@ class Server:
         return self.log_path.read_text()
 
     def manage(self, *arguments, stdin=None):
-        command = [sys.executable, ROOT / "manage.py", *arguments]
+        command = [self.python, self.checkout / "manage.py", *arguments]
         return subprocess.run(command, env=self.environment, input=stdin, capture_output=True, text=True)
 
     def django(self, code):
         """Run Python against this server's database, in another process. Gives its variable `result`."""
         if not self._helper:
-            command = [sys.executable, "-m", "tests.support.backstage"]
+            command = [self.python, "-m", "tests.support.backstage"]
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-            self._helper = subprocess.Popen(command, cwd=ROOT, env=self.environment, text=True, **pipes)
+            self._helper = subprocess.Popen(
+                command, cwd=self.checkout, env=self.environment, text=True, **pipes
+            )
         print(json.dumps(code), file=self._helper.stdin, flush=True)
         reply = json.loads(self._helper.stdout.readline())
         assert "error" not in reply, reply["error"]
