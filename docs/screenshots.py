@@ -16,6 +16,38 @@ GALLERY_HEAD = """# Forms gallery
 Each picture is one question of `elicit demo`, and `elicit demo NAME` asks it in your own chat. Their
 schemas are in [`demo.py`](../elicit_app/cli/demo.py), and the rules are in [Forms](forms.md).
 """
+CAPTIONS = {
+    "choice": "One pick from a few options. The arrow beside an option sends it in one click.",
+    "text": "A question with no schema gets one text box.",
+    "multi-select": "Several picks, here at least one.",
+    "type-your-own": "Options with previews, and a box for an answer that is not among them.",
+    "note": "A text box that appears once a certain option is picked.",
+    "compact": "A lone choice drawn as buttons that answer at once.",
+    "search": "A choice of more than twelve options gets a search box.",
+    "fields": "Text, numbers and a checkbox, with defaults, limits and optional fields.",
+    "dates": "The browser's pickers for a date, a date with a time, and a time of day.",
+    "list": "A list of email addresses, one to a row.",
+    "nested": "An object inside the form, drawn as a group of fields.",
+    "rows": "A list of objects, with rows to add, move and remove.",
+    "map": "Names and values that the person chooses freely.",
+    "union": "A choice in which each option opens its own fields.",
+    "json": "A free-form object, edited as JSON.",
+    "decision": "The agent recommends one option and says why. Each option shows its tradeoff.",
+    "pushback": "The agent disagrees: the card marks both the person's position and the agent's suggestion.",
+    "deliberation": "Several agents disagree, and each option names those that back it.",
+    "progress": "The state of each step, and a choice among those that are blocked.",
+    "status": "A progress report with nothing to choose, which the person only acknowledges.",
+    "triage": "One decision for each finding.",
+    "ranking": "Options to put in order.",
+    "assumptions": "Each assumption is accepted, rejected or rewritten.",
+    "approve-with-edits": "A draft that the person may change before approving it.",
+    "diff": "A confirmation with its context and a coloured diff.",
+    "deadline": "A countdown. If it runs out, the agent gets no answer.",
+    "consequences": "A dangerous act, with what it would cost. Confirming takes two steps.",
+    "command": "A shell command, shown exactly as it would run. Approving takes two steps.",
+    "url": "A link to visit, for what should not pass through Elicit, such as a password.",
+    "handoff": "Options that end the agent's turn or start a new session.",
+}
 
 
 def draw_gallery(world: World, tabs: browser.Tabs) -> None:
@@ -26,7 +58,7 @@ def draw_gallery(world: World, tabs: browser.Tabs) -> None:
         expect(shown).to_be_visible()
         expect(shown.locator(".table:empty")).to_have_count(0)
         shown.screenshot(path=DOCS / "images" / f"{name}.png")
-        sections.append(f"## {name}\n\n![The {name} card](images/{name}.png)\n")
+        sections.append(f"## {name}\n\n{CAPTIONS[name]}\n\n![The {name} card](images/{name}.png)\n")
     (DOCS / "gallery.md").write_text("\n".join(sections))
 
 
