@@ -1,6 +1,7 @@
 import signal
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
@@ -9,6 +10,7 @@ from tests.settings import ON_POSTGRESQL, TEST_DATABASE
 from tests.support import browser as chromium
 from tests.support import services
 from tests.support.server import Server
+from tests.support.team import Team, signed_in
 from tests.support.world import World
 
 pytest_plugins = ["tests.support.left_out"]
@@ -72,6 +74,17 @@ def world(server):
     yield made
     made.agent.close()
     made.person.close()
+
+
+@pytest.fixture
+def team(db):
+    return Team()
+
+
+@pytest.fixture
+def root(db):
+    """A superuser's client."""
+    return signed_in(User.objects.create_superuser("root"))
 
 
 @pytest.fixture(scope="session")

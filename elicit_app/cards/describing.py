@@ -8,12 +8,13 @@ from elicit_app.cards.card import Card
 from elicit_app.cards.inputs import Inputs, evidence
 from elicit_app.cards.parts import Alert, Link, Note, Part, Prose, Thread
 from elicit_app.dialects import comments
+from elicit_app.protocol import JSONObject
 from elicit_app.protocol.records import ElicitationRecord
-from elicit_app.schema import summary
+from elicit_app.schema import hints, summary
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
 
-DANGER = "This may not be reversible. Read it before you agree."
+_DANGER = "This may not be reversible. Read it before you agree."
 _GIST_LENGTH = 400
 
 
@@ -35,7 +36,7 @@ def card(record: ElicitationRecord) -> Card:
         two_step=record.two_step,
         accept_label="Run" if "command" in form.hints else "Confirm",
         comment_fate=comments.fate(record.dialect, record.metadata, record.schema),
-        gist=gist(record.message, record.url, form),
+        gist=gist(record.message, record.url, record.schema),
         form=form,
         placeholder=Prose(placeholder, record.text_format, "placeholder") if placeholder else None,
         question=tuple(_question(record, form)),
@@ -48,10 +49,10 @@ def card(record: ElicitationRecord) -> Card:
     )
 
 
-def gist(message: str, url: str | None, form: Field) -> str:
+def gist(message: str, url: str | None, schema: JSONObject | None) -> str:
     """What would happen comes before what the model says of it. Invisible characters are already marked."""
     mark = "⟦{}⟧".format
-    deed = form.hints.get("command") or url or ""
+    deed = hints.command(schema) or url or ""
     # A command's own line breaks and padding could push its end out of sight, or pass for ours.
     deed = invisible.in_code(deed.strip(), mark).replace("\n", " ⏎ ")
     words = invisible.in_prose(message, mark)
@@ -61,7 +62,7 @@ def gist(message: str, url: str | None, form: Field) -> str:
 
 def _question(record: ElicitationRecord, form: Field) -> Iterator[Part]:
     if record.danger:
-        yield Alert(DANGER)
+        yield Alert(_DANGER)
     if record.replaces:
         yield outcomes.reference("Revised from an earlier question", record.replaces, record)
     if context := form.hints.get("context"):

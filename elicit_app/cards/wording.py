@@ -46,8 +46,7 @@ def _vote(record: ElicitationRecord, vote: VoteRecord, shown: WordingRecord) -> 
 
 def afterwards(record: ElicitationRecord, shown: WordingRecord) -> Afterwards | None:
     changes = tuple(_changes(record, shown, current(record)))
-    title = "Not on the card when this was decided" if record.responded_by else "After it closed"
-    return Afterwards(title, changes) if changes else None
+    return Afterwards("Later changes", changes) if changes else None
 
 
 def _placeholder(record: ElicitationRecord, wording: WordingRecord) -> Remark | None:

@@ -6,7 +6,7 @@ from typing import Any, Protocol, Self, TypeVar, cast
 from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.errors import ElicitError
 from elicit_app.protocol.recording import Record
-from elicit_app.protocol.records import ChatRecord, ElicitationRecord, MessageRecord, TemplateRecord
+from elicit_app.protocol.records import ChatRecord, ElicitationRecord, MessageRecord, TemplateRecord, unheard
 
 ANSWER = "answer"
 
@@ -107,7 +107,7 @@ class Elicitation(Received, ElicitationRecord):
     @property
     def asked_back(self) -> list[Message]:
         """What people wrote on the card after the wait's `after`, or else after the asker's last reply."""
-        return cast(list[Message], self.unheard(self._after))
+        return cast(list[Message], unheard(self, self._after))
 
     def _accepted_content(self) -> JSONObject:
         if not self.accepted:

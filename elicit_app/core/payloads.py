@@ -120,7 +120,7 @@ def draft_card(question: Question) -> Card:
 
 def gist(row: Elicitation) -> str:
     """The card's `gist`, with no query."""
-    return describing.gist(row.message, row.url, compile_form(row.schema or {}))
+    return describing.gist(row.message, row.url, row.schema)
 
 
 def message(row: Message, elicitation_id: str | None) -> MessageRecord:

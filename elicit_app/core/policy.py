@@ -7,7 +7,6 @@ from elicit_app.models import Elicitation, Message, Participant
 from elicit_app.protocol import Action
 from elicit_app.protocol.errors import CardChanged, Forbidden, Invalid, NotFound
 from elicit_app.schema import hints
-from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
 
 _GRAVE = ("high", "critical", "irreversible")
@@ -23,7 +22,7 @@ def has_grave_consequence(form: Field) -> bool:
 
 
 def takes_two_steps(elicitation: Elicitation) -> bool:
-    return elicitation.danger or "command" in compile_form(elicitation.schema or {}).hints
+    return elicitation.danger or hints.command(elicitation.schema) is not None
 
 
 def require_first_step(elicitation: Elicitation, by: Caller, *, understood: bool) -> None:

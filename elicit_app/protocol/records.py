@@ -105,17 +105,6 @@ class ElicitationRecord(Record):
     dialect: str | None
     result: Annotated[JSONObject | None, "The dialect's own result, once closed."] = None
 
-    def unheard(self, after: str | None = None) -> list[MessageRecord]:
-        """What people wrote on the card after the message `after`, or else after the asker's last reply."""
-        found: list[MessageRecord] = []
-        for message in self.thread:
-            is_askers = message.role == "assistant" and message.author == self.agent
-            if message.id == after or (is_askers and not after):
-                found = []
-            elif message.role == "user":
-                found.append(message)
-        return found
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TemplateRecord(Record):
@@ -126,3 +115,15 @@ class TemplateRecord(Record):
     danger: bool
     slots: list[str]
     example_slots: dict[str, str]
+
+
+def unheard(question: ElicitationRecord, after: str | None) -> list[MessageRecord]:
+    """What people wrote on the card after the message `after`, or else after the asker's last reply."""
+    found: list[MessageRecord] = []
+    for message in question.thread:
+        is_askers = message.role == "assistant" and message.author == question.agent
+        if message.id == after or (is_askers and not after):
+            found = []
+        elif message.role == "user":
+            found.append(message)
+    return found

@@ -13,7 +13,7 @@ from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice, Subject, Type
 from elicit_app.protocol import JSONObject, Status, jsontext
 from elicit_app.protocol.errors import Unavailable
-from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.protocol.records import ElicitationRecord, unheard
 from elicit_app.runtime import metrics, pool
 from elicit_app.runtime.credentials import Credentials
 from elicit_app.runtime.hub import changes_access, hub, party_topic
@@ -42,7 +42,7 @@ class Wait:
     def is_over(self, elicitation: ElicitationRecord) -> bool:
         if elicitation.status != Status.PENDING:
             return True
-        return self.wake_on_message and bool(elicitation.unheard(self.after))
+        return self.wake_on_message and bool(unheard(elicitation, self.after))
 
     async def resume(self, caller: Caller, elicitation: ElicitationRecord, since: int) -> ElicitationRecord:
         """The question, once the wait is over or has run out. Cancel this when the caller hangs up.

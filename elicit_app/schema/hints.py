@@ -6,6 +6,7 @@ from typing import Any
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Problem
 from elicit_app.schema import validate
+from elicit_app.schema.inline import top_level
 
 _TEXT = {"type": "string"}
 
@@ -52,6 +53,11 @@ _KEYS: JSONObject = {
 ON_OPTIONS = {"preview", "tradeoff", "endorsed_by", "action", "prefill"}
 _HINTS = {"type": "object", "properties": _KEYS, "additionalProperties": False}
 _VALUES = ("const", "enum", "default", "examples", "x-elicit")
+
+
+def command(schema: JSONObject | None) -> str | None:
+    """Every record and list needs this, so it does not compile the form."""
+    return top_level(schema or {}).get("x-elicit", {}).get("command")
 
 
 def problems(schema: JSONObject) -> list[Problem]:

@@ -27,6 +27,11 @@ def inline(schema: JSONObject, limits: Limits | None = None) -> JSONObject:
     return dict(_Expander(schema, limits).expand(schema, (id(schema),), 0))
 
 
+def top_level(schema: JSONObject) -> JSONObject:
+    """For reading the top level's own keywords. Most schemas need no inlining for that."""
+    return inline(schema) if schema.keys() & {"allOf", *_REFERENCES} else schema
+
+
 def merge(base: JSONObject, over: JSONObject) -> JSONObject:
     """One schema to draw from, for a value that must satisfy both."""
     merged = {**base, **over}

@@ -1,5 +1,7 @@
 import asyncio
 import inspect
+import json
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 
@@ -7,7 +9,7 @@ import pytest
 from pydantic import BaseModel
 
 from elicit_app import errors
-from elicit_app.client import AsyncClient, Client, NotAccepted, Status, connection, forms
+from elicit_app.client import AsyncClient, Client, Elicitation, NotAccepted, Status, connection, forms
 from tests.client.commands import answer_next
 from tests.support.server import eventually
 from tests.support.world import World, form
@@ -209,3 +211,29 @@ def test_the_async_client_waits_on_many_at_once(world, client):
     assert inspect.iscoroutinefunction(agent.ask) and inspect.signature(agent.ask) == inspect.signature(
         client.ask
     )
+
+
+def test_another_agents_message_does_not_hide_an_ask_back(client, person, world):
+    question = client.create("Go?")
+    person.say("Which cluster?", about=question)
+    World(world.server, user=world.user, chat_id=world.chat_id).say("Not mine", about=question.id)
+
+    woken = client.wait(question.id, wake_on_message=True, max_wait=20)
+    assert [message.text for message in woken.asked_back] == ["Which cluster?"]
+    client.say("The blue one", about=question)
+    assert client.get(question).asked_back == []
+
+
+def test_a_record_is_the_callers_own_and_reads_as_before(client, person, world):
+    world.colleague()
+    question = person.respond(client.create("Go?", forms.confirmation(), quorum=2), "accept")
+    assert json.loads(json.dumps(question.votes))[0]["user"] == world.user
+    question.comment = "Mine"
+    assert pickle.loads(pickle.dumps(question)).comment == "Mine"
+    assert question != client.get(question) and len({question, question}) == 1
+
+
+def test_a_server_too_old_to_say_is_taken_to_want_two_steps(client):
+    raw = client.create("Go?").raw
+    assert raw.pop("two_step") is False
+    assert Elicitation(raw).two_step is True

@@ -3,6 +3,7 @@
 import pytest
 
 from elicit_app.cli.demo import TOUR
+from elicit_app.cli.inbox.prompts import Lines
 from tests.support.world import CONFIRMATION, form
 
 QUESTIONS = dict(TOUR)
@@ -139,3 +140,27 @@ def test_the_line_after_an_unreadable_reply_answers_nothing(elicit, world, reply
     ran = elicit("inbox", stdin=reply + b"\ny\ny\n", ELICIT_USER_KEY=world.user_key)
     assert ran.code == 1 and "not UTF-8" in ran.err
     assert len(world.pending()) == 2
+
+
+def test_words_that_arrive_during_the_prompt_are_shown_before_a_yes_counts(inbox, world, monkeypatch):
+    question = world.ask(schema=CONFIRMATION)
+    ask = Lines.ask
+
+    def interrupted(self, prompt):
+        monkeypatch.setattr(Lines, "ask", ask)
+        world.say("Production too", about=question["id"])
+        return ask(self, prompt)
+
+    monkeypatch.setattr(Lines, "ask", interrupted)
+    printed = inbox("y", "n")
+    assert printed.index("the words on this card have changed") < printed.index("Production too")
+    assert world.get(question)["status"] == "DECLINED"
+
+
+def test_a_closed_question_shows_the_words_that_were_accepted(inbox, world):
+    question = world.ask(schema=CONFIRMATION)
+    scope = world.say("Only staging", about=question["id"])
+    world.respond(question)
+    world.agent.patch(f"/chats/{world.chat_id}/messages/{scope['id']}", json={"text": "Production too"})
+    before, after = inbox(arguments=[question["id"]]).split("Later changes")
+    assert "│ Only staging" in before and "Production" not in before and "│ Production too" in after

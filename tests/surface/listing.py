@@ -108,6 +108,7 @@ def _python():
     from elicit_app import client, errors
     from elicit_app.client import attune
     from elicit_app.protocol import builders
+    from elicit_app.protocol.recording import Record
 
     for prefix, module in (("", client), ("attune.", attune), ("forms.", builders)):
         for name in module.__all__:
@@ -122,7 +123,7 @@ def _python():
         yield from _signature(f"Client.{name}", method) if callable(method) else [f"python Client.{name}"]
         yield from [f"python AsyncClient.{name}"] * (name in dir(client.AsyncClient))
     for record in (client.Elicitation, client.Message, client.Chat, client.Template):
-        names = [*get_type_hints(record), *dir(record)]
+        names = [*get_type_hints(record), *set(dir(record)) - set(dir(Record))]
         yield from (f"python {record.__name__}.{name}" for name in names if not name.startswith("_"))
     for name, error in vars(errors).items():
         if inspect.isclass(error) and issubclass(error, errors.ElicitError):
