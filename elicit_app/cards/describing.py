@@ -14,7 +14,7 @@ from elicit_app.schema import hints, summary
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
 
-_DANGER = "This may not be reversible. Read it before you agree."
+DANGER = "This may not be reversible. Read it before you agree."
 _GIST_LENGTH = 400
 
 
@@ -62,7 +62,7 @@ def gist(message: str, url: str | None, schema: JSONObject | None) -> str:
 
 def _question(record: ElicitationRecord, form: Field) -> Iterator[Part]:
     if record.danger:
-        yield Alert(_DANGER)
+        yield Alert(DANGER)
     if record.replaces:
         yield outcomes.reference("Revised from an earlier question", record.replaces, record)
     if context := form.hints.get("context"):

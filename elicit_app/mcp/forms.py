@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import wraps
 
-from django.conf import settings
-
+from elicit_app.cards import describing
 from elicit_app.core import templates
+from elicit_app.core.question import Question
 from elicit_app.dialects import attune
 from elicit_app.dialects.parameters import Parameters
 from elicit_app.mcp import hosts, widget
@@ -15,14 +15,12 @@ from elicit_app.mcp.tool import Call, Dialog
 from elicit_app.protocol import Action, JSONObject, jsontext
 from elicit_app.protocol.errors import Invalid
 from elicit_app.runtime import pool
-from elicit_app.schema.check import check_schema
 
 Result = JSONObject | Dialog
 
 
 @dataclass
 class _Form(attune.Form):
-    # Set by the template that it was cast from.
     danger: bool
 
 
@@ -90,14 +88,14 @@ def collect_response(call: Call, form: attune.Form) -> Result:
 
 
 @_form_tool
-def ask(call: Call, form: attune.Form) -> Result:
+def ask(call: Call, form: _Form) -> Result:
     message, reply = call.given.text("message"), call.dialog_reply
     call.given.finish()
     if not call.has_dialog:
         reason = "This client or transport has no dialog. Use elicitation_render_form or ask_user instead."
         return {"success": False, "action": "unsupported", "error": reason}
     if reply is None:
-        return hosts.dialog(form, message)
+        return hosts.dialog(form, f"{describing.DANGER}\n\n{message}".strip() if form.danger else message)
     if reply.action != Action.ACCEPT:
         return {"success": False, "action": reply.action, "responses": {}}
     try:
@@ -116,8 +114,9 @@ def _form(given: Parameters) -> _Form:
     given.finish()
     template = templates.find_attune(given.given["template"]) if "template" in given else None
     form = attune.form_from_dict(templates.fill(template, slots)["form"] if template else definition)
-    check_schema(attune.schema(form), settings.ELICIT_LIMITS)
-    return _Form(**vars(form), danger=bool(template and template.danger))
+    question = Question(form.title, attune.schema(form), danger=bool(template and template.danger))
+    question.check()
+    return _Form(**vars(form), danger=question.danger)
 
 
 def _require_own_block(form: attune.Form, answers: object, instance_id: str) -> None:

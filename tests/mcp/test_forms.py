@@ -110,6 +110,19 @@ def test_the_dialog_is_flat_and_its_reply_is_validated(world):
     assert "Restarts the workers" in schema["properties"]["confirm"]["description"]
 
 
+def test_the_dialog_warns_of_a_grave_consequence(world):
+    shown = []
+
+    async def reply(context, params):
+        shown.append(params.message)
+        return ElicitResult(action="decline")
+
+    grave = field("confirm", consequences=[{"label": "Drops it", "severity": "irreversible"}])
+    with connect(world, elicitation_callback=reply) as agent:
+        agent.call("elicitation_ask", form=definition(grave))
+    assert shown == ["This may not be reversible. Read it before you agree.\n\nRelease"]
+
+
 @pytest.mark.parametrize("transport", ["http", "stdio"])
 def test_a_client_without_a_dialog_is_told_so(world, transport):
     with connect(world, transport) as agent:

@@ -18,7 +18,7 @@ from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
 from elicit_app.schema.fields import Field, Option
 
-_TOO_RICH = ("rows", "map", "json")
+_ASKABLE = ("text", "number", "boolean", "const", "choice", "multi", "ranking", "list", "group")
 
 
 class ShortReply(Exception):
@@ -29,7 +29,7 @@ class ShortReply(Exception):
 
 
 def fits_a_terminal(form: Field) -> bool:
-    return not any(field.kind in _TOO_RICH for field in form.walk())
+    return all(field.kind in _ASKABLE for field in form.walk())
 
 
 class Filler:

@@ -1,0 +1,124 @@
+"""Every kind of card goes through every surface, which shows all of it or else cannot accept it."""
+
+import dataclasses
+
+import pytest
+
+from elicit_app import dialects
+from elicit_app.chat.cards import CardView, Viewer
+from elicit_app.cli.inbox import cards as terminal
+from elicit_app.core import payloads
+from elicit_app.dialects import attune
+from elicit_app.mcp import widget
+from elicit_app.models import Elicitation, Profile
+from elicit_app.protocol import builders
+from tests.admin.pages import address
+from tests.cards.kinds import KINDS, marked, marks_in
+from tests.dialects.attune_forms import FIELDS, definition, field
+from tests.support.html import parse, words
+from tests.support.world import CONFIRMATION
+
+PLACEHOLDER, THREAD = "Above zq9001x", "Below zq9002x"
+
+
+def stored(question):
+    return Elicitation.objects.get(pk=question.id)
+
+
+def page_card(team, question):
+    """Its visible text, and what its table widget is given to draw. The raw schema does not count."""
+    card = parse(CardView(stored(question), Viewer(team.answerer)).render()).article
+    for details in card.select("details details"):
+        if details.summary.text == "Schema":
+            details.decompose()
+    return " ".join([card.get_text(" "), *(table["data-schema"] for table in card.select(".table"))])
+
+
+@pytest.fixture(params=KINDS)
+def body(request):
+    return marked(KINDS[request.param])
+
+
+@pytest.fixture
+def question(team, body):
+    asked = team.ask(**body)
+    team.edit(asked.placeholder, PLACEHOLDER)
+    team.write(asked, THREAD)
+    return stored(asked)
+
+
+def test_every_surface_that_can_accept_shows_the_whole_card(team, root, body, question):
+    drawn = {"pending card": page_card(team, question)}
+    Profile.objects.update_or_create(user=team.person, defaults={"keyboard_mode": True})
+    drawn["card in keyboard mode"] = page_card(team, question)
+    drawn["admin, pending"] = words(root.get(address(question)).text, "#question")
+    drawn["terminal"] = terminal.card(payloads.card(question), with_inputs=True)
+    team.respond(question, "decline")
+    drawn["closed card"] = page_card(team, question)
+    drawn["admin, closed"] = words(root.get(address(question)).text, "#question")
+
+    whole = marks_in([body, PLACEHOLDER, THREAD])
+    assert [(surface, mark) for surface, shown in drawn.items() for mark in whole - marks_in(shown)] == []
+
+
+@pytest.mark.parametrize("kind", FIELDS)
+def test_the_widget_shows_all_that_the_pending_card_does(team, kind):
+    given = {**definition(field(kind, help_text="Some help")), "description": "More"}
+    question = team.ask(**dialects.question("attune", {"form": given, "message": "Background"}))
+    pending = parse(CardView(question, Viewer(team.answerer)).render()).article
+    for only_in_a_chat in pending.select("header, footer, .actions, .comment, .later, .ask-back"):
+        only_in_a_chat.decompose()
+    drawn = words(widget.render(attune.form_from_dict(given), "Background", "abcdef"), "main")
+    assert set(pending.get_text(" ").split()) - set(drawn.split()) == set()
+
+
+def test_a_card_cannot_be_changed(team):
+    card = payloads.card(team.ask("Which?", builders.form({"pick": builders.choice(["a", "b"])})))
+    for frozen in (card, *card.parts, *card.inputs[0].choices):
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            frozen.label = "Changed"
+
+
+@pytest.mark.parametrize("surface", ["page", "admin", "terminal"])
+def test_what_an_option_does_and_a_default_are_said_in_words(team, root, surface):
+    pick = builders.choice([builders.option("a"), builders.end_turn("b")], recommended="a", default="b")
+    question = team.ask("Which?", builders.form({"pick": pick}, compact=True))
+    shown = {
+        "page": lambda: page_card(team, question),
+        "admin": lambda: words(root.get(address(question)).text, "#question"),
+        "terminal": lambda: terminal.card(payloads.card(question), with_inputs=True),
+    }[surface]()
+    assert [said for said in ("recommended", "ends the turn", "default") if said not in shown.lower()] == []
+
+
+def test_the_admin_keeps_plain_context_plain_and_lists_defaults(team, root):
+    fields = {"hosts": {"type": "array", "items": {"type": "string"}, "default": ["db1", "db2"]}}
+    question = team.ask("Go?", builders.form(fields, context="**as typed**"), text_format="plain")
+    shown = words(root.get(address(question)).text, "#question")
+    assert "**as typed**" in shown and "Default: db1, db2" in shown
+
+
+def test_someone_who_cannot_answer_still_reads_the_form(team):
+    team.colleague("bob")
+    question = team.ask(
+        "Which?", builders.form({"pick": builders.choice(["Oslo", "Lima"])}), assignees=["bob"]
+    )
+    html = CardView(question, Viewer(team.answerer)).render()
+    assert "Lima" in words(html, "article") and not parse(html).select("form.answer")
+
+
+@pytest.mark.parametrize(
+    ("fields", "gist"),
+    [
+        ({"schema": builders.command("rm -rf ~/.ssh")}, "rm -rf ~/.ssh — Clean up"),
+        ({"schema": builders.command("ls" + " " * 900 + "\nrm \u202ex")}, "ls ⏎ rm ⟦U+202E⟧x — Clean up"),
+        ({"schema": builders.command("x" * 900)}, "x" * 399 + "…"),
+        ({"schema": {"allOf": [builders.command("reboot")]}}, "reboot — Clean up"),
+        ({"url": "https://example.com/a"}, "https://example.com/a — Clean up"),
+        ({"schema": CONFIRMATION}, "Clean up"),
+    ],
+)
+def test_a_gist_leads_with_what_would_happen(team, root, fields, gist):
+    question = team.ask("Clean\nup", **fields)
+    assert payloads.card(question).gist == payloads.gist(question) == gist
+    assert gist[:50] in words(root.get("/admin/elicit/elicitation/").text, "#result_list")
