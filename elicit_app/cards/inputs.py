@@ -1,7 +1,6 @@
 """A compiled form, and its `x-elicit` keys, as parts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from elicit_app.cards.parts import Badge, Choice, Code, Input, Item, Items, Note, Part, Prose
 from elicit_app.protocol import JSONObject, jsontext
@@ -42,13 +41,12 @@ def _items(title: str, listed: list[JSONObject], grade: str, ungraded: str) -> I
     return Items(title, tuple(items))
 
 
-@dataclass(frozen=True)
 class Inputs:
-    """Describes the fields of one question."""
+    """Describes the fields of one question. `chosen` are the options that its stored answer picked."""
 
-    text_format: str
-    # The options that its stored answer picked.
-    chosen: Sequence[Option] = ()
+    def __init__(self, text_format: str, chosen: Sequence[Option]) -> None:
+        self.text_format = text_format
+        self._chosen = set(map(id, chosen))
 
     def of_form(self, form: Field) -> tuple[Input, ...]:
         return self._inner(form) if form.kind == "group" else (self.of_field(form),)
@@ -96,7 +94,7 @@ class Inputs:
             badges=tuple(_badges(field, option)),
             parts=tuple(parts),
             is_default=option.picked,
-            is_chosen=any(option is one for one in self.chosen),
+            is_chosen=id(option) in self._chosen,
             action=action,
             detail=self.of_field(option.field) if option.field else None,
             follow_ups=tuple(map(self.of_field, option.follow_ups)),

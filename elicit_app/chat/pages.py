@@ -4,7 +4,7 @@ from django.shortcuts import redirect
 from elicit_app.chat import timeline
 from elicit_app.chat.access import page, signed_in
 from elicit_app.chat.cards import CardView, Viewer
-from elicit_app.core import chats, inbox, payloads, queries
+from elicit_app.core import chats, inbox, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation
 from elicit_app.protocol import jsontext
@@ -64,8 +64,7 @@ def waiting(request: HttpRequest, person: Caller) -> HttpResponse:
 @signed_in("GET")
 def snoozed(request: HttpRequest, person: Caller) -> HttpResponse:
     participants = queries.snoozed(person).select_related("elicitation__agent")[: inbox.SHOWN]
-    rows = [(one.elicitation, payloads.gist(one.elicitation), one.snoozed_until) for one in participants]
-    return page(request, person, "snoozed", {"snoozed": rows})
+    return page(request, person, "snoozed", {"participants": participants})
 
 
 @signed_in("GET")

@@ -31,7 +31,13 @@ def pending(parser: ArgumentParser) -> Command:
         if args.json:
             output.emit([one.raw for one in found])
         elif found:
-            rows = [[one.id, one.agent, output.local_time(one.created_at), one.message] for one in found]
+            # Imported here, since it would slow the start of every other command in this module.
+            from elicit_app.cards.describing import gist
+
+            rows = [
+                [one.id, one.agent, output.local_time(one.created_at), gist(one.message, one.url, one.schema)]
+                for one in found
+            ]
             output.table(["id", "agent", "asked", "question"], rows)
         else:
             output.tell("Nothing is pending.")

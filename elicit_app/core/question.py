@@ -100,11 +100,11 @@ class Question:
         return {name: value for name, value in vars(self).items() if name in _COLUMNS}
 
     def fingerprint(self, chat_id: str) -> str:
-        defaults = vars(type(self)(""))
+        defaults = vars(type(self)(message=""))
         stated = {
-            name: value
-            for name, value in vars(self).items()
-            if name in _ALWAYS_FINGERPRINTED or value != defaults[name]
+            name: getattr(self, name)
+            for name, default in defaults.items()
+            if name in _ALWAYS_FINGERPRINTED or getattr(self, name) != default
         }
         return hashlib.sha256(json.dumps([chat_id, stated], sort_keys=True).encode()).hexdigest()
 

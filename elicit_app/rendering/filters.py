@@ -6,6 +6,7 @@ from typing import Any
 from django import template
 
 from elicit_app.cards.outcomes import via
+from elicit_app.core.payloads import gist
 from elicit_app.protocol import jsontext
 from elicit_app.rendering import controls, parts, text
 from elicit_app.schema.controls import text_of
@@ -16,7 +17,7 @@ def pretty_json(value: Any) -> str:
 
 
 _FILTERS: list[Callable[..., Any]] = [
-    *(text.rich, text.prose, text.verbatim, pretty_json, via, text_of),
+    *(text.rich, text.prose, text.verbatim, pretty_json, via, gist, text_of),
     *(parts.draw, parts.template_of, parts.diff_lines, parts.tone),
     *(controls.frame_template, controls.controls_template, controls.fieldset_classes),
     *(controls.has_initial, controls.is_clearable, controls.is_textarea),

@@ -1,13 +1,15 @@
 """Every kind of card goes through every surface, which shows all of it or else cannot accept it."""
 
 import dataclasses
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from elicit_app import dialects
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.cli.inbox import cards as terminal
-from elicit_app.core import payloads
+from elicit_app.core import answering, payloads
 from elicit_app.dialects import attune
 from elicit_app.mcp import widget
 from elicit_app.models import Elicitation, Profile
@@ -16,6 +18,7 @@ from tests.admin.pages import address
 from tests.cards.kinds import KINDS, marked, marks_in
 from tests.dialects.attune_forms import FIELDS, definition, field
 from tests.support.html import parse, words
+from tests.support.team import signed_in
 from tests.support.world import CONFIRMATION
 
 PLACEHOLDER, THREAD = "Above zq9001x", "Below zq9002x"
@@ -122,3 +125,6 @@ def test_a_gist_leads_with_what_would_happen(team, root, fields, gist):
     question = team.ask("Clean\nup", **fields)
     assert payloads.card(question).gist == payloads.gist(question) == gist
     assert gist[:50] in words(root.get("/admin/elicit/elicitation/").text, "#result_list")
+    assert gist[:50] in words(root.get("/admin/").text, "body")
+    answering.snooze(question, timezone.now() + timedelta(hours=1), by=team.answerer)
+    assert gist[:50] in words(signed_in(team.person).get("/inbox/snoozed").text, ".listing")
