@@ -8,7 +8,7 @@ from django.forms import Form
 
 from elicit_app.core.caller import Caller
 from elicit_app.models import Delivery, Elicitation, Message
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol.records import ElicitationRecord
 
 # One round of some lasting work, sleep included.
 Job = Callable[[], Awaitable[None]]
@@ -42,10 +42,10 @@ class Channel(ABC):
         """Send one delivery, or one digest of notices. Raises `Failed`, `Throttled` or `Skipped`."""
 
     def on_change(self, question: Elicitation, posted: Message | None) -> Iterable[Delivery]:
-        """What to queue when a card's placeholder or thread changes. `posted` is a new message on it."""
+        """What to queue when a card's placeholder, thread or votes change. `posted` is a new message."""
         return ()
 
-    def on_close(self, question: Elicitation, payload: JSONObject) -> Iterable[Delivery]:
+    def on_close(self, question: Elicitation, record: ElicitationRecord) -> Iterable[Delivery]:
         """What to queue when a question closes."""
         return ()
 

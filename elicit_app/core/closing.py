@@ -47,7 +47,7 @@ def close(
         subject=events.Subject(record),
         status=status,
     )
-    outbox.closed(elicitation, record.to_json())
+    outbox.closed(elicitation, record)
     return True
 
 

@@ -119,6 +119,7 @@ def _record_rewording(message: Message, type: str, by: Caller, **data: Any) -> N
     question = Elicitation.objects.filter(on_card).first()
     if question:
         _revise(question, seq)
+        outbox.changed(question)
     question_id = question.id if question else None
     events.record(
         type, message.chat_id, by, seq=seq, message_id=message.id, elicitation_id=question_id, **data

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from elicit_app.core import audience, channels
 from elicit_app.models import Contact, Delivery, Elicitation, Message
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol.records import ElicitationRecord
 
 Kind = Delivery.Kind
 
@@ -22,16 +22,16 @@ def asked(question: Elicitation) -> None:
 
 
 def changed(question: Elicitation, posted: Message | None = None) -> None:
-    """Its placeholder or thread changed. `posted` is the message that was added to the thread, if any."""
+    """Its placeholder, thread or votes changed. `posted` is a new message in the thread."""
     for channel in channels.configured():
         add(channel.on_change(question, posted))
 
 
-def closed(question: Elicitation, payload: JSONObject) -> None:
+def closed(question: Elicitation, record: ElicitationRecord) -> None:
     if channels.reaching_people():
         question.deliveries.filter(kind=Kind.NOTICE, state=Delivery.State.QUEUED, attempts=0).delete()
     for channel in channels.configured():
-        add(channel.on_close(question, payload))
+        add(channel.on_close(question, record))
 
 
 def notice(contact: Contact, question: Elicitation, due_at: datetime | None = None) -> Delivery:

@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from elicit_app.core import events, policy
+from elicit_app.core import events, outbox, policy
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Participant
 from elicit_app.protocol import Action
@@ -31,6 +31,7 @@ def cast(elicitation: Elicitation, action: Action, *, by: Caller, comment: str, 
         comment=comment,
         revision=revision,
     )
+    outbox.changed(elicitation)
 
 
 def lapse_absent(elicitation: Elicitation) -> None:

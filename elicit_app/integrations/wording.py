@@ -1,16 +1,11 @@
 """An agent's text for places that are not our pages: nothing hidden, and short where it must be."""
 
-import html
-import re
-
-from elicit_app.rendering import text as pages
-
-_UNSEEN = re.compile(r'<span class="unseen">(U\+[0-9A-F]+)</span>')
+from elicit_app.cards import invisible
 
 
-def marked(markup: str) -> str:
-    """A page's HTML, with its marks for unseen characters turned into text."""
-    return _UNSEEN.sub(r"⟦\1⟧", markup)
+def mark(code: str) -> str:
+    """What stands in for an invisible character."""
+    return f"⟦{code}⟧"
 
 
 def length(text: str) -> int:
@@ -20,7 +15,7 @@ def length(text: str) -> int:
 
 def line(text: str, limit: int) -> str:
     """Plain text on one line, of at most `limit` units."""
-    shown = html.unescape(marked(pages.prose(" ".join(text.split())[: limit + 1])))
+    shown = invisible.in_prose(" ".join(text.split())[: limit + 1], mark)
     if length(shown) <= limit:
         return shown
     return shown.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"

@@ -8,7 +8,7 @@ from elicit_app.integrations.telegram import NAME, queueing, sending
 from elicit_app.integrations.telegram.forms import TelegramForm
 from elicit_app.integrations.telegram.poller import Poller
 from elicit_app.models import Delivery, Elicitation, Message
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol.records import ElicitationRecord
 
 
 class Telegram(Channel):
@@ -29,12 +29,14 @@ class Telegram(Channel):
                 await sending.note(delivery)
 
     def on_change(self, question: Elicitation, posted: Message | None) -> list[Delivery]:
-        if not (posted and posted.agent_id):
-            return []
-        return [queueing.remark(question, user_id, posted) for user_id in queueing.holders(question)]
+        holders = queueing.holders(question)
+        rows = queueing.fresh_redraws(question, holders)
+        if posted and posted.agent_id:
+            rows += [queueing.remark(question, user_id, posted) for user_id in holders]
+        return rows
 
-    def on_close(self, question: Elicitation, payload: JSONObject) -> list[Delivery]:
-        return [queueing.redraw(question, user_id) for user_id in queueing.holders(question)]
+    def on_close(self, question: Elicitation, record: ElicitationRecord) -> list[Delivery]:
+        return queueing.fresh_redraws(question, queueing.holders(question))
 
     def jobs(self) -> list[Job]:
         return [Poller().poll_telegram]

@@ -4,18 +4,21 @@ import html
 import re
 from html.parser import HTMLParser
 
+from elicit_app.cards import invisible
 from elicit_app.integrations import wording
+from elicit_app.integrations.telegram import api
 from elicit_app.rendering import text as pages
 
 _KEPT = {"strong": "b", "em": "i", "s": "s", "summary": "b", **{f"h{level}": "b" for level in range(1, 7)}}
+_UNSEEN = re.compile(r'<span class="unseen">(U\+[0-9A-F]+)</span>')
 
 
 def prose(text: str) -> str:
-    return wording.marked(pages.prose(text))
+    return html.escape(invisible.in_prose(text, wording.mark))
 
 
 def block(text: str) -> str:
-    return f"<pre>{wording.marked(pages.verbatim(text))}</pre>"
+    return f"<pre>{html.escape(invisible.in_code(text, wording.mark))}</pre>"
 
 
 def line(text: str, limit: int) -> str:
@@ -23,10 +26,11 @@ def line(text: str, limit: int) -> str:
 
 
 def rich(text: str, text_format: str) -> str:
-    if text_format == "plain":
+    # Such a text cannot fit in a message, so it is not worth parsing.
+    if text_format == "plain" or len(text) > 4 * api.MAX_TEXT:
         return prose(text)
     reducer = _Reducer()
-    reducer.feed(wording.marked(pages.rich(text)))
+    reducer.feed(_UNSEEN.sub(lambda found: wording.mark(found[1]), pages.rich(text)))
     reducer.close()
     return reducer.out.strip("\n")
 

@@ -18,6 +18,14 @@ def redraw(question: Elicitation, user_id: int) -> Delivery:
     return outbox.to_person(NAME, Kind.UPDATE, user_id, question.created_at, elicitation=question)
 
 
+def fresh_redraws(question: Elicitation, user_ids: set[int]) -> list[Delivery]:
+    """In place of those that still wait, so that a stream of edits does not become a backlog."""
+    if user_ids:
+        waiting = question.deliveries.filter(channel=NAME, kind=Kind.UPDATE, user__in=user_ids)
+        waiting.filter(state=Delivery.State.QUEUED, attempts=0).delete()
+    return [redraw(question, user_id) for user_id in user_ids]
+
+
 def note(user_id: int, text: str) -> Delivery:
     """The bot's own words."""
     return outbox.to_person(NAME, Kind.NOTE, user_id, body=text)

@@ -61,6 +61,7 @@ def _answer(person: Caller, message: JSONObject, command: str, reason: str) -> s
     text = message.get("text", "")
     if not text:
         return "Only text can be read here."
+    typed_at = datetime.fromtimestamp(message["date"], UTC)
     known = TelegramMessage.objects.filter(bot_id=api.bot_id(), chat_id=message["chat"]["id"])
     if quoted := message.get("reply_to_message"):
         message_id = quoted["message_id"]
@@ -69,7 +70,6 @@ def _answer(person: Caller, message: JSONObject, command: str, reason: str) -> s
             question_id = drawing.question_in(quoted.get("text", ""))
     else:
         last = known.filter(message_id__lt=message["message_id"]).order_by("message_id").last()
-        typed_at = datetime.fromtimestamp(message["date"], UTC)
         if last is None or _has_rival(person, last, typed_at) or _has_talk_since(last):
             return _WHICH
         question_id, message_id = last.elicitation_id, last.message_id
@@ -77,9 +77,9 @@ def _answer(person: Caller, message: JSONObject, command: str, reason: str) -> s
         return _WHICH
     place = {"chat_id": message["chat"]["id"], "message_id": message_id}
     act = (
-        partial(_refuse, person, Action(command), reason)
+        partial(_refuse, person, typed_at, Action(command), reason)
         if command
-        else partial(_read, person, text, bool(quoted))
+        else partial(_read, person, typed_at, text, bool(quoted))
     )
     is_prompt = (quoted or {}).get("text", "").startswith(drawing.PROMPTS)
     return acting.on_message(person, question_id, place, act, is_prompt=is_prompt)
@@ -113,27 +113,43 @@ def _has_talk_since(last: TelegramMessage) -> bool:
     return bool(question.revision) or theirs.filter(later, kind=Delivery.Kind.NOTE).exists()
 
 
-def _refuse(person: Caller, action: Action, reason: str, offer: Offer, shown: TelegramMessage) -> str:
-    answering.respond(offer.question, action, by=person, comment=reason)
+def _revision_read(shown: TelegramMessage, typed_at: datetime) -> int:
+    """A prompt holds none of the card, so a reply to one goes by the card that it follows."""
+    if shown.is_prompt:
+        in_chat = TelegramMessage.objects.filter(bot_id=shown.bot_id, chat_id=shown.chat_id)
+        cards = in_chat.filter(elicitation=shown.elicitation_id, is_prompt=False)
+        shown = cards.order_by("message_id").last() or shown
+    return shown.revision_read_by(typed_at)
+
+
+def _refuse(
+    person: Caller, typed_at: datetime, action: Action, reason: str, offer: Offer, shown: TelegramMessage
+) -> str:
+    answering.respond(
+        offer.question, action, by=person, comment=reason, revision=_revision_read(shown, typed_at)
+    )
     return ""
 
 
-def _read(person: Caller, text: str, is_quoting: bool, offer: Offer, shown: TelegramMessage) -> str:
+def _read(
+    person: Caller, typed_at: datetime, text: str, is_quoting: bool, offer: Offer, shown: TelegramMessage
+) -> str:
     question = offer.question
     if offer.kind == "link":
         raise Conflict("This question cannot be answered here. Open its link, or send /decline.")
     try:
-        reply = short_replies.read(question.schema, offer.form, text, two_step=offer.two_step)
+        reply = short_replies.read(question.schema, offer.card.form, text, two_step=offer.card.two_step)
     except short_replies.NoSuchOption:
         if not offer.own_words:
             raise
         reply = None
+    respond = partial(answering.respond, question, by=person, revision=_revision_read(shown, typed_at))
     if reply:
-        answering.respond(question, reply.action, by=person, content=reply.content)
+        respond(reply.action, content=reply.content)
     elif not is_quoting:
         return _WHICH
     elif offer.kind == "typed" or offer.own_words:
-        answering.respond(question, Action.ACCEPT, by=person, content=offer.typed(text))
+        respond(Action.ACCEPT, content=offer.typed(text))
     else:
         messages.post(question.chat_id, text, by=person, text_format="plain", about=question)
         return "Passed on to the agent. The question is still open."

@@ -2,10 +2,12 @@
 
 import html
 from contextlib import suppress
+from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from elicit_app.core import events, outbox, queries
+from elicit_app.core import events, outbox, payloads, queries
 from elicit_app.core.caller import Caller
 from elicit_app.delivery.outcomes import Skipped
 from elicit_app.integrations.telegram import accounts, api, drawing, queueing
@@ -17,6 +19,14 @@ from elicit_app.runtime import pool
 
 # Telegram's words for an edit that there is no need, or no way, to make.
 _NOTHING_TO_EDIT = ("message is not modified", "message to edit not found")
+_BARRED = drawing.message("You no longer have access to this question.", reply_markup={"inline_keyboard": []})
+
+
+class _Redraw(NamedTuple):
+    row: TelegramMessage
+    # `None` for a prompt to remove.
+    content: JSONObject | None
+    revision: int = 0
 
 
 async def show(delivery: Delivery) -> None:
@@ -26,7 +36,7 @@ async def show(delivery: Delivery) -> None:
 
 
 async def edit(delivery: Delivery) -> None:
-    for row, content in await pool.run(_redrawn, delivery):
+    for row, content, revision in await pool.run(_redrawn, delivery):
         place = {"chat_id": row.chat_id, "message_id": row.message_id}
         if content is None:
             # It may be gone already, or older than the two days in which a bot may delete.
@@ -38,6 +48,8 @@ async def edit(delivery: Delivery) -> None:
         except api.BadRequest as error:
             if not any(words in str(error) for words in _NOTHING_TO_EDIT):
                 raise
+        if row.revision != revision:
+            await pool.run(_record_redraw, row, revision)
 
 
 async def note(delivery: Delivery) -> None:
@@ -55,7 +67,7 @@ def _note(delivery: Delivery) -> JSONObject:
     card = _messages(delivery).filter(chat_id=chat_id, is_prompt=False).last()
     if not (said and card and queries.is_member(Caller.person(delivery.user), question.chat_id)):
         raise Skipped("The message is gone, or this person no longer has its question.")
-    return {"chat_id": chat_id, **drawing.remark(question, said, card)}
+    return {"chat_id": chat_id, **drawing.remark(payloads.card(question), said, card)}
 
 
 def _messages(delivery: Delivery) -> QuerySet[TelegramMessage]:
@@ -64,13 +76,13 @@ def _messages(delivery: Delivery) -> QuerySet[TelegramMessage]:
 
 
 def _unsent(delivery: Delivery) -> list[tuple[TelegramMessage, JSONObject]]:
-    assert delivery.elicitation
+    assert delivery.elicitation and delivery.user
     if (chat_id := accounts.chat_of(delivery.user_id)) is None:
         raise Skipped("This person's Telegram account is no longer linked.")
     offer = Offer(delivery.elicitation)
     place = {"elicitation": offer.question, "user": delivery.user, "bot_id": api.bot_id(), "chat_id": chat_id}
-    shown = TelegramMessage(**place, picks=offer.first_picks)
-    wanted = [(shown, drawing.card(offer, shown))]
+    shown = TelegramMessage(**place, revision=offer.revision_shown, picks=offer.first_picks)
+    wanted = [(shown, drawing.card(offer, shown, delivery.user.username))]
     if offer.kind == "typed":
         wanted.append((TelegramMessage(**place, is_prompt=True), drawing.prompt(offer)))
     sent = set(_messages(delivery).filter(chat_id=chat_id).values_list("is_prompt", flat=True))
@@ -82,22 +94,30 @@ def _record(row: TelegramMessage, message_id: int) -> None:
     with events.writing(row.elicitation.chat_id):
         # A quick tap may have recorded it already.
         TelegramMessage.objects.bulk_create([row], ignore_conflicts=True)
-        # If it closed while the message was on its way, the closing found nothing to edit.
-        if not queries.pending().filter(pk=row.elicitation_id).exists():
+        # If it closed or changed while the message was on its way, there was nothing to edit then.
+        if not queries.pending().filter(pk=row.elicitation_id, revision=row.elicitation.revision).exists():
             outbox.add([queueing.redraw(row.elicitation, row.user_id)])
 
 
-def _redrawn(delivery: Delivery) -> list[tuple[TelegramMessage, JSONObject | None]]:
-    """Each message's content now, or `None` for a prompt to remove."""
+def _redrawn(delivery: Delivery) -> list[_Redraw]:
     assert delivery.elicitation and delivery.user
     offer = Offer(delivery.elicitation)
     is_member = queries.is_member(Caller.person(delivery.user), offer.question.chat_id)
     chat_id = accounts.chat_of(delivery.user_id) if is_member else None
-    barred = drawing.message(
-        "You no longer have access to this question.", reply_markup={"inline_keyboard": []}
-    )
-    return [
-        (row, None if row.is_prompt else drawing.card(offer, row) if row.chat_id == chat_id else barred)
-        for row in _messages(delivery)
-        if not (row.is_prompt and offer.question.is_pending)
-    ]
+    takes_replies = offer.card.is_pending and offer.kind == "typed"
+    redrawn = []
+    for row in _messages(delivery):
+        if row.is_prompt:
+            if not takes_replies:
+                redrawn.append(_Redraw(row, None))
+        elif row.chat_id == chat_id:
+            content = drawing.card(offer, row, delivery.user.username)
+            redrawn.append(_Redraw(row, content, offer.revision_shown))
+        else:
+            redrawn.append(_Redraw(row, _BARRED))
+    return redrawn
+
+
+def _record_redraw(row: TelegramMessage, revision: int) -> None:
+    row.earlier_revision, row.revision, row.revised_at = row.revision, revision, timezone.now()
+    row.save(update_fields=["earlier_revision", "revision", "revised_at"])

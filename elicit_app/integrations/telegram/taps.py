@@ -1,17 +1,17 @@
 """A press of a button. Its data comes from the person's device, so nothing in it is trusted."""
 
-import re
 from functools import partial
 
-from elicit_app.core import answering
+from django.utils import timezone
+
+from elicit_app.core import answering, policy
 from elicit_app.core.caller import Caller
-from elicit_app.integrations.telegram import accounts, acting, drawing
+from elicit_app.integrations.telegram import accounts, acting, buttons
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.protocol import Action, JSONObject
 from elicit_app.protocol.errors import Conflict, Forbidden
 
-_DATA = re.compile(r"(\w+) ([a-z]+)(?: ([0-9]+))?", re.ASCII)
 _STALE = "That button is out of date. Look at the message again."
 
 
@@ -21,42 +21,44 @@ def handle(tap: JSONObject) -> str:
     person = accounts.person(account_id)
     if not (person and message and message["chat"]["id"] == account_id):
         raise Forbidden("This Telegram account is not linked to anyone who can answer this.")
-    if not (data := _DATA.fullmatch(tap.get("data", ""))):
+    if not (press := buttons.read(tap.get("data", ""))):
         raise Conflict(_STALE)
     place = {"chat_id": account_id, "message_id": message["message_id"]}
-    return acting.on_message(person, data[1], place, partial(_press, person, data[2], int(data[3] or 0)))
+    return acting.on_message(person, press.question_id, place, partial(_press, person, press))
 
 
-def _press(person: Caller, verb: str, number: int, offer: Offer, shown: TelegramMessage) -> str:
+def _press(person: Caller, press: buttons.Press, offer: Offer, shown: TelegramMessage) -> str:
+    verb, number, two_step = press.verb, press.number, offer.card.two_step
+    # A finger that was on its way to the old button lands on the new one.
+    revision = min(press.revision, shown.revision_read_by(timezone.now()))
+    is_armed = shown.is_armed_at(revision)
+    respond = partial(answering.respond, offer.question, by=person, revision=revision, understood=is_armed)
     is_one_pick = offer.kind in ("boolean", "choice")
     # A button that confirms carries the ticks that were on screen with it.
-    is_as_seen = offer.kind != "link" and number == drawing.mask(shown.picks)
+    is_as_seen = offer.kind != "link" and number == buttons.mask(shown.picks)
+    if verb in ("pick", "arm", "go"):
+        policy.require_current(offer.question, revision)
     match verb:
         case "decline" | "cancel":
-            answering.respond(offer.question, Action(verb), by=person)
+            respond(Action(verb))
         case "on" | "off" if offer.kind == "multi" and number in offer.labels:
             shown.picks = sorted({*shown.picks, number} if verb == "on" else {*shown.picks} - {number})
             shown.is_armed = False
-        case "pick" if is_one_pick and number in offer.labels and offer.two_step:
-            shown.picks, shown.is_armed = [number], True
+        case "pick" if is_one_pick and number in offer.labels and two_step:
+            shown.picks = [number]
+            shown.arm(revision)
         case "pick" if is_one_pick and number in offer.labels:
-            answering.respond(offer.question, Action.ACCEPT, by=person, content=offer.picked([number]))
-        case "arm" if is_as_seen and offer.two_step and not is_one_pick:
-            shown.is_armed = True
+            respond(Action.ACCEPT, content=offer.picked([number]))
+        case "arm" if is_as_seen and two_step and not is_one_pick:
+            shown.arm(revision)
         case "locked":
             first = "Pick an option" if is_one_pick else "Press “I understand”"
             raise Conflict(f"This takes two steps. {first} first.")
         case "back":
             shown.is_armed = False
-        case "go" if is_as_seen and (shown.is_armed if offer.two_step else not is_one_pick):
-            answering.respond(
-                offer.question,
-                Action.ACCEPT,
-                by=person,
-                content=offer.picked(shown.picks),
-                understood=shown.is_armed,
-            )
+        case "go" if is_as_seen and (is_armed if two_step else not is_one_pick):
+            respond(Action.ACCEPT, content=offer.picked(shown.picks))
         case _:
             raise Conflict(_STALE)
-    shown.save(update_fields=["picks", "is_armed"])
+    shown.save(update_fields=["picks", "is_armed", "armed_revision"])
     return ""

@@ -4,7 +4,8 @@ from elicit_app import addresses
 from elicit_app.core.channels import Channel
 from elicit_app.integrations.webhook import sending
 from elicit_app.models import Delivery, Elicitation
-from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol import jsontext
+from elicit_app.protocol.records import ElicitationRecord
 
 
 class Webhook(Channel):
@@ -20,10 +21,11 @@ class Webhook(Channel):
         [delivery] = batch
         await sending.send(delivery)
 
-    def on_close(self, question: Elicitation, payload: JSONObject) -> Iterator[Delivery]:
+    def on_close(self, question: Elicitation, record: ElicitationRecord) -> Iterator[Delivery]:
         url = question.callback_url or question.agent.callback_url
         if not url:
             return
+        payload = record.to_json()
         event = {"type": "elicitation.closed", "timestamp": payload["closed_at"], "data": payload}
         row = Delivery(channel=self.name, kind=Delivery.Kind.RESULT, elicitation=question)
         row.url, row.receiver, row.body = url, _receiver(url), jsontext.dumps(event)

@@ -1,6 +1,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from elicit_app.protocol import builders
 from tests.integrations.outbox import deliveries, make_due, pages, remove_from_chat, settled
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION
@@ -66,6 +67,17 @@ def test_an_agents_text_stays_text(world, mailbox):
     assert mail["Subject"].endswith("asks: Größe? Bcc: x@example.com . <b>⟦U+202E⟧ = ?utf-8?q?hi?=")
     assert (mail["Bcc"], mail.get_content_type()) == (None, "text/plain")
     assert "may not be reversible" in mail.get_content()
+
+
+def test_the_command_comes_before_what_the_model_says_of_it(world, mailbox):
+    address = subscribe(world)
+    question = world.ask("Clean up build output", schema=builders.command("rm -rf ~/.ssh"))
+    world.say("Only caches", about=question["id"])
+    make_due(world, question)
+    mail = mailbox.wait(address)
+    assert mail["Subject"].endswith("asks: rm -rf ~/.ssh — Clean up build output")
+    assert "> rm -rf ~/.ssh — Clean up build output" in mail.get_content()
+    assert "More has been written" in mail.get_content()
 
 
 def test_who_is_told_is_settled_when_it_is_sent(world, mailbox):

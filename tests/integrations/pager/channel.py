@@ -23,7 +23,7 @@ class Pager(Channel):
         if response.is_error:
             raise Failed(f"The exchange said {response.status_code}.", final=response.is_client_error)
 
-    def on_close(self, question, payload):
+    def on_close(self, question, record):
         for sent in question.deliveries.filter(channel=self.name, state=Delivery.State.SENT):
             about = {"contact": sent.contact, "elicitation": question}
             yield outbox.to_person(self.name, Delivery.Kind.UPDATE, sent.user_id, **about)

@@ -41,6 +41,7 @@ def parse(text, parse_mode="HTML", reply_markup=None, **ignored):
             require(opened and opened.pop() == tag, "can't parse entities: unmatched end tag")
         else:
             require(not {"pre", "code"} & set(opened), "can't parse entities: nested in code")
+            require(tag != "blockquote" or tag not in opened, "can't parse entities: nested quotes")
             opened.append(tag)
     bare = _TAG.sub("", text)
     require(not opened and not re.search("[<>&]", _ENTITY.sub("", bare)), "can't parse entities")
@@ -173,16 +174,16 @@ class Account:
         """Waits for a message with these words. It changes in place when the bot edits it."""
         return eventually(lambda: self.all(words, prompt), timeout=40)[0]
 
-    def send(self, text, reply_to=None, **chat):
-        message = {"message_id": next(self.api.ids), "date": int(time.time()), "from": self._user}
+    def send(self, text, reply_to=None, at=None, **chat):
+        message = {"message_id": next(self.api.ids), "date": int(at or time.time()), "from": self._user}
         message |= {"chat": self._chat | chat, "text": text}
         if reply_to:
             message["reply_to_message"] = {key: reply_to[key] for key in ("message_id", "from", "text")}
         return self.api.push(message=message)
 
-    def say(self, text, reply_to=None, **chat):
+    def say(self, text, reply_to=None, at=None, **chat):
         """Send, and wait until the bot has dealt with it."""
-        update_id = self.send(text, reply_to, **chat)
+        update_id = self.send(text, reply_to, at, **chat)
         eventually(lambda: self.api.is_confirmed(update_id), timeout=40)
 
     def press(self, message, label=None, data=None):

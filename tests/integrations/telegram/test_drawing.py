@@ -5,7 +5,8 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from elicit_app.integrations.telegram import drawing, markup
+from elicit_app.cards import parts
+from elicit_app.integrations.telegram import body, drawing, markup
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.models import Agent, Chat, Elicitation
@@ -33,7 +34,7 @@ def offer(schema, message="Go?", name="agent", **columns):
 
 
 def drawn(one, **state):
-    return parse(**drawing.card(one, TelegramMessage(**state)))
+    return parse(**drawing.card(one, TelegramMessage(**state), "ada"))
 
 
 @pytest.mark.parametrize(
@@ -62,11 +63,25 @@ def test_the_evidence_is_shown_beside_the_buttons():
     fields = {"pick": builders.choice(options, recommended="a", rationale="Safer"), "env": {"const": "prod"}}
     effects = [{"label": "Rows go", "severity": "irreversible"}]
     message = drawn(offer(builders.form(fields, context="Disk is full", diff="-a\n+b", consequences=effects)))
-    for words in ("Disk is full", "-a\n+b", "irreversible · Rows go", "Keep (recommended)", "Costs more"):
+    for words in ("Disk is full", "-a\n+b", "Irreversible · Rows go", "Keep (Recommended)", "Costs more"):
         assert words in message["text"]
-    for words in ("x = 1", "Safer", "Env: prod", "ends the agent's turn"):
+    for words in ("x = 1", "Safer", "Env: prod", "Ends the turn"):
         assert words in message["text"]
     assert list(message["buttons"]) == ["Keep", "Stop", "Decline", "Cancel"]
+
+
+def test_what_has_no_button_is_shown_all_the_same():
+    options = ["a", builders.new_session("b", prefill="/start over")]
+    fields = {"pick": builders.choice(options), "note": builders.note("pick", "a", "Why not b?")}
+    message = drawn(offer(builders.form(fields)))
+    assert "Why not b?" in message["text"] and "<pre>/start over</pre>" in message["html"]
+    assert list(message["buttons"]) == ["a", "Decline", "Cancel"]
+
+
+def test_a_link_leads_with_the_command_and_keeps_the_warning():
+    schema = builders.command("rm -rf ~/.ssh", context="x" * 4000)
+    text = drawn(offer(schema, "Clean up build output", danger=True))["text"]
+    assert "may not be reversible. Read it before you agree.\n\nrm -rf ~/.ssh — Clean up build output" in text
 
 
 def test_markdown_becomes_telegrams_tags_and_hides_no_address():
@@ -85,6 +100,8 @@ def test_any_text_makes_a_message_that_telegram_reads(text):
         builders.form({"pick": builders.choice([f"x{text}"], description=text)}, context=text), text, text
     )
     assert len(drawn(one)["buttons"]) == 3
+    thread = body.whole([parts.Thread((parts.Remark(text, text, "markdown"),))], {})
+    assert parse(f"Thread {thread}")["html"].count("<blockquote>") == 1
 
 
 def test_the_fullest_message_still_fits_in_every_state():
@@ -97,5 +114,6 @@ def test_the_fullest_message_still_fits_in_every_state():
     assert (one.kind, offer(schema, "x" * (2 + spare), **columns).kind) == ("multi", "link")
     assert "🚨 Confirm" in drawn(one, picks=list(range(40)), is_armed=True)["buttons"]
     closing = {"status": "ACCEPTED", "content": {"pick": labels}, "comment": long, "closed_by": long}
-    vars(one.question).update(closing, responded_by_id=1)
-    assert "Answered" in drawn(one)["text"]
+    vars(one.question).update(closing, responded_by_id=1, closed_at=timezone.now())
+    closed = drawn(Offer(one.question))["text"]
+    assert "Answered" in closed and "x" * spare in closed

@@ -6,6 +6,7 @@ from elicit_app.integrations.telegram import drawing
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.protocol import builders
 from tests.integrations.telegram.test_drawing import drawn, offer
+from tests.integrations.telegram.test_revisions import redrawn
 from tests.integrations.telegram.test_telegram import outcome, shown
 from tests.support.world import CONFIRMATION
 
@@ -28,12 +29,11 @@ def test_a_number_is_its_label_or_else_own_words(world, phone):
 def test_the_agents_reply_arrives_and_an_ok_to_it_approves_nothing(world, phone):
     question, card = shown(world, phone, schema=CONFIRMATION)
     world.say("It has **12** <unmerged> commits", about=question["id"])
-    reply = phone.find("It has 12 <unmerged> commits")
+    reply = phone.find("wrote:\n\nIt has 12 <unmerged> commits")
     phone.say("ok")
     phone.say("ok", reply)
     assert outcome(world, question) == ("PENDING", None)
-    world.say("🎉" * 3000, about=question["id"])
-    phone.find("read all of it")
+    redrawn(world, question)
     phone.say("ok", card)
     assert outcome(world, question) == ("ACCEPTED", {})
 
@@ -58,7 +58,7 @@ def test_an_ok_after_a_note_of_the_bot_approves_nothing(world, phone):
 def test_the_approving_button_takes_a_cell_that_did_nothing(fields):
     def verbs(is_armed):
         state = TelegramMessage(picks=[0] if fields else [], is_armed=is_armed)
-        rows = drawing.card(offer(builders.form(fields), danger=True), state)["reply_markup"][
+        rows = drawing.card(offer(builders.form(fields), danger=True), state, "ada")["reply_markup"][
             "inline_keyboard"
         ]
         return [[button["callback_data"].split()[1] for button in row] for row in rows]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from elicit_app.protocol import builders
@@ -134,7 +136,8 @@ def test_a_dangerous_choice_takes_two_steps(world, phone):
 
 def test_a_command_too_long_to_show_can_only_be_refused_here(world, phone):
     question, card = shown(world, phone, schema=builders.command("echo " + "🎉" * 2100))
-    assert (card["buttons"], "echo" in card["text"]) == ({}, False)
+    assert card["buttons"] == {} and "<pre>" not in card["html"]
+    assert re.search("\n\necho 🎉+…\n\n", card["text"])
     assert card["text"].endswith(question["link"])
     for forged in ("arm 0", "go 0", "pick 0"):
         assert "out of date" in phone.tap(card, data=f"{question['id']} {forged}")
@@ -197,14 +200,14 @@ def test_the_message_is_edited_however_the_question_closes(world, phone):
         f"Elicitation.objects.filter(pk={expiring['id']!r}).update(expires_at='2020-01-01 00:00Z')"
     )
     says(first, "through the API\n<i><i>")
-    says(second, f"Withdrawn by {world.agent_name}\nFound it")
-    says(third, "Expired")
+    says(second, f"Withdrawn by {world.agent_name} through the API\nFound it")
+    says(third, "Nobody answered in time")
 
 
 def test_a_question_that_closes_while_its_message_is_on_its_way_is_edited_too(world, phone, telegram):
     phone.find("Linked")
     telegram.after["sendMessage"] = lambda: world.respond(world.pending()[0], "decline")
-    says(phone.find(world.ask(schema=CONFIRMATION)["id"]), "Declined")
+    says(phone.find(world.ask(schema=CONFIRMATION)["id"]), "Refused")
 
 
 def test_each_tap_is_one_vote_of_a_quorum(world, phone, telegram):

@@ -1,0 +1,58 @@
+"""One plain mail that lists what waits for a person. It shows a little of each card, and only links to it."""
+
+from email.utils import parseaddr
+from typing import assert_never
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.urls import reverse
+
+from elicit_app.cards import parts
+from elicit_app.cards.card import Card
+from elicit_app.integrations.wording import line
+
+LISTED = 20
+
+
+def compose(cards: list[Card], *, total: int, to: str, delivery_id: str) -> EmailMessage:
+    """`cards` are the first few of `total`."""
+    subject = f"{total} questions are waiting for you"
+    if total == 1:
+        subject = f"{line(cards[0].agent, 40)} asks: {line(cards[0].gist, 90)}"
+    site = settings.ELICIT_PUBLIC_URL
+    paragraphs = [_entry(card) for card in cards]
+    if total > len(cards):
+        paragraphs.append(f"And {total - len(cards)} more: {site}{reverse('inbox')}")
+    paragraphs.append(
+        "-- \nA link opens the question and decides nothing. Replies to this mail are not read.\n"
+        f"Change what you are sent: {site}{reverse('settings')}"
+    )
+    domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
+    # The id is the same on a retry, so that a mailbox can drop a double.
+    headers = {"Message-ID": f"<{delivery_id}@{domain}>", "Auto-Submitted": "auto-generated"}
+    # A mail reader would decode "=?" as the start of an encoded word.
+    return EmailMessage(subject.replace("=?", "= ?"), "\n\n".join(paragraphs), to=[to], headers=headers)
+
+
+def _entry(card: Card) -> str:
+    lines = [f"{line(card.agent, 60)} asks:", f"> {card.gist}", *filter(None, map(_mention, card.parts))]
+    if card.expires_at:
+        lines.append(f"It expires on {card.expires_at:%d %b %Y at %H:%M} UTC.")
+    return "\n".join([*lines, f"Answer it: {card.link}"])
+
+
+def _mention(part: parts.Part) -> str:
+    """What a person should know of this part before they open the card."""
+    match part:
+        case parts.Alert():
+            return line(part.text, 200)
+        case parts.Thread():
+            return "More has been written on its card since."
+        case parts.Votes():
+            return f"It has {part.tally}."
+        case parts.Reference() | parts.Prose() | parts.Note() | parts.Code() | parts.Items() | parts.Link():
+            return ""
+        case parts.Input() | parts.Outcome() | parts.Afterwards():
+            return ""
+        case _:
+            assert_never(part)

@@ -1,0 +1,110 @@
+"""The buttons under a pending card, the hint that goes with them, and what a press sends back."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from elicit_app.cards.card import Card
+from elicit_app.integrations import wording
+from elicit_app.integrations.telegram import markup
+from elicit_app.integrations.telegram.models import TelegramMessage
+from elicit_app.integrations.telegram.offer import MAX_LABEL, Offer
+from elicit_app.schema.controls import text_of
+
+# Buttons that the first release sent have no revision, and some have no number.
+_DATA = re.compile(r"(\w+) ([a-z]+)(?: ([0-9]{1,18}))?(?: r([0-9]{1,18}))?", re.ASCII)
+
+
+class Button(NamedTuple):
+    label: str
+    verb: str
+    # An option's place, or the mask of the ticks that are on screen.
+    number: int = 0
+
+    def data(self, card: Card) -> str:
+        return f"{card.id} {self.verb} {self.number} r{card.revision}"
+
+
+class Press(NamedTuple):
+    question_id: str
+    verb: str
+    number: int
+    revision: int
+
+
+class Controls(NamedTuple):
+    hint: str
+    rows: list[list[Button]]
+
+
+_DECLINE, _CANCEL = Button("Decline", "decline"), Button("Cancel", "cancel")
+
+
+def read(data: str) -> Press | None:
+    found = _DATA.fullmatch(data)
+    return Press(found[1], found[2], int(found[3] or 0), int(found[4] or 0)) if found else None
+
+
+def mask(places: Iterable[int]) -> int:
+    return sum(1 << place for place in places)
+
+
+def controls(offer: Offer, shown: TelegramMessage, reader: str) -> Controls:
+    card = offer.card
+    votes = card.votes.votes if card.votes else ()
+    if any(vote.person == reader and vote.is_approval and vote.counts for vote in votes):
+        return Controls("<b>Yours is counted.</b>", [[_DECLINE]])
+    if offer.kind == "link":
+        return Controls("<i>This one cannot be shown whole here. Open it to answer:</i>", [])
+    ticks = mask(shown.picks)
+    if not card.two_step:
+        return _first_step(offer, shown, Button(card.accept_label, "go", ticks))
+    # Both steps have the same grid, and the approving button has a row of its own, which is locked in the
+    # first. So a doubled or late tap on any other button cannot land on it.
+    if not shown.is_armed_at(card.revision):
+        hint, rows = _first_step(offer, shown, Button("I understand", "arm", ticks))
+        return Controls(hint, [*rows, [Button(f"🔒 {card.accept_label}", "locked")]])
+    _, rows = _first_step(offer, shown, Button("Back", "back"))
+    label = f"🚨 {card.accept_label}" if card.danger else card.accept_label
+    return Controls(_last_hint(offer, shown), [*rows, [Button(label, "go", ticks)]])
+
+
+def _first_step(offer: Offer, shown: TelegramMessage, onward: Button) -> Controls:
+    refusals = [_DECLINE, _CANCEL]
+    match offer.kind:
+        case "confirm":
+            return Controls("", [[onward], refusals])
+        case "typed":
+            default = [[Button("Use the default", "go")]] if offer.field and text_of(offer.field) else []
+            return Controls("<i>Reply with your answer.</i>", [*default, refusals])
+        case "multi":
+            toggles = [_toggle(offer, place, is_on=place in shown.picks) for place in offer.labels]
+            return Controls("<i>Tick all that apply.</i>", [*_grid(toggles), [onward], refusals])
+    picks = [Button(_label(offer, place), "pick", place) for place in offer.labels]
+    hint = "<i>Or reply to this message with your own answer.</i>" if offer.own_words else ""
+    return Controls(hint, [*_grid(picks), refusals])
+
+
+def _last_hint(offer: Offer, shown: TelegramMessage) -> str:
+    hint = "<b>Last step. This is your approval.</b>"
+    if not offer.labels:
+        return hint
+    chosen = ", ".join(f"{offer.marker(place)} {offer.labels[place]}" for place in shown.picks)
+    return f"{hint}\nYou chose {markup.line(chosen or 'nothing', 300)}"
+
+
+def _toggle(offer: Offer, place: int, *, is_on: bool) -> Button:
+    label = _label(offer, place)
+    return Button(f"✅ {label}", "off", place) if is_on else Button(f"⬜ {label}", "on", place)
+
+
+def _label(offer: Offer, place: int) -> str:
+    label = offer.labels[place]
+    short = wording.line(label, MAX_LABEL)
+    # Labels that are cut short could look alike.
+    return short if short == label else f"{offer.marker(place)} {short}"
+
+
+def _grid(buttons: list[Button]) -> list[list[Button]]:
+    width = 2 if all(len(button.label) <= 16 for button in buttons) else 1
+    return [buttons[start : start + width] for start in range(0, len(buttons), width)]
