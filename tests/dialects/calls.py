@@ -2,6 +2,11 @@
 
 from tests.support.world import fields_of
 
+ASKED = {
+    "questions": [{"question": "?", "header": "h", "multiSelect": True, "options": ["a", {"label": "b"}]}]
+}
+JUNK = [None, True, 0, -1, 1.5, 10**400, "", " ", "a", "[]", "null", [], [[]], ["a"], {}, {"a": []}]
+
 
 def post(world, dialect, parameters, **options):
     return world.agent.post(f"/ask/{dialect}", params={"chat_id": world.chat_id}, json=parameters, **options)

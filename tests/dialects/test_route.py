@@ -1,6 +1,5 @@
 """What all dialects share."""
 
-from contextlib import suppress
 from copy import deepcopy
 
 import pytest
@@ -8,17 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elicit_app import dialects
-from elicit_app.dialects import claude_hooks
 from elicit_app.errors import Invalid
 from elicit_app.protocol import Limits
 from elicit_app.schema.check import check_schema
 from tests.dialects.attune_forms import FIELDS, definition, field
-from tests.dialects.calls import post, refused
+from tests.dialects.calls import ASKED, JUNK, post, refused
 
 QUESTION = {"kind": "text", "prompt": "A name?"}
-ASKED = {
-    "questions": [{"question": "?", "header": "h", "multiSelect": True, "options": ["a", {"label": "b"}]}]
-}
 SAMPLES = [
     *(("attune", {"form": definition(kind), "message": "m"}) for kind in FIELDS),
     ("claude", ASKED),
@@ -26,18 +21,6 @@ SAMPLES = [
     ("omnis", {"kind": "multi", "prompt": "?", "choices": ["a", "b"], "default": "a", "allow_text": True}),
     ("unipi", {"question": "?", "options": [{"label": "a", "action": "new_session", "prefill": "p"}, "b"]}),
 ]
-EVENTS = [
-    {"hook_event_name": "PreToolUse", "tool_name": "AskUserQuestion", "tool_input": ASKED, "cwd": "/"},
-    {"hook_event_name": "Elicitation", "message": "?", "mode": "form", "requested_schema": {}},
-    {
-        "hook_event_name": "PermissionRequest",
-        "tool_name": "MultiEdit",
-        "tool_input": {"file_path": "f", "edits": [{"old_string": "a", "new_string": "b"}]},
-    },
-]
-JUNK = st.sampled_from(
-    [None, True, 0, -1, 1.5, 10**400, "", " ", "a", "[]", "null", [], [[]], ["a"], {}, {"a": []}]
-)
 
 
 def spoiled(data, sample):
@@ -46,7 +29,7 @@ def spoiled(data, sample):
     while True:
         key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
         if not (isinstance(node[key], dict | list) and node[key] and data.draw(st.integers(0, 5))):
-            node[key] = data.draw(JUNK)
+            node[key] = data.draw(st.sampled_from(JUNK))
             return copy
         node = node[key]
 
@@ -60,13 +43,6 @@ def test_any_request_is_refused_in_its_own_terms_or_can_be_drawn(data, sample):
         assert all(problem.field and problem.message for problem in error.problems)
     else:
         assert check_schema(question["schema"], Limits()).kind == "group"
-
-
-@given(st.data(), st.sampled_from(EVENTS))
-def test_no_hook_event_is_allowed_without_a_person(data, event):
-    with suppress(Invalid):
-        hook = claude_hooks.read(spoiled(data, event))
-        assert hook is None or hook.reply({"status": "EXPIRED", "responded_by": None}) == {}
 
 
 @pytest.mark.parametrize("dialect", dialects.NAMES)
