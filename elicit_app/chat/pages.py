@@ -1,20 +1,19 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
-from elicit_app.chat import timeline
+from elicit_app.chat import forms, timeline
 from elicit_app.chat.access import page, signed_in
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.core import chats, inbox, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation
-from elicit_app.protocol import jsontext
-from elicit_app.protocol.errors import Invalid
 
 
 @signed_in("GET")
 def home(request: HttpRequest, person: Caller) -> HttpResponse:
     ids = list(queries.chat_ids(person)[:2])
-    return redirect(f"/chats/{ids[0]}" if len(ids) == 1 else "/inbox")
+    return redirect("chat", ids[0]) if len(ids) == 1 else redirect("inbox")
 
 
 @signed_in("GET")
@@ -45,11 +44,9 @@ def history(request: HttpRequest, person: Caller, chat_id: str, before: int) -> 
 
 @signed_in("POST")
 def new_chat(request: HttpRequest, person: Caller) -> HttpResponse:
-    title = request.POST.get("title", "").strip()
-    jsontext.check(request.POST.dict())
-    if len(title) > 200:
-        raise Invalid.field("title", "Use 200 or fewer characters.")
-    return redirect(chats.start(by=person, title=title, agents=[request.POST.get("agent", "")])[0])
+    sent = forms.read(forms.NewChatForm, request)
+    started, _ = chats.start(by=person, title=sent["title"], agents=[sent["agent"]])
+    return redirect(started)
 
 
 @signed_in("GET")
@@ -70,7 +67,7 @@ def snoozed(request: HttpRequest, person: Caller) -> HttpResponse:
 @signed_in("GET")
 def question(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     found = queries.elicitation(person, id)
-    return redirect(f"/chats/{found.chat_id}?question={found.id}")
+    return redirect(reverse("chat", args=[found.chat_id], query={"question": found.id}))
 
 
 @signed_in("GET")

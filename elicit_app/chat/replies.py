@@ -1,17 +1,18 @@
 """What a person sends from a page. Each gives JSON for the page's scripts."""
 
-from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils import timezone
 
+from elicit_app.chat import forms
 from elicit_app.chat.access import signed_in
 from elicit_app.chat.cards import CardView, Viewer, back_key
 from elicit_app.chat.pages import card_response
 from elicit_app.core import answering, closing, messages, policy, queries
 from elicit_app.core.caller import Caller
-from elicit_app.http import zones
-from elicit_app.protocol import Action, Status, jsontext
+from elicit_app.models import Elicitation
+from elicit_app.protocol import Action, JSONObject, Status
 from elicit_app.protocol.errors import Conflict, Invalid
 from elicit_app.schema import short_replies
 from elicit_app.schema.compile import compile_form
@@ -22,62 +23,56 @@ from elicit_app.schema.decode import read_answer
 def respond(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     question = queries.elicitation(person, id)
     policy.require_answerer(question, person)
-    action = Action(_one_of(request, "action", [action.value for action in Action]))
-    content = None
-    if action is Action.ACCEPT:
-        zone = zones.named(request.POST.get("zone", "UTC"))
-        schema = question.schema or {}
-        try:
-            content = read_answer(schema, compile_form(schema), dict(request.POST.lists()), zone)
-        except Invalid:
-            if question.is_pending:
-                raise
-            raise closing.already_closed(question) from None
-    launch = _one_of(request, "launch", ["direct", "compact"]) if "launch" in request.POST else "direct"
-    answering.respond(
-        question,
-        action,
-        by=person,
-        content=content,
-        comment=_text(request, "comment"),
-        launch=launch,
-        revision=_revision(request),
-        understood=bool(request.POST.get("understood")),
-    )
+    sent = forms.read(forms.ResponseForm, request)
+    action, zone = sent.pop("action"), sent.pop("zone")
+    content = _content(request, question, zone) if action is Action.ACCEPT else None
+    answering.respond(question, action, by=person, content=content, **sent)
     return card_response(request, person, question)
+
+
+def _content(request: HttpRequest, question: Elicitation, zone: ZoneInfo | None) -> JSONObject:
+    schema = question.schema or {}
+    try:
+        return read_answer(schema, compile_form(schema), dict(request.POST.lists()), zone)
+    except Invalid:
+        if question.is_pending:
+            raise
+        raise closing.already_closed(question) from None
 
 
 @signed_in("POST")
 def say(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     """Post a message, or answer `target`, the question that the composer showed, with a short reply."""
     queries.require_member(person, chat_id)
-    text = _required_text(request)
-    if target := _text(request, "target"):
-        view = CardView(queries.elicitation(person, target), Viewer(person))
-        if view.subject and (
-            reply := short_replies.read(
-                view.question.schema, view.card.form, text, two_step=view.card.two_step
-            )
-        ):
-            if request.POST.get("edited"):
-                raise Invalid.field(
-                    "", "You have entered something on that card. Answer there, so that it is sent."
-                )
-            answering.respond(
-                view.question, reply.action, by=person, content=reply.content, revision=_revision(request)
-            )
-            return card_response(request, person, view.question)
-    text_format = "plain" if request.POST.get("plain") else "markdown"
-    messages.post(chat_id, text, by=person, text_format=text_format, key=_text(request, "key"))
+    sent = forms.read(forms.ComposerForm, request)
+    if sent["target"]:
+        question = queries.elicitation(person, sent["target"])
+        if _answer_in_short(question, person, sent):
+            return card_response(request, person, question)
+    text_format = "plain" if sent["plain"] else "markdown"
+    messages.post(chat_id, sent["text"], by=person, text_format=text_format, key=sent["key"])
     return JsonResponse({})
+
+
+def _answer_in_short(question: Elicitation, person: Caller, sent: dict[str, Any]) -> bool:
+    """False if the text is no short reply to this question."""
+    view = CardView(question, Viewer(person))
+    if not view.subject:
+        return False
+    reply = short_replies.read(question.schema, view.card.form, sent["text"], two_step=view.card.two_step)
+    if not reply:
+        return False
+    if sent["edited"]:
+        raise Invalid.field("", "You have entered something on that card. Answer there, so that it is sent.")
+    answering.respond(question, reply.action, by=person, content=reply.content, revision=sent["revision"])
+    return True
 
 
 @signed_in("POST")
 def ask_back(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     question = queries.elicitation(person, id)
-    messages.post(
-        question.chat_id, _required_text(request), by=person, about=question, key=_text(request, "key")
-    )
+    sent = forms.read(forms.MessageForm, request)
+    messages.post(question.chat_id, sent["text"], by=person, about=question, key=sent["key"])
     return card_response(request, person, question)
 
 
@@ -88,7 +83,7 @@ def come_back(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     if question.status != Status.EXPIRED:
         raise Conflict("This question has not expired.")
     text = "I'm back. Please ask again if you still need this."
-    if draft := _text(request, "draft"):
+    if draft := forms.read(forms.ComeBackForm, request)["draft"]:
         text += f"\n\nMy unsent draft, which is not an answer:\n{draft}"
     messages.post(
         question.chat_id, text, by=person, text_format="plain", about=question, key=back_key(question)
@@ -99,35 +94,5 @@ def come_back(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
 @signed_in("POST")
 def snooze(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     question = queries.elicitation(person, id)
-    until = None
-    if typed := request.POST.get("until"):
-        try:
-            until = datetime.fromisoformat(typed)
-            until = (until if until.tzinfo else timezone.make_aware(until)).astimezone(UTC)
-        except (ValueError, OverflowError):
-            raise Invalid.field("", "Choose a date and a time.") from None
-    answering.snooze(question, until, by=person)
+    answering.snooze(question, forms.read(forms.SnoozeForm, request)["until"], by=person)
     return JsonResponse({})
-
-
-def _text(request: HttpRequest, name: str) -> str:
-    text = request.POST.get(name, "").replace("\r\n", "\n").strip()
-    jsontext.check(text, field=name)
-    return text
-
-
-def _revision(request: HttpRequest) -> int | None:
-    typed = request.POST.get("revision", "")
-    return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 19 else None
-
-
-def _required_text(request: HttpRequest) -> str:
-    if not (text := _text(request, "text")):
-        raise Invalid.field("", "Write something first.")
-    return text
-
-
-def _one_of(request: HttpRequest, name: str, choices: list[str]) -> str:
-    if (value := request.POST.get(name, "")) not in choices:
-        raise Invalid.field(name, f"Must be one of: {', '.join(choices)}.")
-    return value
