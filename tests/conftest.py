@@ -12,6 +12,7 @@ from tests.support import services
 from tests.support.server import Server
 from tests.support.team import Team, signed_in
 from tests.support.world import World
+from tests.support.writes import DoorWrites
 
 pytest_plugins = ["tests.support.left_out"]
 
@@ -37,6 +38,15 @@ def pytest_report_header():
 def django_db_modify_db_settings():
     if ON_POSTGRESQL:
         connection.settings_dict["PORT"] = services.shared(services.PostgreSQL).port
+
+
+@pytest.fixture(autouse=True)
+def no_door_writes():
+    """Every write belongs in the core, which has the rules and the events that go with it."""
+    found = DoorWrites()
+    with connection.execute_wrapper(found):
+        yield found
+    assert found == []
 
 
 @pytest.fixture(scope="session")

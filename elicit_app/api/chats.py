@@ -48,11 +48,10 @@ class MessagesView(APIView):
     @endpoint("create_message", outputs.Message, body=inputs.NewMessage, creates=True)
     def post(self, request: Request, caller: Caller, chat_id: str) -> Response:
         """Post a message. Its role comes from your key."""
+        # The core checks this too. Here it makes an outsider's reply a 404 whatever the body.
         queries.require_member(caller, chat_id)
         body = rest.parse(inputs.NewMessage, request.data)
         about = queries.elicitation(caller, about_id) if (about_id := body.pop("about", "")) else None
-        if about and about.chat_id != chat_id:
-            raise Invalid.field("about", "That question is in another chat.")
         message, is_new = messages.post(
             chat_id, by=caller, about=about, key=rest.idempotency_key(request), **body
         )

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.db import transaction
 
 from elicit_app.core import channels, contacts, preferences
 from elicit_app.core.caller import Caller
@@ -74,8 +73,6 @@ class NotificationsForm(forms.Form):
     def is_valid(self) -> bool:
         return super().is_valid() and all(section.is_valid() for section in self.sections)
 
-    @transaction.atomic
-    def save(self) -> None:
-        preferences.set_notify_delay(self.person, self.cleaned_data["notify_delay"])
-        for section in self.sections:
-            section.save()
+    def submit(self) -> None:
+        delay = self.cleaned_data["notify_delay"]
+        preferences.set_notifications(self.person, delay, [section.save for section in self.sections])

@@ -75,7 +75,7 @@ def save_channels(request: HttpRequest, person: Caller) -> HttpResponse:
     if not form.is_valid():
         messages.error(request, "Your notifications are not saved. See below.")
         return settings_page(request, person, notifications=form)
-    form.save()
+    form.submit()
     messages.success(request, "Your notifications are saved.")
     return redirect("settings")
 

@@ -1,14 +1,15 @@
-"""Writes to messages, and to the steps shown under them."""
+"""Writes to messages."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from django.db.models import Q
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, payloads, policy
+from elicit_app.core import events, outbox, payloads, policy, queries
 from elicit_app.core.caller import Caller
-from elicit_app.models import Elicitation, Message, Step, rows
-from elicit_app.protocol.errors import IdempotencyConflict
+from elicit_app.models import Elicitation, Message, rows
+from elicit_app.protocol.errors import IdempotencyConflict, Invalid
 
 
 def insert(chat_id: str, *, by: Caller, **columns: Any) -> Message:
@@ -28,9 +29,12 @@ def post(
     key: str | None = None,
     origin: Any = None,
 ) -> tuple[Message, bool]:
-    """Post to a chat that `by` is known to be in. Gives the message, and whether it is new."""
+    """Gives the message, and whether it is new."""
     key = by.scoped(key)
     with events.writing(chat_id):
+        queries.require_member(by, chat_id)
+        if about and about.chat_id != chat_id:
+            raise Invalid.field("about", "That question is in another chat.")
         if key and (earlier := Message.objects.filter(chat=chat_id, idempotency_key=key).first()):
             if not earlier.edited_at and (earlier.text, earlier.about_id) != (text, about and about.id):
                 raise IdempotencyConflict("This Idempotency-Key was used for a different message.")
@@ -75,11 +79,32 @@ def edit(message: Message, text: str, *, by: Caller) -> None:
         _record_rewording(message, events.Type.MESSAGE_UPDATED, by, previous_text=previous)
 
 
-def annotate(message: Message, origin: Any, *, by: Caller) -> None:
-    """Replace what an adapter keeps with a message. Nobody is shown that, so there is no event."""
-    policy.require_author(message, by)
-    message.origin = origin
-    message.save(update_fields=["origin"])
+class Amendment(NamedTuple):
+    # What an adapter keeps with the message. Nobody is shown that, so there is no event for it.
+    origin: Any
+    text: str | None = None
+    # Its author is done with it as a placeholder.
+    is_released: bool = False
+
+
+def amend(message: Message, decide: Callable[[Message], Amendment], *, by: Caller) -> None:
+    """Make a change that depends on how the message stands, while nothing else can change it."""
+    with events.writing(message.chat_id):
+        message.refresh_from_db()
+        policy.require_editable(message, by)
+        amendment = decide(message)
+        if amendment.text is not None:
+            edit(message, amendment.text, by=by)
+        if amendment.is_released:
+            discard_unless_it_holds_a_card(message, by=by)
+        message.origin = amendment.origin
+        message.save(update_fields=["origin"])
+
+
+def discard_unless_it_holds_a_card(placeholder: Message, *, by: Caller) -> None:
+    """Inside `events.writing`. A card says for itself how things stand. Without one, leave nothing."""
+    if not Elicitation.objects.filter(placeholder=placeholder).exists():
+        delete(placeholder, by=by)
 
 
 def delete(message: Message, *, by: Caller) -> None:
@@ -92,24 +117,6 @@ def delete(message: Message, *, by: Caller) -> None:
         message.deleted_at = timezone.now()
         message.save(update_fields=["deleted_at"])
         _record_rewording(message, events.Type.MESSAGE_DELETED, by)
-
-
-def save_step(step: Step, *, by: Caller) -> None:
-    """A step is shown beside a pending card, so its event keeps its words."""
-    message = step.message
-    policy.require_author(message, by)
-    step.updated_at = timezone.now()
-    with events.writing(message.chat_id):
-        step.save()
-        events.record(
-            events.Type.MESSAGE_UPDATED,
-            message.chat_id,
-            by,
-            message_id=message.id,
-            elicitation_id=message.about_id,
-            step=step.id,
-            step_text=step.text,
-        )
 
 
 def _record_rewording(message: Message, type: str, by: Caller, **data: Any) -> None:

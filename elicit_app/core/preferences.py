@@ -1,6 +1,9 @@
 """What a person sets for themselves."""
 
+from collections.abc import Callable, Iterable
+
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from elicit_app.core import people
 from elicit_app.core.caller import Caller
@@ -16,8 +19,12 @@ def set_keyboard_mode(person: Caller, *, is_on: bool) -> None:
     Profile.objects.update_or_create(**person.party, defaults={"keyboard_mode": is_on})
 
 
-def set_notify_delay(person: Caller, seconds: int) -> None:
-    Profile.objects.update_or_create(**person.party, defaults={"notify_delay": seconds})
+@transaction.atomic
+def set_notifications(person: Caller, delay: int, channel_choices: Iterable[Callable[[], None]]) -> None:
+    """Store the delay in seconds, and have each channel store its own choices: all of them, or none."""
+    Profile.objects.update_or_create(**person.party, defaults={"notify_delay": delay})
+    for store in channel_choices:
+        store()
 
 
 def set_account_address(person: Caller, address: str) -> None:

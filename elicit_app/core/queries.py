@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from elicit_app.core import closing, policy
 from elicit_app.core.caller import Caller
-from elicit_app.models import Agent, Chat, Elicitation, Member, Message, Participant, rows
+from elicit_app.models import Agent, Chat, Elicitation, Member, Message, Participant, Step, rows
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol.errors import NotFound
 
@@ -40,6 +40,13 @@ def message(caller: Caller, message_id: str) -> Message:
     found = Message.objects.filter(pk=message_id).first()
     if found is None or not is_member(caller, found.chat_id):
         raise NotFound("There is no such message.")
+    return found
+
+
+def step(caller: Caller, step_id: str) -> Step:
+    found = Step.objects.select_related("message").filter(pk=step_id).first()
+    if found is None or not is_member(caller, found.message.chat_id):
+        raise NotFound("There is no such message log.")
     return found
 
 

@@ -49,10 +49,7 @@ def _post(call: Call) -> JSONObject:
     chat_id = given.text("chat_id")
     given.finish()
     about = queries.elicitation(caller, about_id) if about_id else None
-    if about and chat_id not in ("", about.chat_id):
-        raise Invalid.field("chat_id", "The question in 'about' is in another chat. Leave this out.")
-    chat_id = about.chat_id if about else _chat(call, chat_id)
-    queries.require_member(caller, chat_id)
+    chat_id = (chat_id or about.chat_id) if about else _chat(call, chat_id)
     message, _ = messages.post(chat_id, text, by=caller, about=about)
     return outcomes.sent(payloads.message(message, None))
 

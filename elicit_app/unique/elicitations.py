@@ -1,7 +1,10 @@
+from functools import partial
+from typing import Any
+
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from elicit_app.core import answering, asking, chats, events, messages, policy, presence, queries
+from elicit_app.core import answering, chats, policy, presence, queries, repeats
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.models import Elicitation, Member, Message
@@ -101,37 +104,23 @@ def _question(body: JSONObject) -> Question:
 
 
 def _ask_once(chat_id: str, question: Question, placeholder: Message | None, by: Caller) -> Elicitation:
-    """The SDK repeats a POST with no key. A repeat finds a pending question, and never an old answer."""
-    with events.writing(chat_id):
-        queries.require_member(by, chat_id)
-        twin = _same_external(chat_id, question, by)
-        if twin is None:
-            return asking.ask(
-                chat_id, question, by=by, reuse_pending=True, placeholder=placeholder
-            ).elicitation
-        # A second run of the CLI has made a placeholder that nothing will stand on or clean up.
-        if placeholder and placeholder.id == question.metadata.get(_OWN_PLACEHOLDER) != twin.placeholder_id:
-            messages.delete(placeholder, by=by)
-        return twin
-
-
-def _same_external(chat_id: str, question: Question, by: Caller) -> Elicitation | None:
-    if not (external_id := question.origin.get("externalElicitationId")):
-        return None
-    alike = queries.pending().filter(
-        chat=chat_id,
-        agent=by.agent_id,
-        dialect=records.DIALECT,
-        message=question.message,
-        url=question.url,
-        tool_name=question.tool_name,
+    """The SDK repeats a POST with no key, and a second run of the CLI has only the external id in common."""
+    has_external_id = bool(question.origin.get("externalElicitationId"))
+    return repeats.ask_once(
+        chat_id,
+        question,
+        by=by,
+        is_twin=partial(_is_same_external, question) if has_external_id else None,
+        placeholder=placeholder,
+        is_disposable=placeholder is not None and placeholder.id == question.metadata.get(_OWN_PLACEHOLDER),
     )
-    wanted = [external_id, question.schema, _callers_own(question.metadata)]
-    for row in alike:
-        found = [row.origin.get("externalElicitationId"), row.schema, _callers_own(row.metadata)]
-        if jsontext.same(found, wanted):
-            return row
-    return None
+
+
+def _is_same_external(question: Question, row: Elicitation) -> bool:
+    def identity(asked: Question | Elicitation) -> list[Any]:
+        return [asked.origin.get("externalElicitationId"), asked.schema, _callers_own(asked.metadata)]
+
+    return jsontext.same(identity(question), identity(row))
 
 
 def _callers_own(metadata: JSONObject) -> JSONObject:

@@ -1,12 +1,14 @@
 """Messages, and the steps under them that Unique calls message logs."""
 
+from functools import partial
+
 from django.db.models import QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from elicit_app.core import events, messages, policy, queries
-from elicit_app.models import Elicitation, Message, Step
-from elicit_app.protocol import jsontext
+from elicit_app.core import messages, policy, queries, steps
+from elicit_app.models import Message
+from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.errors import Forbidden, NotFound, Unauthenticated
 from elicit_app.unique import inputs, records
 from elicit_app.unique.wire import UniqueView, parse
@@ -36,7 +38,6 @@ class MessagesView(UniqueView):
     def post(self, request: Request) -> Response:
         policy.require_agent(self.caller)
         body = parse(inputs.NewMessage, request.data)
-        queries.require_member(self.caller, body["chatId"])
         origin = records.extras(request.data, records.MESSAGE_EXTRAS)
         # Only its own time of completion tells a repeated POST from the same words said again.
         key = jsontext.dumps(request.data) if "completedAt" in origin else None
@@ -50,11 +51,6 @@ class _CleanUpView(UniqueView):
     # Whoever waits or responds also cleans up, and a loud refusal there would lose them the answer.
     loud = (Unauthenticated,)
 
-    def own_message(self, id: str) -> Message:
-        message = queries.message(self.caller, id)
-        policy.require_author(message, self.caller)
-        return message
-
 
 class MessageView(_CleanUpView):
     def get(self, request: Request, id: str) -> Response:
@@ -65,31 +61,25 @@ class MessageView(_CleanUpView):
 
     def patch(self, request: Request, id: str) -> Response:
         text = parse(inputs.MessageChange, request.data).get("text")
-        with events.writing(self.own_message(id).chat_id):
-            message = Message.objects.get(pk=id)
-            if message.deleted_at:
-                raise NotFound("This message was deleted.")
-            origin = (message.origin or {}) | records.extras(request.data, records.MESSAGE_EXTRAS)
-            if text in _CLEAN_UP_TEXTS and not message.text:
-                self._collapse(message)
-                origin["text"] = text
-            elif text is not None:
-                origin.pop("text", None)
-                if text != message.text:
-                    messages.edit(message, text, by=self.caller)
-            messages.annotate(message, origin, by=self.caller)
+        extras = records.extras(request.data, records.MESSAGE_EXTRAS)
+        message = queries.message(self.caller, id)
+        messages.amend(message, partial(_amendment, text, extras), by=self.caller)
         return Response(records.message(message))
 
     def delete(self, request: Request, id: str) -> Response:
-        message = self.own_message(id)
-        if not message.deleted_at:
-            messages.delete(message, by=self.caller)
+        message = queries.message(self.caller, id)
+        messages.delete(message, by=self.caller)
         return Response(records.message(message))
 
-    def _collapse(self, placeholder: Message) -> None:
-        """A card says for itself how things stand. Without one, the question was refused: leave nothing."""
-        if not Elicitation.objects.filter(placeholder=placeholder).exists():
-            messages.delete(placeholder, by=self.caller)
+
+def _amendment(text: str | None, extras: JSONObject, message: Message) -> messages.Amendment:
+    origin = (message.origin or {}) | extras
+    if text in _CLEAN_UP_TEXTS and not message.text:
+        # The CLI gets its words back, and nobody else sees them.
+        return messages.Amendment(origin | {"text": text}, is_released=True)
+    if text is not None:
+        origin.pop("text", None)
+    return messages.Amendment(origin, text)
 
 
 class MessageEventView(MessageView):
@@ -100,33 +90,16 @@ class MessageEventView(MessageView):
 class StepsView(_CleanUpView):
     def post(self, request: Request) -> Response:
         body = parse(inputs.NewStep, request.data)
-        message = self.own_message(body.pop("messageId"))
-        columns = {
-            "text": "",
-            "order": 0,
-            **body,
-            "origin": records.extras(request.data, records.STEP_EXTRAS),
-        }
-        with events.writing(message.chat_id):
-            # A repeated POST would otherwise leave a twin that runs for ever.
-            step = message.steps.filter(**columns).first()
-            if step is None:
-                step = Step(message=message, **columns)
-                messages.save_step(step, by=self.caller)
+        message = queries.message(self.caller, body.pop("messageId"))
+        origin = records.extras(request.data, records.STEP_EXTRAS)
+        step = steps.add(message, by=self.caller, origin=origin, **body)
         return Response(records.step(step), status=201)
 
 
 class StepView(_CleanUpView):
     def patch(self, request: Request, id: str) -> Response:
         changes = parse(inputs.StepChange, request.data)
-        visible = Step.objects.filter(message__chat__in=queries.chat_ids(self.caller))
-        step = visible.select_related("message").filter(pk=id).first()
-        if step is None:
-            raise NotFound("There is no such message log.")
-        policy.require_author(step.message, self.caller)
-        changes["origin"] = (step.origin or {}) | records.extras(request.data, records.STEP_EXTRAS)
-        if any(getattr(step, name) != value for name, value in changes.items()):
-            for name, value in changes.items():
-                setattr(step, name, value)
-            messages.save_step(step, by=self.caller)
+        step = queries.step(self.caller, id)
+        origin = records.extras(request.data, records.STEP_EXTRAS)
+        steps.change(step, by=self.caller, origin=origin, **changes)
         return Response(records.step(step))

@@ -49,7 +49,6 @@ class UserTurnView(_StartingView):
                 "autoApproveElicitation", "Elicit approves nothing by itself. Leave this out."
             )
         chat_id = body.get("chatId") or self.start("", body.get("assistantId", "")).id
-        queries.require_member(self.caller, chat_id)
         return Response(records.message(messages.post(chat_id, body["text"], by=self.caller)[0]), status=201)
 
 

@@ -9,9 +9,9 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from elicit_app.core import asking, closing, messages, payloads
+from elicit_app.core import asking, closing, messages, payloads, steps
 from elicit_app.core.question import Question
-from elicit_app.models import Elicitation, Message, Step
+from elicit_app.models import Elicitation, Message
 from elicit_app.protocol.errors import CardChanged, NotFound
 from tests.admin.pages import QUESTIONS, address, text
 from tests.support.html import words
@@ -160,10 +160,8 @@ def test_a_card_does_not_stand_on_a_message_that_has_gained_words(team):
 
 def test_progress_shown_beside_a_card_stays_in_the_timeline(team, root):
     question = team.ask()
-    step = Step(message=question.placeholder, text="Only staging", status="RUNNING")
-    messages.save_step(step, by=team.asker)
-    step.text = "Production"
-    messages.save_step(step, by=team.asker)
+    step = steps.add(question.placeholder, by=team.asker, status="RUNNING", origin={}, text="Only staging")
+    steps.change(step, by=team.asker, origin={}, text="Production")
     assert in_order(words(root.get(address(question)).text, "#timeline"), "Only staging", "Production")
 
 
