@@ -18,7 +18,7 @@ from elicit_app.runtime.waiting import Wait
 
 
 def created(asked: asking.Asked) -> Response:
-    body = {**payloads.elicitation(asked.elicitation).to_json(), "warnings": asked.warnings}
+    body = {**asked.record.to_json(), "warnings": asked.warnings}
     return Response(body, status=201 if asked.is_new else 200)
 
 
@@ -84,8 +84,8 @@ class RespondView(APIView):
         elicitation = queries.elicitation(caller, id)
         policy.require_answerer(elicitation, caller)
         body = rest.parse(inputs.Response, request.data)
-        answering.respond(elicitation, Action(body.pop("action")), by=caller, **body)
-        return Response(payloads.elicitation(elicitation).to_json())
+        record = answering.respond(elicitation, Action(body.pop("action")), by=caller, **body)
+        return Response(record.to_json())
 
 
 class CancelView(APIView):

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from elicit_app.core import closing, events, messages, policy, queries, votes
+from elicit_app.core import closing, events, messages, payloads, policy, queries, votes
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Participant
 from elicit_app.protocol import Action, JSONObject, jsontext
 from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.schema import summary, validate
 from elicit_app.schema.compile import compile_form
 
@@ -33,7 +34,7 @@ def respond(
     launch: str = "direct",
     revision: int | None = None,
     understood: bool = False,
-) -> None:
+) -> ElicitationRecord:
     """Answer, decline or cancel, updating `elicitation`. The same person may repeat the same response.
 
     `revision` is that of the card that they saw, and `understood` says that they took the first of two steps.
@@ -53,11 +54,12 @@ def respond(
         handoff = _check_content(elicitation, content, launch) if action is Action.ACCEPT else None
         with events.writing(elicitation.chat_id):
             queries.require_member(by, elicitation.chat_id)
-            if _settle(elicitation, response, by, handoff):
-                return
+            if record := _settle(elicitation, response, by, handoff):
+                return record
     error = closing.already_closed(elicitation)
     if not _is_repeat(elicitation, response, by):
         raise error
+    return payloads.elicitation(elicitation)
 
 
 @transaction.atomic
@@ -102,28 +104,37 @@ def _check_content(elicitation: Elicitation, content: Any, launch: str) -> JSONO
     }
 
 
-def _settle(elicitation: Elicitation, response: _Response, by: Caller, handoff: JSONObject | None) -> bool:
-    """Inside the transaction: false if someone or something else closed it first."""
+def _settle(
+    elicitation: Elicitation, response: _Response, by: Caller, handoff: JSONObject | None
+) -> ElicitationRecord | None:
+    """Inside the transaction: `None` if someone or something else closed it first."""
     action, revision = response.action, response.revision
-    if revision is not None or elicitation.quorum > 1:
-        latest = queries.pending().filter(pk=elicitation.id).values_list("revision", flat=True).first()
-        if latest is None:
-            return False
-        elicitation.revision = latest
-        if action is Action.ACCEPT:
-            policy.require_current(elicitation, revision)
-        revision = latest if revision is None else min(revision, latest)
-        if elicitation.quorum > 1:
-            votes.cast(elicitation, action, by=by, comment=response.comment, revision=revision)
-            if action is Action.ACCEPT and policy.approvals(elicitation) < elicitation.quorum:
-                return True
+    is_vote = elicitation.quorum > 1
+    # Closing reads the revision for itself, so the usual answer needs no query here.
+    if (is_vote or revision is not None) and not _catch_up(elicitation):
+        return None
+    if action is Action.ACCEPT:
+        policy.require_current(elicitation, revision)
+    if revision is not None:
+        revision = min(revision, elicitation.revision)
+    if is_vote:
+        votes.cast(elicitation, action, by=by, comment=response.comment, revision=revision)
+        if action is Action.ACCEPT and policy.approvals(elicitation) < elicitation.quorum:
+            return payloads.elicitation(elicitation)
     answer = {"content": response.content, "comment": response.comment, "handoff": handoff}
     who = {"responded_by_id": by.user_id, "responded_key_id": by.key_id}
-    if not closing.close(elicitation, action.status, by=by, revision=revision, **answer, **who):
-        return False
-    if handoff and handoff["action"] == "new_session":
+    closed = closing.close(elicitation, action.status, by=by, revision=revision, **answer, **who)
+    if closed and handoff and handoff["action"] == "new_session":
         messages.post(elicitation.chat_id, handoff["prefill"], by=by, text_format="plain")
-    return True
+    return closed
+
+
+def _catch_up(elicitation: Elicitation) -> bool:
+    """Read its revision again, now that its chat is locked. False if it is no longer pending."""
+    latest = queries.pending().filter(pk=elicitation.id).values_list("revision", flat=True).first()
+    if latest is not None:
+        elicitation.revision = latest
+    return latest is not None
 
 
 def _is_repeat(elicitation: Elicitation, response: _Response, by: Caller) -> bool:

@@ -22,10 +22,12 @@ from elicit_app.protocol.errors import (
     RateLimited,
     TooManyPending,
 )
+from elicit_app.protocol.records import ElicitationRecord
 
 
 class Asked(NamedTuple):
     elicitation: Elicitation
+    record: ElicitationRecord
     is_new: bool
     warnings: list[str]
 
@@ -57,13 +59,13 @@ def ask(
                 earlier = own.filter(fingerprint__in=fingerprints).first()
             if earlier is None:
                 _check_quota(by)
-                created = _create(chat_id, question, by, key, fingerprints[0], placeholder)
-                return Asked(created, True, warnings)
+                created, record = _create(chat_id, question, by, key, fingerprints[0], placeholder)
+                return Asked(created, record, True, warnings)
     except IntegrityError:
         # The same key, used in another chat at the same moment.
         if not key or (earlier := _earlier(by, key, fingerprints)) is None:
             raise
-    return Asked(closing.current(earlier), False, warnings)
+    return Asked(earlier, payloads.elicitation(closing.current(earlier)), False, warnings)
 
 
 def withdraw(elicitation: Elicitation, *, by: Caller, reason: str = "") -> None:
@@ -115,7 +117,7 @@ def _create(
     key: str | None,
     fingerprint: str,
     placeholder: Message | None,
-) -> Elicitation:
+) -> tuple[Elicitation, ElicitationRecord]:
     assignees = _assignees(chat_id, question)
     now = timezone.now()
     elicitation = Elicitation(
@@ -142,11 +144,12 @@ def _create(
         Participant.objects.bulk_create(
             Participant(elicitation=elicitation, user_id=one, assigned=True) for one in assignees
         )
-    subject = events.Subject(payloads.elicitation(elicitation), payloads.message(placeholder, elicitation.id))
+    record = payloads.elicitation(elicitation)
+    subject = events.Subject(record, payloads.message(placeholder, elicitation.id))
     ids = {"elicitation_id": elicitation.id, "message_id": placeholder.id}
     events.record(events.Type.ASKED, chat_id, by, seq=seq, subject=subject, **ids)
     outbox.asked(elicitation)
-    return elicitation
+    return elicitation, record
 
 
 def _is_free(placeholder: Message, chat_id: str, by: Caller) -> bool:

@@ -11,6 +11,7 @@ from elicit_app.models import Elicitation, rows
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol import Status
 from elicit_app.protocol.errors import AlreadyClosed
+from elicit_app.protocol.records import ElicitationRecord
 
 _EXPIRY_BATCH = 100
 _NEAR = timedelta(seconds=1)
@@ -18,8 +19,8 @@ _NEAR = timedelta(seconds=1)
 
 def close(
     elicitation: Elicitation, status: Status, *, by: Caller, revision: int | None = None, **columns: Any
-) -> bool:
-    """Inside `events.writing`: close it, unless it is closed or its deadline says otherwise.
+) -> ElicitationRecord | None:
+    """Inside `events.writing`: close it and give its record, unless it is closed or its deadline says otherwise.
 
     The record pins the card as it was at `revision`, or else as it is now.
     """
@@ -32,8 +33,8 @@ def close(
         columns["closed_revision"] = elicitation.revision if revision is None else revision
         if rows.update_if(Elicitation, elicitation.id, columns, condition, elicitation.revision, now):
             break
-        if not _catch_up(elicitation):
-            return False
+        if not _was_reworded(elicitation):
+            return None
     if elicitation.quorum > 1:
         votes.lapse_absent(elicitation)
     for name, value in columns.items():
@@ -48,10 +49,10 @@ def close(
         status=status,
     )
     outbox.closed(elicitation, record)
-    return True
+    return record
 
 
-def _catch_up(elicitation: Elicitation) -> bool:
+def _was_reworded(elicitation: Elicitation) -> bool:
     """Whether the card changed between the reading of its row and the locking of its chat."""
     known = elicitation.revision
     elicitation.refresh_from_db(fields=["revision"])

@@ -174,7 +174,11 @@ def frames(notices: list[Notice]) -> list[JSONObject]:
     """Socket frames for stored events. Each carries its message and question as they are now."""
     questions = Elicitation.objects.select_related("agent").filter(pk__in={n.elicitation_id for n in notices})
     asked = {row.id: elicitation(row) for row in questions}
-    said = {one.id: one for one in messages(Message.objects.filter(pk__in={n.message_id for n in notices}))}
+    message_ids = {notice.message_id for notice in notices if notice.message_id}
+    # Most batches are receipts, and building a query costs more than the rest of their frames.
+    said = (
+        {one.id: one for one in messages(Message.objects.filter(pk__in=message_ids))} if message_ids else {}
+    )
     found = []
     for notice in notices:
         subject = Subject(asked.get(notice.elicitation_id or ""), said.get(notice.message_id or ""))

@@ -8,8 +8,9 @@ from elicit_app.models import Elicitation, Participant
 from elicit_app.protocol import Action
 
 
-def cast(elicitation: Elicitation, action: Action, *, by: Caller, comment: str, revision: int) -> None:
-    """Record a vote on the card as it was at `revision`, in place of this person's earlier one."""
+def cast(elicitation: Elicitation, action: Action, *, by: Caller, comment: str, revision: int | None) -> None:
+    """Record a vote on the card as it was at `revision`, or else as it is, in place of their earlier one."""
+    revision = elicitation.revision if revision is None else revision
     lapse_absent(elicitation)
     voter, _ = Participant.objects.get_or_create(elicitation=elicitation, **by.party)
     is_repeat = voter.vote == action and not voter.has_lapsed and comment in ("", voter.comment)

@@ -4,13 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from elicit_app.protocol import Limits
 from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.protocol.jsontext import dumps, same
 from elicit_app.schema import hints, validate
-from elicit_app.schema.compile import compile_form
+from elicit_app.schema.compile import SMALL, compile_form
 from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.inline import TYPE_NAME, inline
 
@@ -23,6 +24,17 @@ _SECRET = re.compile(
 
 def check_schema(schema: Any, limits: Limits) -> Field:
     """The compiled form. Raises `Invalid` with what the asker must change."""
+    text = json.dumps(schema)
+    return _check_small(text, limits) if len(text) < SMALL else _check(schema, limits)
+
+
+@lru_cache(maxsize=256)
+def _check_small(text: str, limits: Limits) -> Field:
+    """Agents ask the same small forms again and again."""
+    return _check(json.loads(text), limits)
+
+
+def _check(schema: Any, limits: Limits) -> Field:
     if not isinstance(schema, dict):
         raise Invalid.field("schema", 'Must be a JSON Schema object, such as {"type": "object", ...}.')
     try:

@@ -16,7 +16,8 @@ from elicit_app.schema.validate import accepts
 
 # Rows with more controls than this are edited as JSON: nested defaults multiply.
 _MAX_ROW_CONTROLS = 5000
-_SMALL = 4000
+# The length of JSON up to which a form is worth keeping.
+SMALL = 4000
 # Deeper fields are edited as JSON too: nobody could read the fieldsets, and drawing them recurses.
 _MAX_DEPTH = 10
 
@@ -27,7 +28,7 @@ _BOOLEANS: list[JSONObject] = [{"const": True}, {"const": False}]
 def compile_form(schema: JSONObject, limits: Limits | None = None) -> Field:
     """Agents ask the same small forms again and again, so these are shared: never change one."""
     text = json.dumps(schema)
-    return _compile_small(text, limits) if len(text) < _SMALL else _compile(schema, limits)
+    return _compile_small(text, limits) if len(text) < SMALL else _compile(schema, limits)
 
 
 @lru_cache(maxsize=256)
