@@ -20,7 +20,7 @@ _NEAR = timedelta(seconds=1)
 def close(
     elicitation: Elicitation, status: Status, *, by: Caller, revision: int | None = None, **columns: Any
 ) -> ElicitationRecord | None:
-    """Inside `events.writing`: close it and give its record, unless it is closed or its deadline says otherwise.
+    """Inside `events.writing`: close it and give its record, unless it is closed or its deadline forbids.
 
     The record pins the card as it was at `revision`, or else as it is now.
     """

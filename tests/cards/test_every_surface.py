@@ -9,14 +9,19 @@ from django.utils import timezone
 from elicit_app import dialects
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.cli.inbox import cards as terminal
-from elicit_app.core import answering, payloads
+from elicit_app.core import answering, inbox, payloads
 from elicit_app.dialects import attune
+from elicit_app.integrations.email import letter
+from elicit_app.integrations.telegram import drawing
+from elicit_app.integrations.telegram.models import TelegramMessage
+from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.mcp import widget
 from elicit_app.models import Elicitation, Profile
 from elicit_app.protocol import builders
 from tests.admin.pages import address
 from tests.cards.kinds import KINDS, marked, marks_in
 from tests.dialects.attune_forms import FIELDS, definition, field
+from tests.integrations.telegram import bot_api
 from tests.support.html import parse, words
 from tests.support.team import signed_in
 from tests.support.world import CONFIRMATION
@@ -35,6 +40,10 @@ def page_card(team, question):
         if details.summary.text == "Schema":
             details.decompose()
     return " ".join([card.get_text(" "), *(table["data-schema"] for table in card.select(".table"))])
+
+
+def telegram_message(question):
+    return bot_api.parse(**drawing.card(Offer(question), TelegramMessage(), "ada"))
 
 
 @pytest.fixture(params=KINDS)
@@ -62,6 +71,28 @@ def test_every_surface_that_can_accept_shows_the_whole_card(team, root, body, qu
 
     whole = marks_in([body, PLACEHOLDER, THREAD])
     assert [(surface, mark) for surface, shown in drawn.items() for mark in whole - marks_in(shown)] == []
+
+
+def test_telegram_shows_the_whole_card_or_has_no_buttons(body, question):
+    message = telegram_message(question)
+    if message["buttons"]:
+        assert marks_in([body, PLACEHOLDER, THREAD]) - marks_in(message["text"]) == set()
+    assert message["text"].endswith(question.get_absolute_url())
+
+
+@pytest.mark.parametrize(
+    "kind", ["choice", "text", "decision", "command", "all evidence", "multi with tradeoffs"]
+)
+def test_telegram_does_have_buttons_for_a_simple_card(team, kind):
+    assert "Decline" in telegram_message(team.ask(**marked(KINDS[kind])))["buttons"]
+
+
+def test_a_notice_gives_the_gist_and_only_the_link(team, question):
+    card = payloads.card(question)
+    mail = letter.compose([card], total=1, to="ada@example.com", delivery_id="delivery_1")
+    assert f"> {card.gist}\n" in mail.body and f"Answer it: {card.link}\n" in mail.body
+    assert ("may not be reversible" in mail.body) == card.danger
+    assert inbox.snapshot(team.answerer)["newest"]["gist"] == card.gist
 
 
 @pytest.mark.parametrize("kind", FIELDS)
