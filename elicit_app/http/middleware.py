@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -20,7 +21,9 @@ class GuardMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        with timezone.override(zones.named(request.COOKIES.get("elicit_zone", ""))):
+        zone = zones.named(request.COOKIES.get("elicit_zone", ""))
+        # Programs name no zone, and switching to none costs as much as a query.
+        with timezone.override(zone) if zone else nullcontext():
             response = self.get_response(request)
         if request.resolver_match:
             request.META[ROUTE] = "/" + request.resolver_match.route.removesuffix("/").replace("<str:", "<")

@@ -2,12 +2,13 @@
 
 import copy
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import IO, Any
 
 from django.conf import settings
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
+from rest_framework.fields import empty
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
@@ -54,8 +55,19 @@ class AlwaysJSON(BaseContentNegotiation):
 class Input(serializers.Serializer):
     """A serializer that is quick to make. A plain one validates in just the same way."""
 
+    # Set by `read`, after `__init__`, which may therefore still change any field.
+    sent: Set[str] | None = None
+
     def get_fields(self) -> dict[str, serializers.Field]:
-        return {name: _own_copy(field) for name, field in self._declared_fields.items()}
+        """Without those that validation would only skip: not sent, not required, and with no default."""
+        declared = self._declared_fields
+        # The error for an unknown field lists them all.
+        sent = self.sent if self.sent is not None and declared.keys() >= self.sent else declared
+        return {
+            name: _own_copy(field)
+            for name, field in declared.items()
+            if name in sent or field.required or field.default is not empty
+        }
 
 
 def _own_copy(field: serializers.Field) -> serializers.Field:
@@ -126,6 +138,8 @@ def read(
         return {}, [Problem("body", "Must be a JSON object.")]
     unknown: list[Problem] = []
     serializer = shape(data=data)
+    if isinstance(serializer, Input):
+        serializer.sent = data.keys()
     given = serializer.initial_data = _declared_part(serializer, data, "", unknown)
     if allow_unknown:
         unknown.clear()

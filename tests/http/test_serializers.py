@@ -134,3 +134,14 @@ def test_a_view_may_let_drf_raise(trip):
     assert json.loads(response.content)["error"]["problems"] == [
         {"field": "origin", "message": "This field is required."}
     ]
+
+
+def test_a_serializer_may_change_a_field_that_was_not_sent(base):
+    class Reasoned(base):
+        reason = rest.Text(required=False)
+
+        def __init__(self, *args, **kwargs):
+            super().__init__(*args, **kwargs)
+            self.fields["reason"].required = True
+
+    assert problems(Reasoned, {}) == {"reason": "This field is required."}
