@@ -1,0 +1,26 @@
+from contextlib import closing
+
+import pytest
+
+from tests.integrations.telegram.bot_api import BotAPI
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="session")
+def telegram():
+    with closing(BotAPI()) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory, telegram):
+    """In this folder, `server` and `world` have a bot, on loopback."""
+    server = Server(tmp_path_factory.mktemp("policy"), **telegram.environment)
+    yield server.start()
+    server.close()
+
+
+@pytest.fixture
+def route(request, world):
+    """After `world`, so that a route can still use its clients when the test ends."""
+    return request.param(request)
