@@ -1,14 +1,14 @@
 """How DRF reads a request here: a bearer key, strict JSON, and no field that is silently ignored."""
 
-import copy
 import math
-from collections.abc import Iterable, Mapping, Set
+import threading
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import IO, Any
 
 from django.conf import settings
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.fields import empty
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
@@ -53,35 +53,16 @@ class AlwaysJSON(BaseContentNegotiation):
 
 
 class Input(serializers.Serializer):
-    """A serializer that is quick to make. A plain one validates in just the same way."""
+    """One instance validates request after request, as the child of `many=True` does item after item.
 
-    # Set by `read`, after `__init__`, which may therefore still change any field.
-    sent: Set[str] | None = None
-
-    def get_fields(self) -> dict[str, serializers.Field]:
-        """Without those that validation would only skip: not sent, not required, and with no default."""
-        declared = self._declared_fields
-        # The error for an unknown field lists them all.
-        sent = self.sent if self.sent is not None and declared.keys() >= self.sent else declared
-        return {
-            name: _own_copy(field)
-            for name, field in declared.items()
-            if name in sent or field.required or field.default is not empty
-        }
+    Making one deep-copies its fields, which costs ten times as much as validating with them. A serializer
+    that keeps anything on `self` derives from `Serializer` instead, and is made for each request.
+    """
 
 
-def _own_copy(field: serializers.Field) -> serializers.Field:
-    """As Django's forms copy a field. DRF would construct it again, at several times the cost of using it."""
-    if isinstance(field, serializers.BaseSerializer | serializers.ManyRelatedField):
-        return copy.deepcopy(field)
-    own = object.__new__(type(field))
-    vars(own).update(vars(field))
-    own.validators = list(field.validators)
-    own.error_messages = dict(field.error_messages)
-    if isinstance(own, serializers.ListField | serializers.DictField):
-        own.child = _own_copy(own.child)
-        own.child.parent = own  # type: ignore[assignment]
-    return own
+@cache
+def _reused(shape: type[Input], thread: int) -> Input:
+    return shape()
 
 
 class Text(serializers.CharField):
@@ -136,19 +117,20 @@ def read(
     """The fields that are good, and the problems with the rest. A null field counts as absent."""
     if not isinstance(data, Mapping):
         return {}, [Problem("body", "Must be a JSON object.")]
+    serializer = _reused(shape, threading.get_ident()) if issubclass(shape, Input) else shape(data=data)
     unknown: list[Problem] = []
-    serializer = shape(data=data)
-    if isinstance(serializer, Input):
-        serializer.sent = data.keys()
     given = serializer.initial_data = _declared_part(serializer, data, "", unknown)
     if allow_unknown:
         unknown.clear()
-    if serializer.is_valid():
-        return serializer.validated_data, unknown
-    return _good_part(shape(data=given), serializer.errors), unknown + faults.problems(serializer.errors)
+    try:
+        return serializer.run_validation(given), unknown
+    except serializers.ValidationError as error:
+        return _good_part(shape(data=given), error.detail), unknown + faults.problems(error.detail)
+    finally:
+        del serializer.initial_data
 
 
-def _good_part(serializer: serializers.Serializer, failed: Iterable[str]) -> JSONObject:
+def _good_part(serializer: serializers.Serializer, failed: Iterable[Any]) -> JSONObject:
     """DRF keeps no values once a field fails, so the others are read again without it."""
     for name in failed:
         serializer.fields.pop(name, None)
@@ -160,10 +142,11 @@ def _declared_part(field: serializers.Field, data: Any, path: str, unknown: list
     if isinstance(field, serializers.Serializer) and isinstance(data, Mapping):
         fields, kept = field.fields, {}
         for name, value in data.items():
-            if name not in fields or fields[name].read_only:
+            inner = fields.get(name)
+            if inner is None or inner.read_only:
                 unknown.append(Problem(f"{path}{name}", f"Unknown field. {_known(field)}"))
-            elif value is not None or fields[name].allow_null:
-                kept[name] = _declared_part(fields[name], value, f"{path}{name}.", unknown)
+            elif value is not None or inner.allow_null:
+                kept[name] = _declared_part(inner, value, f"{path}{name}.", unknown)
         return kept
     child = _nested_child(field)
     if child and isinstance(data, list):

@@ -1,6 +1,8 @@
 """A serializer validates as DRF's documentation says, within this API's own rules."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.http import QueryDict
@@ -111,19 +113,25 @@ def test_a_blank_query_parameter_is_not_taken_for_an_absent_one(trip):
     assert list(problems(trip, QueryDict("origin=oslo&seats="))) == ["seats"]
 
 
-def test_one_request_cannot_change_the_fields_of_the_next(base):
-    class Names(base):
-        names = serializers.ListField(child=rest.Text(), required=False)
+def test_simultaneous_requests_each_see_their_own_data(base):
+    both_have_begun = threading.Barrier(2, timeout=10)
 
-    def refuse(name):
-        raise serializers.ValidationError("No.")
+    class Echo(base):
+        word = rest.Text()
 
-    changed = Names(data={"names": ["a"]}, context={"request": 1})
-    changed.fields["names"].required = True
-    changed.fields["names"].child.validators.append(refuse)
-    assert changed.fields["names"].child.context == {"request": 1}
-    assert not changed.is_valid()
-    assert [rest.parse(Names, given) for given in ({}, {"names": ["a"]})] == [{}, {"names": ["a"]}]
+        def validate(self, values):
+            both_have_begun.wait()
+            return self.initial_data
+
+    requests = [{"word": "yes"}, {"word": "no"}]
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(rest.parse, [Echo, Echo], requests)) == requests
+
+
+def test_nothing_of_one_request_is_left_for_the_next(trip):
+    assert problems(trip, {"origin": "oslo", "seats": 5})
+    assert rest.parse(trip, {"origin": "oslo", "goal": "rome"})["goal"] == "rome"
+    assert rest.parse(trip, {"origin": "bern"}) == {"origin": "BERN", "seats": 1, "checked": True}
 
 
 def test_a_view_may_let_drf_raise(trip):
