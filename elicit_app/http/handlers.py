@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from django.core.cache import close_caches
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
+from django.core.signals import request_finished, request_started
+from django.db import reset_queries
 from django.http import HttpRequest, HttpResponseBase
 from django.middleware.common import CommonMiddleware
 from django.middleware.security import SecurityMiddleware
@@ -18,6 +21,9 @@ class Handler(WSGIHandler):
 
     def __init__(self) -> None:
         super().__init__()
+        # Django does these chores around every request, for a cache and a query log that are never used.
+        request_started.disconnect(reset_queries)
+        request_finished.disconnect(close_caches)
         chain: Any = self._get_response  # type: ignore[attr-defined]
         innermost_first: list[Any] = [CommonMiddleware, GuardMiddleware, SecurityMiddleware]
         for middleware in innermost_first:

@@ -66,7 +66,7 @@ def insert(row: M) -> M:
     """`save(force_insert=True)`, for a model that makes its own id."""
     database = connections[DEFAULT_DB_ALIAS]
     layout = _layout(type(row))
-    values = [field.get_db_prep_save(getattr(row, field.attname), database) for field in layout.fields]
+    values = [_stored(field, getattr(row, field.attname), database) for field in layout.fields]
     marks = ", ".join(["%s"] * len(values))
     with database.cursor() as cursor:
         cursor.execute(
@@ -82,7 +82,12 @@ def update_if(
     """Change one row if it meets the condition, and say whether it did."""
     database = connections[DEFAULT_DB_ALIAS]
     fields: list[Any] = [model._meta.get_field(name) for name in changes]
-    values = [field.get_db_prep_save(changes[field.attname], database) for field in fields]
+    values = [_stored(field, changes[field.attname], database) for field in fields]
     assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
     sql = f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s AND {condition} RETURNING 1"
     return first(sql, *values, row_id, *parameters) is not None
+
+
+def _stored(field: Any, value: Any, database: Any) -> Any:
+    # A third of a new row is NULL, which needs no conversion.
+    return None if value is None else field.get_db_prep_save(value, database)
