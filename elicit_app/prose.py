@@ -4,8 +4,8 @@ import re
 
 from elicit_app.protocol.errors import Invalid
 
-# Control characters that not even a captured terminal log holds. UTF-16 without its mark is full of them.
-_NOT_TEXT = re.compile("[\x00-\x06\x10-\x1a\x1c-\x1f]")
+# Control characters that no log or separated list holds. UTF-16 without its mark is full of them.
+_NOT_TEXT = re.compile("[\x00\x03-\x06\x10-\x19]")
 
 
 def decode(data: bytes, field: str) -> str:
@@ -18,6 +18,6 @@ def decode(data: bytes, field: str) -> str:
     except UnicodeDecodeError as error:
         raise Invalid.undecodable(field, error) from None
     if control := _NOT_TEXT.search(text):
-        cause = f"This holds the control character U+{ord(control[0]):04X}, so it is not UTF-8 text."
+        cause = f"This holds the control character U+{ord(control[0]):04X}, as UTF-16 or UTF-32 would."
         raise Invalid.field(field, f"{cause} Save it as UTF-8.")
     return text.rstrip("\r\n")

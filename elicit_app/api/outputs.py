@@ -1,6 +1,5 @@
 """The typed records, as the serializers that the OpenAPI document is made from."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from functools import cache
@@ -22,25 +21,21 @@ _SCALARS = {
 }
 
 
-@dataclass(frozen=True)
 class ProblemRecord(Record):
     field: str
     message: str
 
 
-@dataclass(frozen=True)
 class ErrorDetailRecord(Record):
     code: str
     message: str
     problems: list[ProblemRecord]
 
 
-@dataclass(frozen=True)
 class ErrorRecord(Record):
     error: ErrorDetailRecord
 
 
-@dataclass(frozen=True, kw_only=True)
 class CreatedElicitationRecord(records.ElicitationRecord):
     warnings: list[str]
 

@@ -22,6 +22,8 @@ def card(record: ElicitationRecord) -> Card:
     form = compile_form(record.schema or {})
     shown = record.shown or wording.current(record)
     chosen = summary.picked_options(form, record.content) if record.content else []
+    fields = Inputs(record.text_format, chosen)
+    inputs = fields.of_form(form)
     placeholder = shown.placeholder_text
     return Card(
         id=record.id,
@@ -39,8 +41,8 @@ def card(record: ElicitationRecord) -> Card:
         gist=gist(record.message, record.url, record.schema),
         form=form,
         placeholder=Prose(placeholder, record.text_format, "placeholder") if placeholder else None,
-        question=tuple(_question(record, form)),
-        inputs=Inputs(record.text_format, chosen).of_form(form),
+        question=(*_question(record, form), *fields.unplaced(form)),
+        inputs=inputs,
         thread=Thread(tuple(map(wording.remark, shown.thread))) if shown.thread else None,
         assignees=Note(", ".join(record.assignees), "For") if record.assignees else None,
         votes=wording.votes(record, shown),

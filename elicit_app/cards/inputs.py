@@ -6,6 +6,7 @@ from elicit_app.cards.parts import Badge, Choice, Code, Input, Item, Items, Note
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.schema import summary
 from elicit_app.schema.fields import Field, Option
+from elicit_app.schema.hints import ON_OPTIONS, all_hints
 from elicit_app.schema.inline import RECURSIVE
 from elicit_app.schema.options import humanize, value_label
 
@@ -47,6 +48,7 @@ class Inputs:
     def __init__(self, text_format: str, chosen: Sequence[Option]) -> None:
         self.text_format = text_format
         self._chosen = set(map(id, chosen))
+        self._placed: set[Part] = set()
 
     def of_form(self, form: Field) -> tuple[Input, ...]:
         return self._inner(form) if form.kind == "group" else (self.of_field(form),)
@@ -64,6 +66,23 @@ class Inputs:
             inputs=self._inner(field.item or field),
         )
 
+    def unplaced(self, form: Field) -> tuple[Part, ...]:
+        """After `of_form`: evidence from corners of the schema that no field draws, such as a `then`."""
+        found = []
+        for inner, is_root in all_hints(form.schema, is_root=True):
+            if not is_root:
+                found += self._in_words({key: inner[key] for key in inner.keys() - ON_OPTIONS})
+        return tuple(dict.fromkeys(part for part in found if part not in self._placed))
+
+    def _place(self, given: JSONObject) -> list[Part]:
+        parts = self._in_words(given)
+        self._placed.update(parts)
+        return parts
+
+    def _in_words(self, given: JSONObject) -> list[Part]:
+        context = [Prose(given["context"], self.text_format, "context")] if given.get("context") else []
+        return [*context, *evidence(given)]
+
     def _inner(self, group: Field) -> tuple[Input, ...]:
         children = group.children if group.kind == "group" else []
         return tuple(self.of_field(child) for child in children if not child.shown_by)
@@ -73,11 +92,13 @@ class Inputs:
             yield Note(field.description)
         # The top level's keys are the question's own.
         if field.path:
-            if context := field.hints.get("context"):
-                yield Prose(context, self.text_format, "context")
-            yield from evidence(field.hints)
+            yield from self._place(field.hints)
         if field.item:
             yield from self._about(field.item)
+        elif field.kind in ("multi", "ranking"):
+            items = field.schema["items"]
+            yield from [Note(items["description"])] if items.get("description") else []
+            yield from self._place(items.get("x-elicit", {}))
         if field.kind == "ranking":
             yield Note(_how_to_rank(field))
         if field.kind == "json":

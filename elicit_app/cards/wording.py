@@ -46,7 +46,10 @@ def _vote(record: ElicitationRecord, vote: VoteRecord, shown: WordingRecord) -> 
 
 def afterwards(record: ElicitationRecord, shown: WordingRecord) -> Afterwards | None:
     changes = tuple(_changes(record, shown, current(record)))
-    return Afterwards("Later changes", changes) if changes else None
+    title = (
+        f"Changes since the card that {record.responded_by} saw" if record.responded_by else "Later changes"
+    )
+    return Afterwards(title, changes) if changes else None
 
 
 def _placeholder(record: ElicitationRecord, wording: WordingRecord) -> Remark | None:

@@ -68,6 +68,7 @@ def respond(parser: ArgumentParser) -> Command:
     add("--content", metavar="JSON|@FILE", help="the answer")
     add("--comment", metavar="TEXT", help="a remark for the agent")
     add("--launch", type=word, choices=["direct", "compact"], help="for an option that starts a new session")
+    add("--revision", type=int, metavar="N", help="the revision that you read; accepting any other fails")
     arguments.add_json(parser)
 
     def run(args: Namespace) -> int:
@@ -76,7 +77,8 @@ def respond(parser: ArgumentParser) -> Command:
         content = None if args.content is None else arguments.json_object(args.content, "content")
         action = args.action or Action.ACCEPT
         client = arguments.person()
-        return _done(client.respond(args.id, action, content, comment=args.comment, launch=args.launch), args)
+        details = {"comment": args.comment, "launch": args.launch, "revision": args.revision}
+        return _done(client.respond(args.id, action, content, **details), args)
 
     return run
 
@@ -85,6 +87,6 @@ def _done(question: Elicitation, args: Namespace) -> int:
     if args.json:
         output.emit(question.raw)
     else:
-        votes = f" ({len(question.votes)} of {question.quorum} votes)" if question.pending else ""
+        votes = f" ({question.approvals} of {question.quorum} votes)" if question.pending else ""
         output.out(f"{question.id} {question.status}{votes}")
     return 0

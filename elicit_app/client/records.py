@@ -54,15 +54,15 @@ class Received(Record):
         return f"{type(self).__name__}({', '.join(f'{name}={self.raw[name]!r}' for name in shown)})"
 
 
-class Chat(Received, ChatRecord):
+class Chat(Received, ChatRecord, init=False):
     pass
 
 
-class Message(Received, MessageRecord):
+class Message(Received, MessageRecord, init=False):
     pass
 
 
-class Template(Received, TemplateRecord):
+class Template(Received, TemplateRecord, init=False):
     pass
 
 

@@ -6,7 +6,7 @@ A message keeps its row when it is deleted, and each edit's event keeps the text
 from copy import copy
 from functools import cached_property
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
 from elicit_app.models import Elicitation, Event, Message
 
@@ -14,7 +14,7 @@ _CHANGES = (Event.Type.MESSAGE_UPDATED, Event.Type.MESSAGE_DELETED)
 
 
 class History:
-    """Reads nothing for a card that never changed, and no events for its present wording."""
+    """Reads nothing for a card that never changed, and edits only where some came later."""
 
     def __init__(self, question: Elicitation) -> None:
         self._question = question
@@ -22,10 +22,7 @@ class History:
     def placeholder_text(self, revision: int) -> str | None:
         """`None` where it adds nothing to the question."""
         for message in self._standing(revision):
-            if message.id == self._question.placeholder_id and message.text not in (
-                "",
-                self._question.message,
-            ):
+            if not message.about_id and self._question.shows_as_placeholder(message.text):
                 return message.text
         return None
 
@@ -40,7 +37,8 @@ class History:
         if not revision:
             return []
         written = [message for message in self._messages.values() if message.seq <= revision]
-        if revision < self._question.revision:
+        # Read after the messages, since an edit may have come after the question's row was read.
+        if self._last_change > revision:
             written = [self._as_at(message, revision) for message in written]
         return [message for message in written if not message.deleted_at]
 
@@ -62,6 +60,10 @@ class History:
     def _messages(self) -> dict[str, Message]:
         on_card = Q(about=self._question.id) | Q(pk=self._question.placeholder_id)
         return {message.id: message for message in Message.objects.filter(on_card).order_by("seq")}
+
+    @cached_property
+    def _last_change(self) -> int:
+        return self._question.events.filter(type__in=_CHANGES).aggregate(seq=Max("seq"))["seq"] or 0
 
     @cached_property
     def _changes(self) -> dict[str | None, list[Event]]:

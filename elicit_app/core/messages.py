@@ -76,7 +76,7 @@ def edit(message: Message, text: str, *, by: Caller) -> None:
         # Filling in an empty message is no edit to a reader.
         message.edited_at = timezone.now() if previous else message.edited_at
         message.save(update_fields=["text", "edited_at"])
-        _record_rewording(message, events.Type.MESSAGE_UPDATED, by, previous_text=previous)
+        _record_change(message, events.Type.MESSAGE_UPDATED, by, (previous, text), previous_text=previous)
 
 
 class Amendment(NamedTuple):
@@ -116,15 +116,15 @@ def delete(message: Message, *, by: Caller) -> None:
             return
         message.deleted_at = timezone.now()
         message.save(update_fields=["deleted_at"])
-        _record_rewording(message, events.Type.MESSAGE_DELETED, by)
+        _record_change(message, events.Type.MESSAGE_DELETED, by, (message.text, ""))
 
 
-def _record_rewording(message: Message, type: str, by: Caller, **data: Any) -> None:
-    """If the message is on a card, as its placeholder or in its thread, that card has a new revision."""
+def _record_change(message: Message, type: str, by: Caller, texts: tuple[str, str], **data: Any) -> None:
+    """A card that shows the message has a new revision. `texts` are what it said before, and says now."""
     seq = events.next_seq(message.chat_id)
     on_card = Q(pk=message.about_id) if message.about_id else Q(placeholder=message)
     question = Elicitation.objects.filter(on_card).first()
-    if question:
+    if question and (message.about_id or any(map(question.shows_as_placeholder, texts))):
         _revise(question, seq)
         outbox.changed(question)
     question_id = question.id if question else None

@@ -14,7 +14,7 @@ from elicit_app.core.history import History
 from elicit_app.core.question import Question
 from elicit_app.models import Agent, Chat, Elicitation, Message, Participant, Template
 from elicit_app.protocol import JSONObject, Status
-from elicit_app.protocol.recording import timestamp
+from elicit_app.protocol.recording import replaced, timestamp
 from elicit_app.protocol.records import (
     ChatRecord,
     ElicitationRecord,
@@ -79,7 +79,7 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
         dialect=row.dialect or None,
     )
     if row.dialect and not row.is_pending:
-        return replace(record, result=dialects.result(row.dialect, row.origin, record))
+        return replaced(record, result=dialects.result(row.dialect, row.origin, record))
     return record
 
 

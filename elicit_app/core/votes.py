@@ -10,12 +10,12 @@ from elicit_app.protocol import Action
 
 def cast(elicitation: Elicitation, action: Action, *, by: Caller, comment: str, revision: int | None) -> None:
     """Record a vote on the card as it was at `revision`, or else as it is, in place of their earlier one."""
-    revision = elicitation.revision if revision is None else revision
     lapse_absent(elicitation)
     voter, _ = Participant.objects.get_or_create(elicitation=elicitation, **by.party)
-    is_repeat = voter.vote == action and not voter.has_lapsed and comment in ("", voter.comment)
-    if is_repeat:
+    adds_nothing = comment in ("", voter.comment) and revision in (None, voter.voted_revision or 0)
+    if voter.vote == action and not voter.has_lapsed and adds_nothing:
         return
+    revision = elicitation.revision if revision is None else revision
     voter.vote = action
     voter.comment = comment
     voter.channel = by.channel

@@ -146,7 +146,7 @@ _TOOLS = [
     Tool(
         "elicitation_render_form",
         "Check a form and flatten it for your host's own question tool. Ask `host_question` if it is there, "
-        "else each of `batches`. Then call elicitation_collect_response.",
+        "else each of `batches`, and pass on any `warning`. Then call elicitation_collect_response.",
         forms.render_form,
         _FORM,
         _VERDICT,

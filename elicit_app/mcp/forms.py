@@ -41,13 +41,14 @@ def _form_tool(work: Callable[[Call, _Form], Result]) -> Callable[[Call], Awaita
 
 
 @_form_tool
-def render_form(call: Call, form: attune.Form) -> Result:
+def render_form(call: Call, form: _Form) -> Result:
     try:
         host = {"host_question_admissible": True, "host_question": attune.host_question(form)}
     except Invalid as error:
         host = {"host_question_admissible": False, "host_question_problems": _sentences(error)}
     about = {"title": form.title, "description": form.description}
-    return {"success": True, **about, "batches": attune.batches(form), **host}
+    warning = {"warning": describing.DANGER} if form.danger else {}
+    return {"success": True, **about, **warning, "batches": attune.batches(form), **host}
 
 
 @_form_tool

@@ -27,13 +27,15 @@ def pin_revisions(apps: Any, schema_editor: Any) -> None:
         participants = apps.get_model("elicit", "Participant").objects.filter(elicitation=question_id)
         revision, closed_revision = 0, None
         for event in Event.objects.filter(elicitation=question_id, seq__isnull=False).order_by("seq"):
+            # A card in Telegram had neither a placeholder nor a thread.
+            seen = 0 if event.channel == "telegram" else revision
             if event.type in REWORDINGS and "step" not in event.data:
                 revision = event.seq
             elif event.type == "elicitation.closed":
-                closed_revision = revision
+                closed_revision = seen
             elif event.type == "elicitation.voted":
                 # By time, since a person's name can change. A vote's row is written just before its event.
-                participants.filter(voted_at__lte=event.at, voted_revision=None).update(voted_revision=revision)
+                participants.filter(voted_at__lte=event.at, voted_revision=None).update(voted_revision=seen)
         question.update(revision=revision, closed_revision=closed_revision)
 
 

@@ -137,6 +137,10 @@ class Elicitation(models.Model):
     def is_overdue(self) -> bool:
         return self.is_pending and self.expires_at is not None and self.expires_at <= timezone.now()
 
+    def shows_as_placeholder(self, text: str) -> bool:
+        """A placeholder that only repeats its question has nothing to add to the card."""
+        return text not in ("", self.message)
+
     @property
     def mode(self) -> Literal["FORM", "URL"]:
         return "URL" if self.url else "FORM"

@@ -8,13 +8,27 @@ from datetime import datetime
 from enum import Enum
 from functools import cache
 from types import UnionType
-from typing import Any, Self, Union, get_args, get_origin, get_type_hints
+from typing import Any, Self, TypeVar, Union, dataclass_transform, get_args, get_origin, get_type_hints
 
 from elicit_app.protocol import JSONObject
 
 
+@dataclass_transform(kw_only_default=True, eq_default=False)
 class Record:
-    """The base of a dataclass whose fields hold JSON, times, enums and other records."""
+    """Frozen fields that hold JSON, times, enums and other records.
+
+    To a type checker it is a dataclass. It is not one, because `asdict` and pydantic would then turn a
+    client's declined question into a dictionary, which is true.
+    """
+
+    def __init_subclass__(cls, *, init: bool = True) -> None:
+        """`init=False` tells a type checker that the class inherits its constructor."""
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"A {type(self).__name__} cannot be changed.")
 
     def to_json(self) -> JSONObject:
         names, converted = _layout(type(self))
@@ -35,6 +49,13 @@ class Record:
         for name, kind in converted.items():
             values[name] = _as_kind(kind, values[name])
         return values
+
+
+R = TypeVar("R", bound=Record)
+
+
+def replaced(record: R, **changes: Any) -> R:
+    return type(record)(**(vars(record) | changes))
 
 
 def timestamp(moment: datetime | None) -> str | None:

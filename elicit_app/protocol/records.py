@@ -3,7 +3,6 @@
 A field's help, in `Annotated`, goes into the OpenAPI document.
 """
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -11,7 +10,6 @@ from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.recording import Record
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class ChatRecord(Record):
     id: str
     title: str
@@ -22,7 +20,6 @@ class ChatRecord(Record):
     created_at: datetime
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class MessageRecord(Record):
     id: str
     chat_id: str
@@ -38,7 +35,6 @@ class MessageRecord(Record):
     edited_at: datetime | None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class WordingRecord(Record):
     """The words on a card that can change, as they stood at one revision."""
 
@@ -47,7 +43,6 @@ class WordingRecord(Record):
     thread: list[MessageRecord]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class VoteRecord(Record):
     user: str
     action: str
@@ -58,7 +53,6 @@ class VoteRecord(Record):
     shown: Annotated[WordingRecord, "What was on the card when they voted."]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class ElicitationRecord(Record):
     id: str
     chat_id: str
@@ -106,7 +100,6 @@ class ElicitationRecord(Record):
     result: Annotated[JSONObject | None, "The dialect's own result, once closed."] = None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class TemplateRecord(Record):
     name: str
     format: str

@@ -33,13 +33,23 @@ def _audit(state: StateCore) -> None:
     lines = state.src.split("\n")
     _restore_escaped_bars(state.tokens)
     audited = []
-    for block in _top_level_blocks(state.tokens):
+    blocks = list(_top_level_blocks(state.tokens))
+    for place, block in enumerate(blocks):
         start, end = block[0].map or (0, 0)
-        if _lost_words(block, lines):
+        neighbours = blocks[max(place - 1, 0) : place + 2]
+        if _lost_words(block, lines) or _has_signs(block, neighbours):
             audited.append(Token("plain", "p", 0, content="\n".join(lines[start:end]).rstrip("\n")))
         else:
             audited.extend(block)
     state.tokens = audited
+
+
+def _has_signs(block: Sequence[Token], neighbours: list[Sequence[Token]]) -> bool:
+    """In a plan or a diff, `+` adds and `-` removes. As bullets they would look the same."""
+    if any(token.markup == "+" for token in block):
+        return True
+    is_dashed_list = block[0].type == "bullet_list_open" and block[0].markup == "-"
+    return is_dashed_list and any(other[0].markup == "+" for other in neighbours)
 
 
 def _restore_escaped_bars(tokens: Sequence[Token]) -> None:

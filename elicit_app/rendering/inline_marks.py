@@ -14,8 +14,9 @@ from markdown_it.token import Token
 # The tags that each run of marks stands for.
 STYLES = {"*": ("em",), "**": ("strong",), "***": ("em", "strong"), "~~": ("s",)}
 
-# Thai, Chinese, Japanese and Korean put no space around a word, and nor does a dash.
+# Thai, Chinese, Japanese and Korean put no space around a word, and nor do dashes, arrows and emoji.
 _GAP = r"\s\u2013\u2014\u2026\u0e00-\u0eff\u2e80-\ud7af\uff00-\uffef"
+_GAP += r"\u2190-\u2bff\ufe0f\U0001f000-\U0001faff"
 _MOST_PUNCTUATION = 8
 _WORD_START = re.compile(rf"(?:\A|[{_GAP}])[(\[\"'“‘„«¿¡!*~]*\Z")
 _WORD_END = re.compile(rf"(?:['’]s)?[)\]\"'”’“».,:;!?*~]{{0,{_MOST_PUNCTUATION}}}(?:\Z|[{_GAP}])")
@@ -65,9 +66,17 @@ def _read_marks(state: StateInline, silent: bool) -> bool:
 def _style_pairs(state: StateInline) -> None:
     in_links = (meta["delimiters"] for meta in state.tokens_meta if meta)
     for delimiters in (state.delimiters, *in_links):
-        for opener in delimiters:
-            if opener.end >= 0:
-                _style(state.tokens[opener.token], state.tokens[delimiters[opener.end].token])
+        openers = {one.end: one for one in delimiters if one.end >= 0}
+        last_unpaired: dict[int, int] = {}
+        for place, delimiter in enumerate(delimiters):
+            if opener := openers.get(place):
+                # `**build**/**cache**` is one glob, or else two bold words. It is not one bold word.
+                state.tokens[opener.token].meta["stays"] |= (
+                    last_unpaired.get(opener.marker, -1) > opener.token
+                )
+                _style(state.tokens[opener.token], state.tokens[delimiter.token])
+            elif delimiter.end < 0:
+                last_unpaired[delimiter.marker] = delimiter.token
 
 
 def _style(opener: Token, closer: Token) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from django.utils import timezone
@@ -13,6 +13,7 @@ from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice, Subject, Type
 from elicit_app.protocol import JSONObject, Status, jsontext
 from elicit_app.protocol.errors import Unavailable
+from elicit_app.protocol.recording import replaced
 from elicit_app.protocol.records import ElicitationRecord, unheard
 from elicit_app.runtime import metrics, pool
 from elicit_app.runtime.credentials import Credentials
@@ -103,11 +104,11 @@ async def _as_json(resuming: Awaitable[ElicitationRecord]) -> JSONObject:
 def _handed_to_asker(elicitation: ElicitationRecord, asker: Caller) -> ElicitationRecord:
     if elicitation.status == Status.PENDING:
         presence.poll(elicitation.id)
-        return replace(elicitation, agent_waiting=True)
+        return replaced(elicitation, agent_waiting=True)
     if elicitation.collected_at:
         return elicitation
     at = presence.collect(elicitation.id, elicitation.chat_id, asker)
-    return replace(elicitation, collected_at=at, agent_seen_at=at)
+    return replaced(elicitation, collected_at=at, agent_seen_at=at)
 
 
 def people_messages(caller: Caller, chat_id: str, after_seq: int) -> list[JSONObject]:

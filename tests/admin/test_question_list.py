@@ -105,7 +105,7 @@ def test_a_read_after_the_deadline_says_expired(root, team):
         return question
 
     assert [overdue().id] == listed(root, status="EXPIRED")
-    assert "It expired with no answer" in text(root.get(address(overdue())))
+    assert "Nobody answered in time" in text(root.get(address(overdue())))
     overdue()
     assert root.get("/admin/").context["total"]["pending"] == 0
     overdue()

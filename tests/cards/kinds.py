@@ -59,6 +59,19 @@ KINDS = dict(TOUR) | {
                 }
             }
         ),
+        "evidence on a multi's items": form(
+            {
+                "picks": {
+                    "type": "array",
+                    "items": hinted({"enum": ["a", "b"], "description": "Each"}, **_EVIDENCE),
+                }
+            }
+        ),
+        "evidence under a condition": {
+            **form({"go": checkbox("Go")}),
+            "if": {"properties": {"go": {"const": True}}},
+            "then": hinted({}, **_EVIDENCE),
+        },
         "described columns": form({"rows": {"type": "array", "title": "Rows", "items": _LINE}}),
     }.items()
 }

@@ -159,3 +159,8 @@ def test_a_gist_leads_with_what_would_happen(team, root, fields, gist):
     assert gist[:50] in words(root.get("/admin/").text, "body")
     answering.snooze(question, timezone.now() + timedelta(hours=1), by=team.answerer)
     assert gist[:50] in words(signed_in(team.person).get("/inbox/snoozed").text, ".listing")
+
+
+def test_evidence_is_drawn_once(team):
+    question = team.ask(**marked(KINDS["evidence on a field"]))
+    assert page_card(team, question).count("A restart") == 1

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from elicit_app.protocol import builders
-from tests.support.browser import card, expect_status, press
+from tests.support.browser import card, expect_status, finish_requests, press
 from tests.support.timing import eventually
 from tests.support.world import CONFIRMATION
 
@@ -92,3 +92,21 @@ def test_a_desktop_notification_leads_with_the_command(tabs, world):
         f"Danger: {world.agent_name} asks",
         "rm -rf ~/.ssh — Clean up build output",
     ]
+
+
+def test_a_short_reply_is_to_the_words_that_were_there_when_it_was_typed(tabs, world):
+    question = world.ask(schema=CONFIRMATION)
+    scope = world.say("Only staging", about=question["id"])
+    page = tabs.open(world)
+    shown = card(page, question)
+    page.get_by_role("textbox", name="Message").fill("y")
+    edit(world, scope["id"], "Production too")
+    expect(shown).to_contain_text("Production too")
+
+    with page.expect_response("**/card"):
+        page.keyboard.press("Enter")
+    expect(page.get_by_text("the words on this card have changed")).to_be_visible()
+    assert world.get(question)["status"] == "PENDING"
+    finish_requests(page)
+    page.keyboard.press("Enter")
+    expect_status(shown, "ACCEPTED")

@@ -271,3 +271,19 @@ def test_prose_that_would_be_misread_is_not_posted(elicit, world, command, data)
     ran = elicit(command, "-", stdin=data)
     assert ran[:2] == (1, "") and "Save it as UTF-8" in ran.err
     assert world.messages() == []
+
+
+def test_respond_counts_votes_as_the_card_does_and_checks_the_revision(elicit, world):
+    colleague = world.colleague()
+    question = world.ask(schema={"type": "object", "properties": {}}, quorum=2)
+    colleague.respond(question)
+    world.server.django(f"User.objects.filter(username={colleague.user!r}).update(is_active=False)")
+    revision = world.say("Production too", about=question["id"])["seq"]
+
+    def accept(read):
+        flags = ("--action", "accept", "--revision", read)
+        return elicit("respond", question["id"], *flags, ELICIT_USER_KEY=world.user_key)
+
+    stale = accept(0)
+    assert stale.code == 1 and "have changed" in stale.err
+    assert "PENDING (1 of 2 votes)" in accept(revision).out

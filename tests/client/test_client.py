@@ -1,4 +1,5 @@
 import asyncio
+import dataclasses
 import inspect
 import json
 import pickle
@@ -230,6 +231,7 @@ def test_a_record_is_the_callers_own_and_reads_as_before(client, person, world):
     assert json.loads(json.dumps(question.votes))[0]["user"] == world.user
     question.comment = "Mine"
     assert pickle.loads(pickle.dumps(question)).comment == "Mine"
+    assert not dataclasses.is_dataclass(question)
     assert question != client.get(question) and len({question, question}) == 1
 
 

@@ -162,5 +162,31 @@ def test_a_closed_question_shows_the_words_that_were_accepted(inbox, world):
     scope = world.say("Only staging", about=question["id"])
     world.respond(question)
     world.agent.patch(f"/chats/{world.chat_id}/messages/{scope['id']}", json={"text": "Production too"})
-    before, after = inbox(arguments=[question["id"]]).split("Later changes")
+    before, after = inbox(arguments=[question["id"]]).split("Changes since")
     assert "│ Only staging" in before and "Production" not in before and "│ Production too" in after
+
+
+@pytest.mark.parametrize("reply", ["y", "1"])
+def test_all_that_a_first_reply_sends_is_shown_before_it(inbox, world, reply):
+    go = {"enum": ["now", "later"], "x-elicit": {"recommended": "now"}}
+    question = world.ask(
+        schema=form(["go"], go=go, target={"const": "production", "description": "Logs all out"})
+    )
+    before_any_prompt = inbox(reply).split("> ")[0]
+    assert "production" in before_any_prompt and "Logs all out" in before_any_prompt
+    assert world.get(question)["content"] == {"go": "now", "target": "production"}
+
+
+def test_what_was_typed_survives_a_change_to_the_card(inbox, world, monkeypatch):
+    question = world.ask()
+    ask = Lines.ask
+
+    def interrupted(self, prompt):
+        monkeypatch.setattr(Lines, "ask", ask)
+        world.say("One more thing", about=question["id"])
+        return ask(self, prompt)
+
+    monkeypatch.setattr(Lines, "ask", interrupted)
+    inbox("/comment Noted", "A long answer", "")
+    answered = world.get(question)
+    assert (answered["content"], answered["comment"]) == ({"answer": "A long answer"}, "Noted")

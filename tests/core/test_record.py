@@ -64,7 +64,7 @@ SINCE = (
 def test_the_closed_card_and_the_admin_show_the_words_then_and_the_edits_after(team, root, rewritten):
     chat = words(signed_in(team.person).get(team.chat.get_absolute_url()).text, "#timeline")
     for page in (chat, text(root.get(address(rewritten)))):
-        assert in_order(page, *THEN, "Confirmed by ada", "Later changes", *SINCE)
+        assert in_order(page, *THEN, "Confirmed by ada", "Changes since the card that ada saw", *SINCE)
 
 
 def test_the_admins_timeline_gives_each_version_in_its_place(root, rewritten):
@@ -131,6 +131,31 @@ def test_a_row_read_before_a_change_is_pinned_after_it(team, close):
     team.write(question, "Wait")
     team.respond(read_earlier) if close == "respond" else closing.cancel(read_earlier, by=team.asker)
     assert said(payloads.elicitation(read_earlier).shown) == said(record(question).shown) == (None, ["Wait"])
+
+
+def test_a_row_read_before_an_edit_still_gives_the_words_that_were_accepted(team):
+    question = team.ask("Go?", CONFIRMATION)
+    scope = team.write(question, "Staging")
+    team.respond(question)
+    read_earlier = stored(question)
+    team.edit(scope, "Production")
+    assert said(payloads.elicitation(read_earlier).shown) == (None, ["Staging"])
+
+
+def test_a_change_that_shows_nowhere_is_no_revision(team):
+    question = team.ask("Go?", CONFIRMATION)
+    team.delete(question.placeholder)
+    assert team.respond(stored(question), revision=0).status == "ACCEPTED"
+
+
+def test_voting_again_on_newer_words_pins_those(team):
+    team.colleague("bob")
+    question = team.respond(team.ask("Go?", CONFIRMATION, quorum=2), revision=0)
+    team.write(question, "Production")
+    team.respond(question)
+    assert said(record(question).votes[0].shown) == (None, [])
+    team.respond(question, revision=question.revision)
+    assert said(record(question).votes[0].shown) == (None, ["Production"])
 
 
 def test_two_edits_from_one_reading_lose_no_version(team):

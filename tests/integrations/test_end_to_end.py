@@ -79,7 +79,14 @@ def test_it_holds_with_the_server_killed_between_any_two_steps(
     message = phone.find(question["id"])
     # Tapped while it is down, then fetched but not acted on.
     phone.press(message, "I understand")
+    # A resend caught by this kill would be a copy that the server could never know of, or edit.
+    server.django(
+        "from datetime import timedelta; from django.db.models import F\n"
+        f"unsent = Delivery.objects.filter(elicitation={question['id']!r})\n"
+        "unsent.update(due_at=F('due_at') + timedelta(hours=1))"
+    )
     restart_until("getUpdates")
+    make_due(world, question)
     # The first step is stored and shown, and the edit is not marked done.
     restart_until("editMessageText")
     phone.press(message, "🚨 Run")

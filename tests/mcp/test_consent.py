@@ -61,3 +61,4 @@ def test_a_template_keeps_its_message_and_its_danger(world, agent):
     body = {"format": "attune", "form": definition("boolean"), "danger": True}
     staff.person.put(f"/templates/{attune}", json=body).raise_for_status()
     assert "I understand" in agent.call("elicitation_render_widget", template=attune)["html"]
+    assert "not be reversible" in agent.call("elicitation_render_form", template=attune)["warning"]

@@ -90,6 +90,7 @@ f(*args, **kwargs) and g(**a, b**2)
 **/test and old**
 **.js and docs/**
 **src/**
+**build**/**cache**
 ***.py**
 ~/a and ~/b
 a~~ and b~~c~~
@@ -135,6 +136,7 @@ def test_a_path_glob_or_identifier_keeps_every_character(name):
     "text",
     [
         "*",
+        "+ aws_instance.web",
         "* * * * * /bin/backup",
         "* * * * *",
         ">=3.11",
@@ -160,6 +162,10 @@ def test_a_block_that_would_lose_a_word_is_shown_as_written(text):
     assert rich(f"**Before**\n\n{text}").startswith("<p><strong>Before</strong></p>")
 
 
+def test_a_plans_signs_are_not_bullets():
+    assert shown("- db.old\n+ web\n- db.prod") == "- db.old+ web- db.prod"
+
+
 def test_an_escaped_bar_in_a_cell_keeps_its_backslash():
     assert r"<code>grep a\|b</code></td>" in rich("| Run |\n|---|\n| `grep a\\|b` |")
 
@@ -168,6 +174,7 @@ def test_an_escaped_bar_in_a_cell_keeps_its_backslash():
     ("text", "expected"),
     [
         ("Ship **billing 2.4**?", "Ship <strong>billing 2.4</strong>?"),
+        ("✅**Done**", "✅<strong>Done</strong>"),
         ("**Note:** x", "<strong>Note:</strong> x"),
         ("(**Bob**'s)—**now**", "(<strong>Bob</strong>&#x27;s)—<strong>now</strong>"),
         ("Is it *really* so?", "Is it *<em>really</em>* so?"),

@@ -76,3 +76,8 @@ def test_a_retry_finds_the_question_that_its_key_made(upgraded, key):
     with api(upgraded, THEN["agent_key"]) as agent:
         again = agent.post(route, json=body, headers={"Idempotency-Key": key})
     assert (again.status_code, again.json()["id"]) == (200, THEN["questions"][key])
+
+
+def test_a_decision_in_telegram_is_not_pinned_to_a_thread_that_its_card_lacked(read):
+    question = read("in_telegram")
+    assert (said(question["shown"]), said(question)) == ((None, []), (None, ["This hits production"]))

@@ -14,7 +14,7 @@ _EXAMPLES = {"date": "as 2027-01-31", "date-time": "as 2027-01-31T09:30", "time"
 
 
 def card(described: Card, *, with_inputs: bool) -> str:
-    """Leave the inputs out where each will be shown as it is asked for."""
+    """Leave the inputs out only where the first prompt shows them all."""
     head = f"{'DANGER  ' if described.danger else ''}{' · '.join([described.agent, *described.origins])} asks"
     if described.expires_at:
         head += f", until {output.local_time(described.expires_at)}"

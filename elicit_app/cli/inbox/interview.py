@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 
 from elicit_app.cards import describing
+from elicit_app.cards.card import Card
 from elicit_app.cli import output
 from elicit_app.cli.inbox import cards
 from elicit_app.cli.inbox.filling import Filler, ShortReply, fits_a_terminal
@@ -33,7 +34,7 @@ def answer_all(client: Client, prompter: Lines, questions: Iterable[Elicitation]
     """False if the person left before the end."""
     for question in questions:
         try:
-            _interview(client, prompter, question)
+            _Interview(client, prompter, question).run()
         except _Over:
             continue
         except (AlreadyClosed, Forbidden, NotFound, Invalid) as error:
@@ -44,34 +45,43 @@ def answer_all(client: Client, prompter: Lines, questions: Iterable[Elicitation]
     return True
 
 
-def _interview(client: Client, prompter: Lines, question: Elicitation) -> None:
-    while True:
-        try:
-            return _Interview(client, prompter, question).run()
-        except CardChanged as error:
-            output.out(f"! {error.message}")
-            question = client.get(question)
-
-
 class _Interview:
     def __init__(self, client: Client, prompter: Lines, question: Elicitation) -> None:
         self.client = client
         self.prompter = prompter
         self.question = question
         self.schema = builders.confirmation() if question.schema is None else question.schema
-        self.card = describing.card(ElicitationRecord.from_json(question.raw))
+        self.card = _card(question)
         self.form = self.card.form
         self.comment: str | None = None
 
     def run(self) -> None:
+        """If the card changes meanwhile it is shown again, and what was entered is offered again."""
+        filler = Filler(self.schema, self.card, self._ask)
+        while self._show():
+            try:
+                self._answer(filler)
+            except CardChanged as error:
+                output.out(f"! {error.message}")
+                self.card = _card(self.client.get(self.question))
+
+    def _show(self) -> bool:
+        """Whether it can be answered here."""
         self.prompter.begin()
         is_askable = self.card.is_pending and fits_a_terminal(self.form)
-        output.out(cards.card(self.card, with_inputs=not is_askable))
-        if not self.question.pending:
-            return output.out(f"It is already {self.question.status}.")
-        if not is_askable:
-            return output.out(f"This form needs the browser: {self.question.link}")
-        filler = Filler(self.schema, self.card, self._ask)
+        # The first reply can be the whole answer, so only what the first prompt shows may wait for it.
+        inputs = self.card.inputs
+        is_one_prompt = (
+            len(inputs) == 1 and not inputs[0].inputs and not any(one.opens for one in inputs[0].choices)
+        )
+        output.out(cards.card(self.card, with_inputs=not (is_askable and is_one_prompt)))
+        if not self.card.is_pending:
+            output.out(f"It is already {self.card.status}.")
+        elif not is_askable:
+            output.out(f"This form needs the browser: {self.card.link}")
+        return is_askable
+
+    def _answer(self, filler: Filler) -> NoReturn:
         while True:
             try:
                 content = filler.content()
@@ -186,6 +196,10 @@ class _Interview:
                 f"Counted: {done.approvals} of {done.quorum}." if done.pending else f"{done.status.title()}."
             )
             raise _Over
+
+
+def _card(question: Elicitation) -> Card:
+    return describing.card(ElicitationRecord.from_json(question.raw))
 
 
 def _short_action(reply: str) -> Action | None:

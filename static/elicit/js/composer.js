@@ -17,6 +17,8 @@ export function startComposer(chatId, onSent) {
   const chip = document.getElementById("target");
   const dismissed = new Set();
   let target = "";
+  // The target's revision when typing began: a reply is to the words that were there then.
+  let revision = "";
   let seenAt = 0;
   let releasedAt = -Infinity;
   let isTyping = false;
@@ -32,6 +34,7 @@ export function startComposer(chatId, onSent) {
     target = id;
     for (const card of all(".card.targeted")) card.classList.remove("targeted");
     const card = id && document.getElementById(id);
+    revision = card ? card.dataset.revision : "";
     chip.hidden = !card;
     if (!card) return;
     card.classList.toggle("targeted", card.matches(PENDING));
@@ -97,11 +100,13 @@ export function startComposer(chatId, onSent) {
     isSending = true;
     const aimedAt = target && document.getElementById(target).querySelector("form.answer");
     const edited = aimedAt && isEdited(aimedAt) ? "yes" : "";
-    const revision = aimedAt ? aimedAt.closest(".card").dataset.revision : "";
     const reply = await request(`/chats/${chatId}/say`, { text, target, key, edited, revision, plain: isPrefill ? "yes" : "" });
     isSending = false;
     showText(notice, reply.ok ? "" : reply.body.error.message);
-    if (reply.status === 409 && target) refreshCard(target);
+    if (reply.status === 409 && target) {
+      await refreshCard(target);
+      show(target);
+    }
     if (!reply.ok) return;
     if (reply.body.card) applyCard(reply.body);
     else onSent();

@@ -76,7 +76,7 @@ def test_a_refusal_on_an_old_button_stands_and_records_what_was_shown(world, pho
     world.say("It is quite safe", about=question["id"])
     assert phone.tap(card, data=old_button) == ""
     assert (world.get(question)["status"], world.get(question)["shown"]["thread"]) == ("DECLINED", [])
-    says(card, "Not on the card when this was decided")
+    says(card, "Changes since the card that")
 
 
 def test_a_change_undoes_the_first_step(world, phone):
