@@ -175,7 +175,7 @@ def frames(notices: list[Notice]) -> list[JSONObject]:
     questions = Elicitation.objects.select_related("agent").filter(pk__in={n.elicitation_id for n in notices})
     asked = {row.id: elicitation(row) for row in questions}
     message_ids = {notice.message_id for notice in notices if notice.message_id}
-    # Most batches are receipts, and building a query costs more than the rest of their frames.
+    # Many batches have no message, and building a query costs more than the rest of their frames.
     said = (
         {one.id: one for one in messages(Message.objects.filter(pk__in=message_ids))} if message_ids else {}
     )

@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from elicit_app.core import events
 from elicit_app.core.caller import SERVER, Caller
 from elicit_app.models import Elicitation, rows
 from elicit_app.models.elicitations import OPEN
+from elicit_app.protocol.recording import replaced
+from elicit_app.protocol.records import ElicitationRecord
 
 # How long an agent counts as present after a poll or a wait that ran out, and after hanging up.
 POLL_GRACE = timedelta(seconds=8)
@@ -35,8 +38,12 @@ class State(NamedTuple):
     collected_at: datetime | None
 
 
-# A chat, who collected the outcome, and when.
-_Receipt = tuple[str, Caller, datetime]
+class _Receipt(NamedTuple):
+    chat_id: str
+    by: Caller
+    at: datetime
+    # What the asker was given, which spares the sockets a query.
+    record: ElicitationRecord | None
 
 
 class _Visit(NamedTuple):
@@ -68,7 +75,7 @@ def of(row: Elicitation) -> State:
     is_here = row.id in _memory.parked or (visit is not None and visit.until > now)
     waiting = row.is_pending and (is_here or (row.agent_present_until or now) > now)
     receipt = _memory.receipts.get(row.id)
-    collected_at = row.collected_at or (receipt[2] if receipt else None)
+    collected_at = row.collected_at or (receipt.at if receipt else None)
     return State(waiting, collected_at or (visit.at if visit else row.agent_seen_at), collected_at)
 
 
@@ -96,14 +103,16 @@ def poll(elicitation_id: str, grace: timedelta = POLL_GRACE) -> None:
             _memory.unstored.add(elicitation_id)
 
 
-def collect(elicitation_id: str, chat_id: str, by: Caller) -> datetime:
+def collect(
+    elicitation_id: str, chat_id: str, by: Caller, record: ElicitationRecord | None = None
+) -> datetime:
     """Note that the asker has been given the outcome, and say since when."""
     with _memory.lock:
         for held in (_memory.unstored, _memory.leased):
             held.discard(elicitation_id)
         _memory.visits.pop(elicitation_id, None)
         _memory.stamps.pop(elicitation_id, None)
-        return _memory.receipts.setdefault(elicitation_id, (chat_id, by, timezone.now()))[2]
+        return _memory.receipts.setdefault(elicitation_id, _Receipt(chat_id, by, timezone.now(), record)).at
 
 
 def note_read(row: Elicitation, by: Caller) -> None:
@@ -187,13 +196,23 @@ def _batches(keys: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _store_receipts(receipts: dict[str, _Receipt]) -> None:
-    with events.writing(*(chat_id for chat_id, _, _ in receipts.values())):
-        for key, (chat_id, by, at) in receipts.items():
-            if rows.update_if(Elicitation, key, {"collected_at": at}, "collected_at IS NULL"):
-                events.record(events.Type.COLLECTED, chat_id, by, elicitation_id=key)
+    with events.writing(*(receipt.chat_id for receipt in receipts.values())):
+        for key, receipt in receipts.items():
+            _store_receipt(key, receipt)
     with _memory.lock:
         for key in receipts:
             del _memory.receipts[key]
+
+
+def _store_receipt(key: str, receipt: _Receipt) -> None:
+    chat_id, by, at, record = receipt
+    store = partial(rows.update_if, Elicitation, key, {"collected_at": at})
+    # Only its wording and its handoff can have changed since the asker was given it.
+    if record and store("collected_at IS NULL AND handoff IS NULL AND revision = %s", record.revision):
+        subject = events.Subject(replaced(record, collected_at=at, agent_seen_at=at))
+        events.record(events.Type.COLLECTED, chat_id, by, elicitation_id=key, subject=subject)
+    elif store("collected_at IS NULL"):
+        events.record(events.Type.COLLECTED, chat_id, by, elicitation_id=key)
 
 
 def _store_arrivals(keys: list[str], now: datetime) -> None:

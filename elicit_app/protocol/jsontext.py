@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from functools import cache
 from typing import Any
 
 from elicit_app.protocol.errors import Invalid, Problem
@@ -59,7 +60,12 @@ def check(value: Any, *, field: str = "", nesting: int = 32) -> None:
 
 
 def dumps(value: Any, *, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
+    return _encoder(indent).encode(value)
+
+
+@cache
+def _encoder(indent: int | None) -> json.JSONEncoder:
+    return json.JSONEncoder(ensure_ascii=False, allow_nan=False, indent=indent)
 
 
 def same(left: Any, right: Any) -> bool:

@@ -34,7 +34,8 @@ class Record:
         names, converted = _layout(type(self))
         raw = {name: getattr(self, name) for name in names}
         for name in converted:
-            raw[name] = _as_json(raw[name])
+            if raw[name] is not None:
+                raw[name] = _as_json(raw[name])
         return raw
 
     @classmethod

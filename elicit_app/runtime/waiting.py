@@ -107,7 +107,7 @@ def _handed_to_asker(elicitation: ElicitationRecord, asker: Caller) -> Elicitati
         return replaced(elicitation, agent_waiting=True)
     if elicitation.collected_at:
         return elicitation
-    at = presence.collect(elicitation.id, elicitation.chat_id, asker)
+    at = presence.collect(elicitation.id, elicitation.chat_id, asker, elicitation)
     return replaced(elicitation, collected_at=at, agent_seen_at=at)
 
 

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from autobahn.exception import Disconnected
+from daphne.http_protocol import HTTPFactory
 from daphne.server import Server  # Installs the asyncio reactor, so it must come before Twisted's.
 from twisted.internet import defer
 from twisted.internet import reactor as installed_reactor
@@ -52,6 +53,17 @@ class _Inbox:
             self._readers.append(reader := asyncio.get_running_loop().create_future())
             await reader
         return self._messages.pop(0)
+
+
+class _Factory(HTTPFactory):
+    def buildProtocol(self, addr: Any) -> Any:
+        protocol = super().buildProtocol(addr)
+        # Twisted would look for a form in each POST, on the event loop, and nobody would use what it found.
+        protocol.requestFactory = partial(protocol.requestFactory, parsePOSTFormSubmission=False)
+        return protocol
+
+    def log(self, request: Any) -> None:
+        """Twisted would format an access line that goes nowhere. `runtime.journal` logs requests."""
 
 
 class _Server(Server):
@@ -136,7 +148,7 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve on a socket that is already listening, until SIGINT or SIGTERM."""
 
     async def start() -> None:
-        server.port = reactor.adoptStreamPort(listener.fileno(), listener.family, server.http_factory)
+        server.port = reactor.adoptStreamPort(listener.fileno(), listener.family, _Factory(server))
         listener.close()
         on_ready()
         await background.start()

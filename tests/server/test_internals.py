@@ -16,7 +16,7 @@ RELIED_ON = {
     "server/daphne.py": {
         "daphne.server:Server.run": [
             "self.connections = {}",
-            "self.http_factory = ",
+            "self.http_factory = HTTPFactory(self)",
             "in self.endpoints:",
             "self.ready_callable()",
             '"shutdown", self.kill_all_applications',
@@ -32,6 +32,8 @@ RELIED_ON = {
             "callLater(1, self.application_checker)",
         ],
         "daphne.server:Server.timeout_checker": ["callLater(2, self.timeout_checker)"],
+        "daphne.http_protocol:HTTPFactory.buildProtocol": ["protocol.requestFactory = WebRequest"],
+        "twisted.web.http:Request.__init__": ["parsePOSTFormSubmission"],
         "daphne.http_protocol:WebRequest": ["self.server.create_application", "queue.put_nowait("],
         "daphne.ws_protocol:WebSocketProtocol": ["self.server.create_application", "queue.put_nowait("],
         "autobahn.websocket.protocol:WebSocketProtocol.sendMessage": ["raise Disconnected("],

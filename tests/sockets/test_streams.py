@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from elicit_app.core import events, payloads, presence
 from tests.support.sockets import frames_until, open_socket
 from tests.support.world import CONFIRMATION
 
@@ -15,6 +16,29 @@ def test_a_question_and_its_outcome_are_pushed(world):
         world.respond(question)
         [closed] = frames_until(socket, "elicitation.closed")
         assert (closed["seq"], closed["elicitation"]["status"]) == (asked["seq"] + 1, "ACCEPTED")
+
+
+def test_a_receipts_frame_is_the_question_as_stored(world):
+    question = world.ask(schema=CONFIRMATION)
+    world.respond(question)
+    with open_socket(world, key=world.user_key) as socket:
+        world.wait(question)
+        collected = frames_until(socket, "elicitation.collected")[-1]["elicitation"]
+    assert collected["collected_at"] and collected == world.get(question)
+
+
+def test_a_receipt_does_not_push_words_that_have_since_changed(
+    team, monkeypatch, django_capture_on_commit_callbacks
+):
+    question = team.respond(team.ask("Go?", CONFIRMATION))
+    presence.collect(question.id, question.chat_id, team.asker, payloads.elicitation(question))
+    team.write(question, "Done")
+    pushed = []
+    monkeypatch.setattr(events, "listeners", [pushed.append])
+    with django_capture_on_commit_callbacks(execute=True):
+        presence.flush()
+    ours = [(one.type, one.subject) for one in pushed if one.elicitation_id == question.id]
+    assert ours == [("elicitation.collected", None)]
 
 
 def test_expiry_is_pushed_with_nobody_reading(world):
