@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from elicit_app.protocol import builders
 from tests.support.browser import card, expect_status, press
-from tests.support.server import eventually
 from tests.support.world import CONFIRMATION, World
 
 
@@ -182,8 +181,11 @@ def test_the_inbox_is_live_across_chats_and_snoozes(world, tabs):
     expect(card(page, here)).to_have_count(0)
     expect(page).to_have_title("Inbox · Elicit")
     page.get_by_role("link", name="Snoozed (1)").click()
-    press(page, "Bring back")
-    eventually(lambda: world.person.get("/inbox").json()["results"])
+    # Chromium can hang if it is closed in the middle of this reload.
+    with page.expect_navigation():
+        press(page, "Bring back")
+    expect(page.get_by_text("Nothing is snoozed")).to_be_visible()
+    assert [one["id"] for one in world.person.get("/inbox").json()["results"]] == [here["id"]]
 
 
 def test_desktop_notifications_are_opt_in(world, tabs):
