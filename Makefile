@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
 # The tests start hundreds of processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgresql bench lint tools
+.PHONY: run test test-postgresql test-scripts bench lint lint-scripts tools
 
 run: .venv/.run
 	@$(BIN)/elicit serve --port $(PORT)
@@ -20,6 +20,10 @@ test: tools lint
 test-postgresql: tools
 	TEST_DATABASE=postgresql $(PYTEST) -m 'not browser_only and not runs_once' $(TESTS) \
 		--ignore tests/rendering/test_text.py --ignore tests/schema --ignore tests/server/test_packaging.py
+
+# Only the browser scripts' unit tests, which `test` also runs.
+test-scripts:
+	node --test tests/scripts/*.test.js
 
 # AGAINST=COMMIT also runs that commit's server in `trips`. A name such as HEAD moves, so its hash is used.
 ifdef AGAINST
@@ -51,6 +55,15 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@if command -v npm >/dev/null || [ -n "$$TEST_EVERYTHING" ]; then $(MAKE) --no-print-directory lint-scripts; \
+	else echo "Left out: the checks of the browser scripts. npm is not installed (Debian package: npm)"; fi
+
+lint-scripts: node_modules/.ready
+	npm run --silent lint
+
+node_modules/.ready: package.json package-lock.json
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 # Without ensurepip, venv says what to install, but leaves a python behind that would pass for done.
 $(BIN)/python:

@@ -22,6 +22,8 @@ TOOLS = {
     "git": Tool("git", ("git",)),
     "jq": Tool("jq", ("jq",)),
     "nginx": Tool("nginx-light", ("nginx",)),
+    "Node.js": Tool("nodejs", ("node",)),
+    "npm": Tool("npm", ("npm",)),
     "OpenSSL": Tool("openssl", ("openssl",)),
     "PostgreSQL": Tool("postgresql", ("initdb",)),
     "Redis": Tool("redis-server", ("redis-server",)),

@@ -1,0 +1,11 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+import unchecked from "./.ci/unchecked-scripts.js";
+
+export default [
+  { ignores: [...unchecked, ".venv/", "benchmarks/.peers/", "build/", "dist/"] },
+  js.configs.recommended,
+  { files: ["static/**", "tests/**"], languageOptions: { globals: globals.browser } },
+  { files: [".ci/**", "tests/scripts/**"], languageOptions: { globals: globals.nodeBuiltin } },
+];
