@@ -68,6 +68,9 @@ def _sequel(record: ElicitationRecord) -> Iterator[Part]:
     if handoff["action"] == "end_turn":
         yield Note("The agent was told to end its turn.")
         return
-    yield Code(handoff["prefill"], "prefill", f"{handoff['status'].capitalize()} {handoff['launch']} →")
+    caption = f"{handoff['status'].capitalize()} {handoff['launch']} →"
+    if handoff["status"] == "failed":
+        caption = "The new session did not start. Its message was:"
+    yield Code(handoff["prefill"], "prefill", caption)
     if handoff["error"]:
         yield Alert(handoff["error"])

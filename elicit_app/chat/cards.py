@@ -1,6 +1,7 @@
 """A card on one person's page: what they may do with it, and how its parts are laid out."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from django.utils import timezone
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Code, Note, Part, Prose
-from elicit_app.core import payloads, policy
+from elicit_app.core import payloads, policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Profile
 from elicit_app.protocol import Status
@@ -29,6 +30,11 @@ class Viewer:
     @cached_property
     def keyboard_mode(self) -> bool:
         return Profile.objects.filter(user=self.person.user_id, keyboard_mode=True).exists()
+
+    @cached_property
+    def snoozes(self) -> dict[str, datetime | None]:
+        """When each snoozed question comes back. One query serves a whole page of cards."""
+        return dict(queries.snoozed(self.person).values_list("elicitation_id", "snoozed_until"))
 
 
 class Receipt(NamedTuple):
@@ -61,8 +67,6 @@ class CardView:
     @property
     def data_attributes(self) -> str:
         """What the page's scripts need to know."""
-        is_mine = self.question.responded_by_id == self.viewer.person.user_id
-        handoff = self.question.handoff or {}
         data = {
             "elicitation-id": self.card.id,
             "status": self.card.status,
@@ -72,10 +76,40 @@ class CardView:
             "subject": self.subject.name if self.subject else None,
             "two-step": self.card.two_step,
             "voted": self.has_voted,
-            "mine": is_mine,
-            "failed-prefill": handoff["prefill"] if is_mine and handoff.get("status") == "failed" else None,
+            "mine": self.is_mine,
+            "snoozed": self.snoozed_until and self.snoozed_until.isoformat(),
+            "replaced-by": self.record.replaced_by,
+            "text-answer": self.text_answer.name if self.text_answer else None,
+            "failed-prefill": self.owed_prefill,
         }
         return flatatt({f"data-{name}": value for name, value in data.items()})
+
+    @property
+    def is_mine(self) -> bool:
+        return self.question.responded_by_id == self.viewer.person.user_id
+
+    @property
+    def snoozed_until(self) -> datetime | None:
+        return self.viewer.snoozes.get(self.question.id) if self.question.is_pending else None
+
+    @cached_property
+    def text_answer(self) -> Field | None:
+        """The one box of free text that can be the whole answer, if the question is that simple."""
+        if not (self.question.is_pending and self.can_answer and self.card.form.kind == "group"):
+            return None
+        fields = self.card.form.inputs
+        needed = [field for field in fields if field.required] or fields
+        is_one_text = len(needed) == 1 and needed[0].kind == "text" and not needed[0].format
+        return needed[0] if is_one_text else None
+
+    @property
+    def owed_prefill(self) -> str | None:
+        """The message of a session that did not start, until this person next writes in the chat."""
+        handoff = self.question.handoff or {}
+        if not self.is_mine or handoff.get("status") != "failed":
+            return None
+        has_written = queries.has_written_since_handoff(self.viewer.person, self.question)
+        return None if has_written else handoff["prefill"]
 
     @cached_property
     def can_answer(self) -> bool:

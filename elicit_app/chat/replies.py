@@ -95,4 +95,4 @@ def come_back(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
 def snooze(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     question = queries.elicitation(person, id)
     answering.snooze(question, forms.read(forms.SnoozeForm, request)["until"], by=person)
-    return JsonResponse({})
+    return card_response(request, person, question)

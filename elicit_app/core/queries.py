@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from elicit_app.core import closing, policy
 from elicit_app.core.caller import Caller
-from elicit_app.models import Agent, Chat, Elicitation, Member, Message, Participant, Step, rows
+from elicit_app.models import Agent, Chat, Elicitation, Event, Member, Message, Participant, Step, rows
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol.errors import NotFound
 
@@ -100,3 +100,9 @@ def snoozed(person: Caller) -> QuerySet[Participant]:
     return participants.filter(elicitation__closed_at=None, elicitation__chat__in=chat_ids(person)).order_by(
         "snoozed_until"
     )
+
+
+def has_written_since_handoff(person: Caller, question: Elicitation) -> bool:
+    """Whether they have posted in its chat since the asker last said how its handoff went."""
+    report = question.events.filter(type=Event.Type.HANDOFF).order_by("-seq").values("seq")[:1]
+    return Message.objects.filter(chat=question.chat_id, user=person.user_id, seq__gt=report).exists()
