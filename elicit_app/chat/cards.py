@@ -129,14 +129,9 @@ class CardView:
         """What the composer offers for this question; empty if it takes no short reply."""
         if not self.subject or not self.can_answer:
             return ""
-        if self.card.two_step:
-            says_no = self.subject.kind == "boolean" or self.subject.options
-            return "" if says_no else "n"
-        options = self.subject.options
-        if not options:
-            return "y n"
-        numbers = _numbers_to_type(self.subject)
-        return f"y {numbers} n" if any(option.recommended for option in options) else f"{numbers} n"
+        schema, card = self.question.schema, self.card
+        keys = short_replies.keys(schema, card.form, two_step=card.two_step, message=self.question.message)
+        return " ".join(keys)
 
     @property
     def is_one_pick(self) -> bool:
@@ -198,14 +193,6 @@ class CardView:
             return False
         key = self.viewer.person.scoped(back_key(self.question))
         return not (self.record.thread and self.question.thread.filter(idempotency_key=key).exists())
-
-
-def _numbers_to_type(field: Field) -> str:
-    if field.is_numeric:
-        return " ".join(option.label for option in field.options[:3] if option.label.isdigit())
-    if len(field.options) == 1:
-        return "1"
-    return "1,2" if field.kind == "multi" else f"1–{len(field.options)}"
 
 
 def _stays_in_sight(part: Part) -> bool:

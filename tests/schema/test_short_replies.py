@@ -14,8 +14,15 @@ SIZES = builders.form({"x": builders.choice([2, 4, 8])})
 HANDOFF = builders.form({"x": builders.choice([builders.new_session("work", prefill="/work")])})
 
 
-def read(schema, text, two_step=False):
-    return short_replies.read(schema, compile_form(schema), text, two_step=two_step)
+def read(schema, text, two_step=False, message=""):
+    return short_replies.read(schema, compile_form(schema), text, two_step=two_step, message=message)
+
+
+def one_of(*labels):
+    """A label that is written with one star in front is the recommended one."""
+    starred = [label for label in labels if label.startswith("*") and not label.startswith("**")]
+    names = [label[1:] if label in starred else label for label in labels]
+    return builders.form({"x": builders.choice(names, recommended=starred[0][1:] if starred else None)})
 
 
 @pytest.mark.parametrize(
@@ -67,3 +74,33 @@ def test_two_steps_can_be_refused_but_not_passed():
     assert read(CONFIRM, "n", two_step=True) == ("decline", None)
     with pytest.raises(Invalid, match="two deliberate steps"):
         read(CONFIRM, "y", two_step=True)
+
+
+@pytest.mark.parametrize("text", ["y", " Yes! ", "go", "OK", "n", "no.", "2", "#2", "1, 3", "0.5", "-1"])
+def test_what_looks_short(text):
+    assert short_replies.looks_short(text)
+    assert not short_replies.looks_short(f"{text} thanks")
+
+
+@pytest.mark.parametrize(
+    ("schema", "offered"),
+    [
+        (CONFIRM, "y n"),
+        (DECISION, "y 1–3 n"),
+        (PLAIN, "1–2 n"),
+        (MULTI, "1,2 n"),
+        (SAFEST_FIRST, "y 1–2 n"),
+        (SIZES, "2 4 8 n"),
+        (HANDOFF, "n"),
+        (one_of("2 replicas", "4 replicas"), "1 #2 n"),
+        (one_of("Deploy", "*Don't deploy"), "1–2"),
+        (one_of("1.5", "2", "Unlimited"), "1.5 2 n"),
+        (one_of("*Развернуть", "Подождать"), "go 1–2 n"),
+        (builders.form({"x": builders.multi(["a", "b", "c"], minItems=3)}), "1,2,3 n"),
+        (builders.form({"x": builders.multi(["a", "b", "c"], maxItems=1)}), "1 n"),
+        (builders.form({"x": builders.checkbox("Do not deploy")}), ""),
+        (builders.form({"x": builders.text()}), ""),
+    ],
+)
+def test_the_keys_on_offer(schema, offered):
+    assert short_replies.keys(schema, compile_form(schema), two_step=False) == offered.split()

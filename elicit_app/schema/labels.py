@@ -1,0 +1,113 @@
+"""What an option's label says, as far as a short reply could be mistaken about it.
+
+Only a plain Yes or No is ever picked for its words. The longer lists only make a reply be refused.
+"""
+
+import re
+import unicodedata
+
+from elicit_app.schema.fields import Option
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_YES = _set("yes yeah yep sí sì si sim oui ja tak ano evet да так はい 是 是的 예 네")
+_NO = _set("no nope não nao non nein nee nej nei nie ne hayır нет ні いいえ 否 不 아니요 아니오")
+_NEGATIONS = _set("not don't dont never can't cannot won't shouldn't doesn't isn't nicht niet pas не")
+_HOLDS_BACK = _set(
+    "abandon abort avoid block cancel decline defer deny disable disagree disallow discard dismiss exit "
+    "false halt hold ignore keep later leave nah neither nevermind none noop nothing off pause postpone "
+    "quit refuse reject retain revert rollback skip stay stop undo veto wait without "
+    "abbrechen ablehnen behalten kein keine annuler refuser garder cancelar rechazar mantener manter "
+    "annulla annuleren avbryt anuluj отмена отменить 取消 キャンセル 취소"
+)
+_HOLDING_PHRASES = re.compile(r"no-|(?:do nothing|roll back|go back|maybe later|ask me)\b|不")
+_WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
+# Emoji and Markdown, then "A)", "Option 2:" or "(Recommended)".
+_PREAMBLE = re.compile(r"[\W_]*(?::\w+:\W*)?(?:(?:(?:option )?\w[.):\]]|recommended[):\]])[\W_]+)?")
+_CLAUSE_END = re.compile(r"[,.;:!?](?!\w)|[(—–，、。]|\s-")
+_LEAD_IN = re.compile(r"^(?:(?:should|shall|can|may) (?:i|we)|(?:do you want|would you like|ok)(?: me)? to) ")
+_NUMBER = re.compile(r"(?<![\w.,:/-])(#?)v?([0-9]{1,4})(?![0-9]|[.,:/-][0-9])")
+# What follows is explanation, and reading it all would make a long label costly.
+_READ = 200
+
+
+def words(text: str) -> list[str]:
+    """Those of the first clause: in "No, keep them" the rest only explains."""
+    text = _folded(text)
+    preamble = _PREAMBLE.match(text)
+    rest = text[preamble.end() :] if preamble else text
+    return _WORD.findall(_CLAUSE_END.split(rest or text, maxsplit=1)[0])
+
+
+def is_just(label: str, word: str) -> bool:
+    return [one for one in _WORD.findall(_folded(label)) if one != "recommended"] == [word]
+
+
+def yes_and_no(options: list[Option]) -> tuple[list[Option], list[Option]]:
+    """Without its opposite, "No cache", "Sim" or "y" may be a name and no answer."""
+    yes = [one for one in options if _opens_with(one.label, _YES) or is_just(one.label, "y")]
+    no = [one for one in options if _opens_with(one.label, _NO) or is_just(one.label, "n")]
+    if yes and no:
+        return yes, no
+    return (
+        [one for one in yes if words(one.label)[0] == "yes"],
+        [one for one in no if _is_plain_no(one.label)],
+    )
+
+
+def is_negated(label: str) -> bool:
+    clause, whole = words(label), _WORD.findall(_folded(label))
+    return _opens_with(label, _NO) or bool(_NEGATIONS.intersection(clause)) or whole[-1:] == ["no"]
+
+
+def holds_back(label: str) -> bool:
+    """Whether it may well be the answer "no" in other words."""
+    is_phrase = _HOLDING_PHRASES.match(" ".join(words(label)))
+    return is_negated(label) or _opens_with(label, _HOLDS_BACK) or bool(is_phrase)
+
+
+def is_refusal(option: Option) -> bool:
+    """The value often tells in English what a label in another language does not."""
+    if option.value is False or option.hints.get("action") == "end_turn":
+        return True
+    return holds_back(option.label) or (isinstance(option.value, str) and holds_back(option.value))
+
+
+def is_foreign(label: str) -> bool:
+    return any(letter.isalpha() and not letter.isascii() for letter in _folded(label))
+
+
+def proposals(question: str) -> list[list[str]]:
+    """The words of what each closing sentence asks to do: "Shall I keep them?" gives "keep them"."""
+    sentences = re.split(r"(?<=[.!?:])\s+|\n", question[-_READ:])
+    asked = [" ".join(_WORD.findall(_folded(one))) for one in sentences if "?" in one]
+    return [_LEAD_IN.sub("", one).split() for one in asked if " or " not in one]
+
+
+def echo(label: str, proposed: list[list[str]]) -> int:
+    """How many of its first words a label shares with something that the question proposes."""
+    said = words(label)
+    shared = range(1, len(said) + 1)
+    return max((count for one in proposed for count in shared if said[:count] == one[:count]), default=0)
+
+
+def numbers(label: str) -> set[str]:
+    """What might be typed to mean it: "2" for "2 replicas", and "#2" as well for "#2 Fix the build"."""
+    found = _NUMBER.findall(re.split(r"[(—–]|\s-\s", _folded(label).lstrip("("), maxsplit=1)[0])
+    return {typed for sign, number in found for typed in (str(int(number)), f"{sign}{int(number)}")}
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text[:_READ]).casefold().replace("’", "'")
+
+
+def _opens_with(label: str, known: frozenset[str]) -> bool:
+    return bool(known.intersection(words(label)[:1]))
+
+
+def _is_plain_no(label: str) -> bool:
+    is_numbered = re.search(r"no\. ?[0-9]", _folded(label))
+    return not is_numbered and words(label) in (["no"], ["no", "thanks"], ["no", "thank", "you"])
