@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
@@ -14,6 +15,7 @@ from elicit_app.core import inbox
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent
 from elicit_app.protocol.errors import MethodNotAllowed, Unauthenticated
+from elicit_app.runtime.credentials import require_same_person
 
 View = Callable[..., HttpResponse]
 
@@ -27,8 +29,11 @@ def signed_in(*methods: str) -> Callable[[View], View]:
             if ("GET" if request.method == "HEAD" else request.method) not in methods:
                 raise MethodNotAllowed(f"This address takes {' or '.join(methods)}.")
             if request.user.is_authenticated:
-                return view(request, Caller.person(request.user), **path)
+                drawn_for = request.headers.get("X-Elicit-Person")
+                return view(request, require_same_person(Caller.person(request.user), drawn_for), **path)
             if request.headers.get("Accept") == "application/json":
+                # Django would delete the dead cookie, and with it one that another tab has just been given.
+                request.COOKIES.pop(settings.SESSION_COOKIE_NAME, None)
                 raise Unauthenticated("You are signed out. Reload the page to sign in; your draft is kept.")
             return redirect_to_login(request.get_full_path())
 

@@ -1,5 +1,8 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.urls import reverse
 
 from elicit_app.chat import forms, timeline
@@ -7,7 +10,10 @@ from elicit_app.chat.access import page, signed_in
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.core import chats, inbox, queries
 from elicit_app.core.caller import Caller
-from elicit_app.models import Elicitation
+from elicit_app.models import Chat, Elicitation
+from elicit_app.protocol.errors import Invalid
+
+_MAX_CARDS = 200
 
 
 @signed_in("GET")
@@ -24,13 +30,22 @@ def chat(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     earlier = timeline.still_waiting(chat_id, messages, request.GET.get("question", "")) if before else []
     items = timeline.items(person, [*earlier, *messages])
     context = {
-        "chat": shown,
-        "members": shown.members.select_related("user", "agent").order_by("id"),
+        **_heading(shown),
         "earlier": items[: len(earlier)],
         "items": items[len(earlier) :],
         "before": before,
     }
     return page(request, person, "chat", context)
+
+
+@signed_in("GET")
+def heading(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
+    context = _heading(queries.chat(person, chat_id))
+    return JsonResponse({"html": render_to_string("elicit/chat_heading.html", context)})
+
+
+def _heading(shown: Chat) -> dict[str, Any]:
+    return {"chat": shown, "members": shown.members.select_related("user", "agent").order_by("id")}
 
 
 @signed_in("GET")
@@ -55,6 +70,18 @@ def waiting(request: HttpRequest, person: Caller) -> HttpResponse:
     questions = queries.inbox(person).select_related("agent", "chat").order_by("id")[: inbox.SHOWN]
     return page(
         request, person, "inbox", {"cards": [CardView(one, viewer, in_inbox=True) for one in questions]}
+    )
+
+
+@signed_in("GET")
+def inbox_cards(request: HttpRequest, person: Caller) -> HttpResponse:
+    ids = request.GET.getlist("id")
+    if len(ids) > _MAX_CARDS:
+        raise Invalid.field("id", f"Ask for at most {_MAX_CARDS} cards at once.")
+    viewer = Viewer(person)
+    questions = queries.elicitations_among(person, ids)
+    return JsonResponse(
+        {"cards": {one.id: CardView(one, viewer, in_inbox=True).render() for one in questions}}
     )
 
 

@@ -4,6 +4,8 @@ from django.db.models import Count, OuterRef, Subquery
 
 from elicit_app.core import payloads, queries
 from elicit_app.core.caller import Caller
+from elicit_app.core.cursors import Cursor
+from elicit_app.core.events import Notice
 from elicit_app.models import Chat, Elicitation, Event
 from elicit_app.protocol import JSONObject
 
@@ -27,6 +29,19 @@ def snapshot(person: Caller) -> JSONObject:
         "snoozed": list(queries.snoozed(person).values_list("elicitation_id", flat=True)[:SHOWN]),
         "newest": newest and _notice(newest),
     }
+
+
+def frame(person: Caller, cursor: Cursor, notices: list[Notice] | None) -> JSONObject:
+    """A snapshot, with the cards that these events changed. `None` tells the page that any may have."""
+    ids = {None} if notices is None else {notice.elicitation_id for notice in notices if matters(notice)}
+    # An event about no one question, such as a new title or member, can show on every card of its chat.
+    changed = None if None in ids else list(ids)
+    return {"type": "inbox", **snapshot(person), "changed": changed, "cursor": str(cursor)}
+
+
+def matters(notice: Notice) -> bool:
+    is_plain_message = notice.type.startswith("message.") and not notice.elicitation_id
+    return not is_plain_message
 
 
 def _notice(question: Elicitation) -> JSONObject:

@@ -80,6 +80,14 @@ def elicitations(caller: Caller, *, status: str = "", chat_id: str = "") -> Quer
     return found.filter(OPEN) if status == "PENDING" else found.filter(status=status) if status else found
 
 
+def elicitations_among(caller: Caller, ids: list[str]) -> list[Elicitation]:
+    """Those of these that the caller may see."""
+    # `Exists` keeps the planner on these ids, and off each chat's whole history.
+    is_theirs = Exists(Member.objects.filter(chat=OuterRef("chat"), **caller.party))
+    found = Elicitation.objects.filter(is_theirs, pk__in=ids).select_related("agent", "chat")
+    return [closing.current(question) for question in found]
+
+
 def pending() -> QuerySet[Elicitation]:
     """Everyone's open questions, with no check of access."""
     return Elicitation.objects.filter(OPEN).exclude(expires_at__lte=timezone.now())

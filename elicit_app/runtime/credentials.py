@@ -8,7 +8,18 @@ from django.http import HttpRequest
 
 from elicit_app.core import keys
 from elicit_app.core.caller import Caller
-from elicit_app.protocol.errors import Unauthenticated
+from elicit_app.protocol.errors import Forbidden, Unauthenticated
+
+
+class OtherSignIn(Forbidden):
+    code = "other_sign_in"
+
+
+def require_same_person(person: Caller, drawn_for: str | None) -> Caller:
+    """Tabs share a cookie, so a page names the person that it was drawn for."""
+    if drawn_for and drawn_for != str(person.user_id):
+        raise OtherSignIn("Someone else has signed in on this browser, so nothing was sent. Reload the page.")
+    return person
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +41,7 @@ class Bearer:
 @dataclass(frozen=True, slots=True)
 class Session:
     key: str = field(repr=False)
+    drawn_for: str | None = None
 
     def identify(self) -> Caller:
         request = HttpRequest()
@@ -37,7 +49,7 @@ class Session:
         user = auth.get_user(request)
         if not user.is_authenticated:
             raise Unauthenticated("Sign in first.")
-        return Caller.person(user)
+        return require_same_person(Caller.person(user), self.drawn_for)
 
 
 Credentials = Bearer | Session

@@ -68,8 +68,8 @@ class Subscription:
             return
         self._wake()
 
-    async def take(self, deadline: float | None = None) -> list[Notice] | None:
-        """The next notices; `None` once stale, at `deadline` on the loop's clock, or at shutdown."""
+    async def wait(self, deadline: float | None = None) -> None:
+        """Until `take` would return at once."""
         if not (self._notices or self._stale or self._hub.is_closing):
             loop = asyncio.get_running_loop()
             self._waker = loop.create_future()
@@ -79,6 +79,10 @@ class Subscription:
             finally:
                 if timer:
                     timer.cancel()
+
+    async def take(self, deadline: float | None = None) -> list[Notice] | None:
+        """The next notices; `None` once stale, at `deadline` on the loop's clock, or at shutdown."""
+        await self.wait(deadline)
         notices, self._notices = self._notices, []
         stale, self._stale = self._stale, False
         return None if stale else notices or None

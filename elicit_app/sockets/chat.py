@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 
-from elicit_app.core import events, payloads, queries
+from elicit_app.core import cursors, frames, payloads, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.errors import Invalid
 from elicit_app.runtime import pool
 from elicit_app.runtime.credentials import Credentials
 from elicit_app.runtime.hub import changes_access, hub, party_topic
 from elicit_app.sockets.stream import Stream
-
-_BATCH = 100
 
 
 class ChatStream(Stream):
@@ -26,11 +23,17 @@ class ChatStream(Stream):
         self._wants_html = self.parameter("html") == "1"
         since = hub.mark
         caller, last_seq = await pool.run(self._open)
-        self._sent = min(self._after(last_seq), last_seq)
+        after = frames.read_after(self.parameter("after"), last_seq)
+        self._sent = min(after, last_seq)
         await self.accept()
+        if self.is_page and (after > last_seq or await pool.run(cursors.is_rewound, self.cursor)):
+            await self.send_frame(frames.REWOUND)
         with hub.subscribe(self._chat_id, party_topic(caller), since=since, wants=self._wants) as news:
             if self._sent < last_seq:
                 await self._catch_up()
+            if self.is_page:
+                cursor = await pool.run(cursors.in_chat, self._chat_id, self._sent)
+                await self.send_frame(frames.ready(cursor))
             while not hub.is_closing:
                 notices = await news.take()
                 if not hub.is_closing and not (notices and await self._forward(notices)):
@@ -38,12 +41,6 @@ class ChatStream(Stream):
 
     def _wants(self, notice: Notice) -> bool:
         return notice.chat_id == self._chat_id or changes_access(notice)
-
-    def _after(self, default: int) -> int:
-        after = self.parameter("after")
-        if after is not None and not (after.isascii() and after.isdigit() and len(after) < 19):
-            raise Invalid.field("after", "Must be a sequence number.")
-        return default if after is None else int(after)
 
     async def _forward(self, notices: list[Notice]) -> bool:
         """Send straight from memory. False if the database has to be read instead."""
@@ -59,11 +56,11 @@ class ChatStream(Stream):
         return True
 
     async def _catch_up(self) -> None:
-        while frames := await pool.run(self._read):
-            for frame in frames:
+        while batch := await pool.run(self._read):
+            for frame in batch:
                 self._sent = frame["seq"]
                 await self.send_frame(frame)
-            if len(frames) < _BATCH:
+            if len(batch) < frames.BATCH:
                 return
 
     def _open(self) -> tuple[Caller, int]:
@@ -72,9 +69,9 @@ class ChatStream(Stream):
 
     def _read(self) -> list[JSONObject]:
         # Access is checked after the read, so that nothing written after a removal is sent.
-        frames = payloads.frames(events.notices(_BATCH, chat=self._chat_id, seq__gt=self._sent, order="seq"))
+        batch = frames.of_chat(self._chat_id, self._sent, with_cursors=self.is_page)
         caller = self._proof.identify()
         queries.require_member(caller, self._chat_id)
         if self._wants_html:
-            self._add_html(caller, frames)
-        return frames
+            self._add_html(caller, batch)
+        return batch

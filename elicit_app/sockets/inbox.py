@@ -1,12 +1,13 @@
 """What waits for one person across their chats. Each frame is a whole snapshot, so none needs replay."""
 
 import asyncio
+from typing import NamedTuple
 
 from django.utils import timezone
 
-from elicit_app.core import inbox, policy, queries
+from elicit_app.core import cursors, frames, inbox, policy, queries
 from elicit_app.core.caller import Caller
-from elicit_app.core.events import Notice, Type
+from elicit_app.core.events import Notice
 from elicit_app.protocol import JSONObject
 from elicit_app.runtime import pool
 from elicit_app.runtime.credentials import Credentials
@@ -17,40 +18,48 @@ from elicit_app.sockets.stream import Stream
 _SETTLE_SECONDS = 0.1
 
 
+class _Reading(NamedTuple):
+    person: Caller
+    chat_ids: list[str]
+    frame: JSONObject
+    # Seconds until a snooze ends, which no event announces.
+    wakes_in: float | None
+
+
 class InboxStream(Stream):
     async def stream(self, credentials: Credentials) -> None:
-        loop = asyncio.get_running_loop()
-        changed: list[str] | None = None
-        is_open = False
-        while not hub.is_closing:
+        since = hub.mark
+        reading = await pool.run(_read, credentials, None)
+        is_rewound = await pool.run(cursors.is_rewound, self.cursor)
+        await self.accept()
+        if is_rewound:
+            await self.send_frame(frames.REWOUND)
+        await self.send_frame(reading.frame)
+        if self.is_page:
+            await self.send_frame(frames.ready())
+        while True:
+            notices = await _news(reading, since)
+            if hub.is_closing:
+                return
             since = hub.mark
-            caller, chat_ids, snapshot, wakes_in = await pool.run(_read, credentials)
-            if not is_open:
-                is_open = True
-                await self.accept()
-            await self.send_frame({"type": "inbox", **snapshot, "changed": changed})
-            with hub.subscribe(party_topic(caller), *chat_ids, since=since, wants=_matters) as news:
-                notices = await news.take(None if wakes_in is None else loop.time() + wakes_in)
-                await asyncio.sleep(_SETTLE_SECONDS)
-                later = await news.take(0) or []
-            # `None` tells the page that anything may have changed.
-            is_whole = notices and len(notices) + len(later) < 100
-            changed = (
-                list({n.elicitation_id for n in [*(notices or ()), *later] if n.elicitation_id})
-                if is_whole
-                else None
-            )
+            reading = await pool.run(_read, credentials, notices)
+            await self.send_frame(reading.frame)
 
 
-def _matters(notice: Notice) -> bool:
-    is_plain_message = notice.type.startswith("message.") and not notice.elicitation_id
+async def _news(reading: _Reading, since: int) -> list[Notice] | None:
+    """Wait for a change. `None` says that it may be anything."""
+    deadline = None if reading.wakes_in is None else asyncio.get_running_loop().time() + reading.wakes_in
+    topics = party_topic(reading.person), *reading.chat_ids
+    with hub.subscribe(*topics, since=since, wants=inbox.matters) as news:
+        await news.wait(deadline)
+        await asyncio.sleep(_SETTLE_SECONDS)
+        return await news.take(0)
 
-    return not is_plain_message and notice.type != Type.COLLECTED
 
-
-def _read(credentials: Credentials) -> tuple[Caller, list[str], JSONObject, float | None]:
-    caller = credentials.identify()
-    policy.require_person(caller)
-    wakes_at = queries.snoozed(caller).values_list("snoozed_until", flat=True).first()
+def _read(credentials: Credentials, notices: list[Notice] | None) -> _Reading:
+    person = credentials.identify()
+    policy.require_person(person)
+    wakes_at = queries.snoozed(person).values_list("snoozed_until", flat=True).first()
     wakes_in = (wakes_at - timezone.now()).total_seconds() if wakes_at else None
-    return caller, list(queries.chat_ids(caller)), inbox.snapshot(caller), wakes_in
+    frame = inbox.frame(person, cursors.in_inbox(person), notices)
+    return _Reading(person, list(queries.chat_ids(person)), frame, wakes_in)

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.http import parse_cookie
 from django.http.request import split_domain_port, validate_host
 
+from elicit_app.core.cursors import Cursor
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.errors import ElicitError, Forbidden, Unavailable
 from elicit_app.runtime.credentials import Bearer, Credentials, Session
@@ -18,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 # A close code is 4000 plus the HTTP status. This one tells a client to come back with `after`.
 TRY_AGAIN = 4000 + Unavailable.status
+# A browser hides the protocol's own pings from scripts, so a page sends this one.
+_PING = '{"type":"ping"}'
 
 
 class Stream(AsyncWebsocketConsumer):
@@ -38,6 +41,19 @@ class Stream(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         self._sender = asyncio.create_task(self._send_until_closed())
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if text_data == _PING and self._sender and not self._sender.done():
+            await self.send_frame({"type": "pong"})
+
+    @property
+    def is_page(self) -> bool:
+        """Only our own pages name a person, and only they get the frames of `core.frames`."""
+        return self.parameter("person") is not None
+
+    @property
+    def cursor(self) -> Cursor | None:
+        return Cursor.read(self.parameter("cursor")) if self.is_page else None
 
     async def send_frame(self, frame: JSONObject) -> None:
         await self.send(jsontext.dumps(frame))
@@ -69,4 +85,5 @@ class Stream(AsyncWebsocketConsumer):
         origin = headers.get("origin", "")
         if not origin or (origin != settings.ELICIT_PUBLIC_URL and urlsplit(origin).netloc != host):
             raise Forbidden("A cookie works only from this site's own pages.")
-        return Session(parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, ""))
+        key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
+        return Session(key, drawn_for=self.parameter("person"))

@@ -1,4 +1,5 @@
 // Putting cards on the page, and updating them without disturbing anyone who is filling one in.
+import { isLive } from "./connection.js";
 import { all, announce, fromHTML } from "./dom.js";
 import { restoreDraft, showDraft } from "./drafts.js";
 import { prepareFields } from "./fields.js";
@@ -67,7 +68,7 @@ export function applyCard(reply) {
   if (isNews) steadily(() => updateCard(card, fresh));
 }
 
-const isFed = () => document.getElementById("timeline") && document.getElementById("connection").dataset.state === "live";
+const isFed = () => document.getElementById("timeline") && isLive();
 
 export async function refreshCard(id) {
   const reply = await request(cardURL(id, "card"));

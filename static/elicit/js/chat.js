@@ -1,8 +1,10 @@
 // One chat's history: live items, earlier pages, and following the newest.
 import { enliven, PENDING, updateCard, updateLiveParts } from "./cards.js";
 import { startComposer } from "./composer.js";
+import { listen } from "./connection.js";
 import { all, announce, fromHTML, on } from "./dom.js";
-import { listen, request } from "./server.js";
+import { refreshHeading } from "./heading.js";
+import { request } from "./server.js";
 import { engaged, isAtBottom, noteShift, steadily } from "./steady.js";
 
 export function startChat(timeline) {
@@ -51,12 +53,6 @@ export function startChat(timeline) {
     if (scroller.scrollTop !== before) noteShift();
   }
 
-  async function showMembers() {
-    const response = await fetch(`/chats/${chatId}`).catch(() => null);
-    const page = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html");
-    if (page && page.getElementById("timeline")) document.querySelector(".titles").replaceWith(page.querySelector(".titles"));
-  }
-
   on("click", ".earlier button", async (button) => {
     const reply = await request(`/chats/${chatId}/before/${button.dataset.before}`);
     if (!reply.ok) return;
@@ -81,9 +77,9 @@ export function startChat(timeline) {
   wanted?.scrollIntoView();
   wanted?.focus({ preventScroll: true });
 
-  listen(() => `/ws/chats/${chatId}?after=${seq}&html=1`, `/chats/${chatId}/before/0`, (frame) => {
+  listen(() => `/ws/chats/${chatId}?after=${seq}&html=1`, (frame) => {
     seq = frame.seq;
     if (frame.item) apply(frame.item);
-    if (/^(chat|member)\./.test(frame.type)) showMembers();
+    if (/^(chat|member)\./.test(frame.type)) refreshHeading(chatId);
   });
 }

@@ -30,5 +30,5 @@ export function startInbox(list) {
   }
 
   enliven(list);
-  return (snapshot) => (queue = queue.then(() => reconcile(snapshot)).catch(reportError));
+  document.addEventListener("inbox-changed", ({ detail }) => (queue = queue.then(() => reconcile(detail)).catch(reportError)));
 }

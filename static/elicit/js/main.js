@@ -1,10 +1,10 @@
 // Starts whatever this page has.
 import "./keyboard.js";
 import { startChat } from "./chat.js";
+import { listen } from "./connection.js";
 import { on } from "./dom.js";
 import { startInbox } from "./inbox.js";
 import { notify } from "./notifications.js";
-import { listen } from "./server.js";
 import { showCounts } from "./sidebar.js";
 import { showTimes } from "./times.js";
 
@@ -16,12 +16,12 @@ showTimes(document);
 showCounts(first);
 notify(first);
 if (timeline) startChat(timeline);
-const updateInbox = inbox && startInbox(inbox);
+if (inbox) startInbox(inbox);
 
-listen(() => "/ws/inbox", "/inbox/snoozed", (snapshot) => {
+listen(() => "/ws/inbox", (snapshot) => {
   showCounts(snapshot);
   notify(snapshot);
-  updateInbox?.(snapshot);
+  document.dispatchEvent(new CustomEvent("inbox-changed", { detail: snapshot }));
 });
 
 on("click", "[data-opens]", (button) => document.getElementById(button.dataset.opens).showModal());
