@@ -14,19 +14,24 @@ import pytest
 class Tool(NamedTuple):
     debian_package: str
     programs: tuple[str, ...]
+    # Some packages recommend video codecs, desktop services or compilers that no test uses.
+    with_recommended: bool = True
 
 
 TOOLS = {
     "bash": Tool("bash", ("bash",)),
     "Chromium": Tool("chromium", ("chromium", "chromium-browser", "google-chrome")),
+    "Firefox": Tool("firefox-esr", ("firefox-esr", "firefox"), with_recommended=False),
     "git": Tool("git", ("git",)),
     "jq": Tool("jq", ("jq",)),
     "nginx": Tool("nginx-light", ("nginx",)),
     "Node.js": Tool("nodejs", ("node",)),
-    "npm": Tool("npm", ("npm",)),
+    "npm": Tool("npm", ("npm",), with_recommended=False),
     "OpenSSL": Tool("openssl", ("openssl",)),
     "PostgreSQL": Tool("postgresql", ("initdb",)),
     "Redis": Tool("redis-server", ("redis-server",)),
+    "WebKitGTK": Tool("webkit2gtk-driver", ("WebKitWebDriver",), with_recommended=False),
+    "Xvfb": Tool("xvfb", ("Xvfb",), with_recommended=False),
 }
 # Where packages put the servers that they keep off a user's PATH.
 _FOLDERS = (
@@ -59,10 +64,12 @@ def _missing():
 def _install():
     """Only root may add system packages. Anyone may have Playwright put a Chromium in their own cache."""
     if _missing() and os.geteuid() == 0 and shutil.which("apt-get"):
-        packages = [TOOLS[name].debian_package for name in _missing()]
+        wanted = [TOOLS[name] for name in _missing()]
         unattended = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
         subprocess.run(["apt-get", "update", "-qq"])
-        subprocess.run(["apt-get", "install", "-y", "-qq", *packages], env=unattended)
+        for recommended, option in ((True, "--install-recommends"), (False, "--no-install-recommends")):
+            if packages := [tool.debian_package for tool in wanted if tool.with_recommended == recommended]:
+                subprocess.run(["apt-get", "install", "-y", "-qq", option, *packages], env=unattended)
     if "Chromium" in _missing():
         subprocess.run([sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"])
 
