@@ -104,7 +104,8 @@ class Window:
         try:
             yield
         finally:
-            assert self.run("return document.errorsSeen;") == []
+            errors = self.run("return document.errorsSeen;")
+            assert errors == [], errors
 
     def _act(self, device, *actions):
         self.send("PerformActions", actions=[{"type": device, "id": device, "actions": actions}])
