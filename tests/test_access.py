@@ -96,6 +96,8 @@ def test_sockets(cast):
     [
         "GET /chats/{chat}",
         "GET /chats/{chat}/before/9",
+        "GET /chats/{chat}/heading",
+        "GET /poll/chats/{chat}",
         "GET /questions/{id}/card",
         "POST /chats/{chat}/say",
         "POST /questions/{id}/respond",

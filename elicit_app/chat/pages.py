@@ -67,7 +67,7 @@ def new_chat(request: HttpRequest, person: Caller) -> HttpResponse:
 @signed_in("GET")
 def waiting(request: HttpRequest, person: Caller) -> HttpResponse:
     viewer = Viewer(person)
-    questions = queries.inbox(person).select_related("agent", "chat").order_by("id")[: inbox.SHOWN]
+    questions = inbox.in_order(queries.inbox(person)).select_related("agent", "chat")[: inbox.SHOWN]
     return page(
         request, person, "inbox", {"cards": [CardView(one, viewer, in_inbox=True) for one in questions]}
     )
@@ -87,8 +87,17 @@ def inbox_cards(request: HttpRequest, person: Caller) -> HttpResponse:
 
 @signed_in("GET")
 def snoozed(request: HttpRequest, person: Caller) -> HttpResponse:
-    participants = queries.snoozed(person).select_related("elicitation__agent")[: inbox.SHOWN]
-    return page(request, person, "snoozed", {"participants": participants})
+    return page(request, person, "snoozed", _snoozed(person))
+
+
+@signed_in("GET")
+def snoozed_rows(request: HttpRequest, person: Caller) -> HttpResponse:
+    return JsonResponse({"html": render_to_string("elicit/snoozed_rows.html", _snoozed(person))})
+
+
+def _snoozed(person: Caller) -> dict[str, Any]:
+    participants = queries.snoozed(person).select_related("elicitation__agent")
+    return {"participants": participants[: inbox.SHOWN], "more": max(0, participants.count() - inbox.SHOWN)}
 
 
 @signed_in("GET")

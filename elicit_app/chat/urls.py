@@ -7,6 +7,7 @@ urlpatterns = [
     path("inbox", pages.waiting, name="inbox"),
     path("inbox/cards", pages.inbox_cards, name="inbox-cards"),
     path("inbox/snoozed", pages.snoozed, name="snoozed"),
+    path("inbox/snoozed/rows", pages.snoozed_rows, name="snoozed-rows"),
     path("chats", pages.new_chat, name="new-chat"),
     path("chats/<chat_id>", pages.chat, name="chat"),
     path("chats/<chat_id>/", pages.chat),

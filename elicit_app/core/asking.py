@@ -182,6 +182,7 @@ def _supersede(old_id: str, new: Elicitation, by: Caller) -> None:
     if old is None:
         raise NotFound("There is no such question in this chat.", [Problem("replaces", "No such question.")])
     policy.require_asker(old, by)
+    new.original = old.original or old.id
     if not closing.close(
         old, Status.CANCELLED, by=by, comment="Replaced by a revised question.", replaced_by=new.id
     ):

@@ -105,9 +105,8 @@ def inbox(person: Caller) -> QuerySet[Elicitation]:
 
 def snoozed(person: Caller) -> QuerySet[Participant]:
     participants = Participant.objects.filter(user=person.user_id, snoozed_until__gt=timezone.now())
-    return participants.filter(elicitation__closed_at=None, elicitation__chat__in=chat_ids(person)).order_by(
-        "snoozed_until"
-    )
+    still_open = participants.filter(elicitation__closed_at=None, elicitation__chat__in=chat_ids(person))
+    return still_open.order_by("snoozed_until", "elicitation_id")
 
 
 def has_written_since_handoff(person: Caller, question: Elicitation) -> bool:

@@ -57,6 +57,8 @@ class Elicitation(models.Model):
     revision = models.BigIntegerField(default=0)
     replaces = models.CharField(max_length=40, blank=True)
     replaced_by = models.CharField(max_length=40, blank=True)
+    # The first question in its chain of revisions, whose place in an inbox it takes.
+    original = models.CharField(max_length=40, null=True)  # noqa: DJ001
     # The adapter that it came through, and what that adapter needs to give its own result.
     dialect = models.CharField(max_length=20, blank=True)
     origin = JSONText(null=True)

@@ -181,9 +181,7 @@ def test_the_inbox_is_live_across_chats_and_snoozes(world, tabs):
     expect(card(page, here)).to_have_count(0)
     expect(page).to_have_title("Inbox · Elicit")
     page.get_by_role("link", name="Snoozed (1)").click()
-    # Chromium can hang if it is closed in the middle of this reload.
-    with page.expect_navigation():
-        press(page, "Bring back")
+    press(page, "Bring back")
     expect(page.get_by_text("Nothing is snoozed")).to_be_visible()
     assert [one["id"] for one in world.person.get("/inbox").json()["results"]] == [here["id"]]
 

@@ -75,3 +75,23 @@ def test_the_inbox_counts_across_chats(world):
             pass
     assert snapshot["waiting"] == [question["id"]]
     assert [chat["pending"] for chat in snapshot["chats"]] == [0, 1]
+
+
+def test_a_client_gets_a_pong_only_if_it_pings(world):
+    with open_socket(world, f"/ws/chats/{world.chat_id}?after=999999", key=world.agent_key) as socket:
+        socket.send("anything else")
+        socket.send('{"type":"ping"}')
+        assert frames_until(socket, "pong") == [{"type": "pong"}]
+        world.say("Hello")
+        [frame] = frames_until(socket, "message.created")
+    assert "cursor" not in frame
+
+
+@pytest.mark.parametrize("route", ["/ws/inbox", "/ws/chats/{}"])
+def test_a_socket_of_another_persons_page_is_refused(world, route):
+    person = world.server.django(f"result = User.objects.get(username={world.user!r}).pk")
+    path, proof = route.format(world.chat_id), {"cookie": world.session, "origin": world.server.url}
+    with open_socket(world, f"{path}?person={person}", **proof) as socket:
+        frames_until(socket, "ready")
+    with pytest.raises(InvalidStatus):
+        open_socket(world, f"{path}?person={person + 1}", **proof)

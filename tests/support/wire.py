@@ -1,4 +1,4 @@
-"""A loopback relay in front of a server, which a test can cut."""
+"""A loopback relay in front of a server, which a test can cut, or make as hard on websockets as a proxy."""
 
 import socket
 import threading
@@ -15,6 +15,10 @@ class Wire:
         # If set, each connection is dropped after this many bytes from the server, mid-frame or not.
         self.budget = None
         self.connections = 0
+        # What a new websocket meets: "pass", "refuse", or "ignore", which never answers its handshake.
+        self.upgrades = "pass"
+        self._websockets = []
+        self._muted = set()
 
     def __enter__(self):
         threading.Thread(target=self._accept, daemon=True).start()
@@ -32,6 +36,10 @@ class Wire:
     def mend(self):
         self.is_cut = False
 
+    def mute_websockets(self):
+        """From now on, discard the bytes of each open websocket, and close neither end."""
+        self._muted.update(self._websockets)
+
     def _accept(self):
         with suppress(OSError):
             while True:
@@ -43,15 +51,26 @@ class Wire:
                 self._open += [client, server]
                 self.connections += 1
                 for ends in ((client, server, None), (server, client, self.budget)):
-                    threading.Thread(target=_carry, args=ends, daemon=True).start()
+                    threading.Thread(target=self._carry, args=ends, daemon=True).start()
 
+    def _carry(self, source, target, budget):
+        with suppress(OSError):
+            while budget != 0 and (data := source.recv(min(budget or 65536, 65536))):
+                if data.startswith(b"GET /ws/"):
+                    self._meet_upgrade(source, target)
+                if source not in self._muted:
+                    target.sendall(data)
+                budget = budget and budget - len(data)
+        if source not in self._muted:
+            _hang_up(source, target)
 
-def _carry(source, target, budget):
-    with suppress(OSError):
-        while budget != 0 and (data := source.recv(min(budget or 65536, 65536))):
-            target.sendall(data)
-            budget = budget and budget - len(data)
-    _hang_up(source, target)
+    def _meet_upgrade(self, client, server):
+        self._websockets += [client, server]
+        if self.upgrades == "ignore":
+            self._muted |= {client, server}
+        elif self.upgrades == "refuse":
+            client.sendall(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
+            _hang_up(client, server)
 
 
 def _hang_up(*ends):

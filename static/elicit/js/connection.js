@@ -14,7 +14,7 @@ const CONDITIONS = [
   { name: "lost", state: "connecting", label: "Reconnecting", detail: "This page may be out of date." },
   { name: "behind", state: "behind", label: "Behind", detail: "An update failed. Trying again." },
   { name: "opening", state: "connecting", label: "Connecting", detail: "" },
-  { name: "polling", state: "polling", label: "Polling", detail: "Updates come every few seconds." },
+  { name: "polling", state: "polling", label: "Polling every 3 s", detail: "" },
   { name: "live", state: "live", label: "Live", detail: "" },
 ];
 

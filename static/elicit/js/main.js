@@ -6,10 +6,12 @@ import { on } from "./dom.js";
 import { startInbox } from "./inbox.js";
 import { notify } from "./notifications.js";
 import { showCounts } from "./sidebar.js";
+import { startSnoozed } from "./snoozed.js";
 import { showTimes } from "./times.js";
 
 const timeline = document.getElementById("timeline");
 const inbox = document.getElementById("inbox");
+const snoozed = document.getElementById("snoozed");
 const first = JSON.parse(document.getElementById("sidebar-data").textContent);
 
 showTimes(document);
@@ -17,11 +19,12 @@ showCounts(first);
 notify(first);
 if (timeline) startChat(timeline);
 if (inbox) startInbox(inbox);
+if (snoozed) startSnoozed(snoozed);
 
 listen(() => "/ws/inbox", (snapshot) => {
   showCounts(snapshot);
-  notify(snapshot);
   document.dispatchEvent(new CustomEvent("inbox-changed", { detail: snapshot }));
+  notify(snapshot);
 });
 
 on("click", "[data-opens]", (button) => document.getElementById(button.dataset.opens).showModal());

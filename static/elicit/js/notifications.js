@@ -1,7 +1,13 @@
-// Desktop notifications for new questions, once the person has asked for them.
+// Desktop notifications for questions that are new or back from a snooze, once the person has asked for them.
 import { all, on, stored } from "./dom.js";
 
-let newestId = null;
+// Questions that come this close together share one notification.
+const BURST_MS = 10000;
+// A question's time is read before it is stored, so it can be a little older than a snapshot that lacks it.
+const SLACK_MS = 5000;
+const MOST_ARRIVALS = 50;
+let previous = null;
+let burst = null;
 
 const permission = () => window.Notification?.permission ?? "denied";
 const isOn = () => stored.get("notifications") && permission() === "granted";
@@ -12,15 +18,35 @@ function showButtons(isRefused = false) {
   }
 }
 
-export function notify({ newest }) {
-  // Ids sort by age. The first snapshot only says what was there already.
-  const isNew = newest && newestId !== null && newest.id > newestId;
-  if (isNew || newestId === null) newestId = newest?.id ?? "";
-  if (!isNew || !isOn() || document.hasFocus()) return;
-  const notification = new Notification(`${newest.danger ? "Danger: " : ""}${newest.agent} asks`, { body: newest.gist, tag: newest.id });
+function arrivedSince(before, arrivals) {
+  const isKnown = ({ id, at }) => before.arrivals.some((one) => one.id === id && one.at === at);
+  return arrivals.filter((one) => !isKnown(one) && Date.parse(one.at) > Date.parse(before.at) - SLACK_MS);
+}
+
+export function notify(snapshot) {
+  // The first snapshot only says what was there already.
+  const fresh = previous ? arrivedSince(previous, snapshot.arrivals) : [];
+  previous = snapshot;
+  if (document.hasFocus()) burst = null;
+  if (!fresh.length || !isOn() || document.hasFocus()) return;
+  if (!burst || Date.now() - burst.at > BURST_MS) burst = { tag: fresh.at(-1).id + fresh.at(-1).at, arrivals: [] };
+  // One that has since been answered or revised no longer counts.
+  const earlier = snapshot.arrivals.filter((one) => burst.arrivals.some(({ id }) => id === one.id));
+  Object.assign(burst, { at: Date.now(), arrivals: [...new Set([...fresh, ...earlier])] });
+  show(burst, snapshot.newest, fresh.some((one) => one.danger));
+}
+
+/** A notification replaces the one with its tag, and makes no second sound unless `renotify` is set. */
+function show({ tag, arrivals }, newest, renotify) {
+  const isSingle = arrivals.length === 1 && arrivals[0].id === newest.id;
+  const count = arrivals.length < MOST_ARRIVALS ? arrivals.length : `${MOST_ARRIVALS} or more`;
+  const several = count === 1 ? "Another question waits for you" : `${count} questions wait for you`;
+  const single = arrivals[0].was_snoozed ? `Back from snooze: ${newest.agent} asks` : `${newest.agent} asks`;
+  const title = `${arrivals.some((one) => one.danger) ? "Danger: " : ""}${isSingle ? single : several}`;
+  const notification = new Notification(title, { body: isSingle ? newest.gist : `Latest: ${newest.gist}`, tag, renotify });
   notification.onclick = () => {
     focus();
-    location.assign(`/questions/${newest.id}`);
+    location.assign(isSingle ? `/questions/${newest.id}` : "/inbox");
   };
 }
 
