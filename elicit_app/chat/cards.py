@@ -12,11 +12,11 @@ from django.utils import timezone
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Code, Note, Part, Prose
-from elicit_app.core import payloads, policy, queries
+from elicit_app.core import payloads, policy, presence, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Profile
 from elicit_app.protocol import Status
-from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.protocol.records import ElicitationRecord, unheard
 from elicit_app.schema import short_replies
 from elicit_app.schema.fields import Field
 
@@ -162,6 +162,24 @@ class CardView:
     @property
     def hides_ask_back(self) -> bool:
         return self.can_answer and not self.card.thread
+
+    @cached_property
+    def agent(self) -> presence.State:
+        return presence.of(self.question)
+
+    @cached_property
+    def hearing(self) -> Receipt:
+        """Whether an ask-back will reach the agent, or has."""
+        agent = self.agent
+        unanswered = unheard(self.record, None)
+        if agent.waiting and agent.listens:
+            sequel = "It has yet to reply." if unanswered else "It gets what you ask at once."
+            return Receipt(f"The agent is listening. {sequel}", "heard")
+        if unanswered and agent.listens and agent.seen_at and agent.seen_at >= unanswered[-1].created_at:
+            return Receipt("The agent was given the message. It has yet to reply.", "heard")
+        subject = "Posted, but the agent" if unanswered else "The agent"
+        state = "is not listening for messages" if agent.waiting else "is not listening now"
+        return Receipt(f"{subject} {state}, so a reply may never come.")
 
     @property
     def seconds_left(self) -> float | None:

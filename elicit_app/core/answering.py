@@ -1,6 +1,6 @@
 """What a person does to a question: respond, vote, snooze."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -14,6 +14,9 @@ from elicit_app.protocol.errors import Invalid
 from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.schema import summary, validate
 from elicit_app.schema.compile import compile_form
+
+# A snooze that would outlast its question ends this long before the deadline.
+_LAST_CALL = timedelta(minutes=5)
 
 
 class _Response(NamedTuple):
@@ -70,6 +73,8 @@ def snooze(elicitation: Elicitation, until: datetime | None, *, by: Caller) -> N
         raise Invalid.field("until", "Choose a time in the future.")
     if not closing.current(elicitation).is_pending:
         raise closing.already_closed(elicitation)
+    if until:
+        until = _in_time(until, elicitation.expires_at, by)
     Participant.objects.update_or_create(
         elicitation=elicitation, **by.party, defaults={"snoozed_until": until}
     )
@@ -77,6 +82,27 @@ def snooze(elicitation: Elicitation, until: datetime | None, *, by: Caller) -> N
     events.record(
         events.Type.SNOOZED, None, by, elicitation_id=elicitation.id, user_id=by.user_id, until=until_text
     )
+
+
+def _in_time(until: datetime, deadline: datetime | None, by: Caller) -> datetime | None:
+    """No question expires while it is snoozed. `None` if too little time is left to hide it at all."""
+    if deadline is None or until < deadline:
+        return until
+    now = timezone.now()
+    # A person can choose again. A program may snooze a whole inbox, and must not fail on one question.
+    if by.channel in ("web", "terminal"):
+        left = _in_words(deadline - now)
+        raise Invalid.field("until", f"Not snoozed: it would expire first. Its deadline is in {left}.")
+    last_call = deadline - _LAST_CALL
+    return last_call if last_call > now else None
+
+
+def _in_words(span: timedelta) -> str:
+    seconds = max(1, int(span.total_seconds()))
+    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
+        if seconds >= 2 * length:
+            return f"{seconds // length} {unit}"
+    return "a second"
 
 
 def _check_content(elicitation: Elicitation, content: Any, launch: str) -> JSONObject | None:

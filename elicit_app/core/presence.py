@@ -1,4 +1,4 @@
-"""Whether an asker is waiting, and whether it has collected the outcome.
+"""Whether an asker is waiting, whether it listens for messages, and whether it has collected the outcome.
 
 Waits and polls are noted in memory, and `flush` stores only what changed. A stored presence is a lease,
 so that it lapses when the process that held it dies.
@@ -13,7 +13,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from elicit_app.core import events
@@ -34,6 +34,8 @@ _BATCH = 200
 
 class State(NamedTuple):
     waiting: bool
+    # Whether a message on the card ends its wait, or would have ended its last one.
+    listens: bool
     seen_at: datetime | None
     collected_at: datetime | None
 
@@ -49,6 +51,7 @@ class _Receipt(NamedTuple):
 class _Visit(NamedTuple):
     at: datetime
     until: datetime
+    listens: bool = False
 
 
 class _Memory:
@@ -56,6 +59,8 @@ class _Memory:
         self.lock = threading.Lock()
         self.flushing = threading.Lock()
         self.parked: Counter[str] = Counter()
+        # Those of the parked waits that a message ends.
+        self.listeners: Counter[str] = Counter()
         self.visits: dict[str, _Visit] = {}
         self.unstored: set[str] = set()
         self.leased: set[str] = set()
@@ -76,31 +81,50 @@ def of(row: Elicitation) -> State:
     waiting = row.is_pending and (is_here or (row.agent_present_until or now) > now)
     receipt = _memory.receipts.get(row.id)
     collected_at = row.collected_at or (receipt.at if receipt else None)
-    return State(waiting, collected_at or (visit.at if visit else row.agent_seen_at), collected_at)
+    seen_at = collected_at or (visit.at if visit else row.agent_seen_at)
+    return State(waiting, row.id in _memory.listeners or bool(row.agent_listens), seen_at, collected_at)
 
 
-def park(elicitation_id: str) -> None:
+def park(elicitation_id: str, *, listens: bool) -> None:
     with _memory.lock:
-        _memory.parked[elicitation_id] += 1
+        listened = _listens(elicitation_id)
+        _count(elicitation_id, 1, listens)
         _memory.visits.pop(elicitation_id, None)
-        if elicitation_id not in _memory.leased:
-            _memory.unstored.add(elicitation_id)
+        _note_change(elicitation_id, listened)
 
 
-def unpark(elicitation_id: str, grace: timedelta) -> None:
-    with _memory.lock:
-        _memory.parked[elicitation_id] -= 1
-        if not _memory.parked[elicitation_id]:
-            del _memory.parked[elicitation_id]
-    poll(elicitation_id, grace)
-
-
-def poll(elicitation_id: str, grace: timedelta = POLL_GRACE) -> None:
+def unpark(elicitation_id: str, grace: timedelta, *, listens: bool) -> None:
     now = timezone.now()
     with _memory.lock:
-        _memory.visits[elicitation_id] = _Visit(now, now + grace)
-        if elicitation_id not in _memory.leased:
-            _memory.unstored.add(elicitation_id)
+        listened = _listens(elicitation_id)
+        _count(elicitation_id, -1, listens)
+        _memory.visits[elicitation_id] = _Visit(now, now + grace, listens)
+        _note_change(elicitation_id, listened)
+
+
+def poll(elicitation_id: str, *, listens: bool = False) -> None:
+    now = timezone.now()
+    with _memory.lock:
+        listened = _listens(elicitation_id)
+        _memory.visits[elicitation_id] = _Visit(now, now + POLL_GRACE, listens)
+        _note_change(elicitation_id, listened)
+
+
+def _count(key: str, step: int, listens: bool) -> None:
+    for waits in (_memory.parked, _memory.listeners) if listens else (_memory.parked,):
+        waits[key] += step
+        if not waits[key]:
+            del waits[key]
+
+
+def _listens(key: str) -> bool:
+    visit = _memory.visits.get(key)
+    return key in _memory.listeners or (visit is not None and visit.listens)
+
+
+def _note_change(key: str, listened: bool) -> None:
+    if key not in _memory.leased or _listens(key) != listened:
+        _memory.unstored.add(key)
 
 
 def collect(
@@ -133,6 +157,16 @@ def reassert(elicitation_id: str) -> None:
             _memory.unstored.add(elicitation_id)
 
 
+def reconsider(elicitation_id: str) -> None:
+    """Another process stored a wait of its own, which may have overwritten whether the agent listens."""
+    with _memory.lock:
+        if elicitation_id in _memory.listeners:
+            _memory.unstored.add(elicitation_id)
+        elif elicitation_id not in _memory.parked:
+            # So the agent's next call here is stored.
+            _memory.leased.discard(elicitation_id)
+
+
 def is_flush_due() -> bool:
     now = timezone.now()
     with _memory.lock:
@@ -149,8 +183,12 @@ def flush(*, leaving: bool = False) -> None:
         try:
             for batch in _batches(receipts):
                 _store_receipts({key: receipts[key] for key in batch})
-            for batch in _batches(sorted(arrived)):
-                _store_arrivals(batch, now)
+            with _memory.lock:
+                listening = set(filter(_listens, arrived))
+            for batch in _batches(sorted(listening)):
+                _store_arrivals(batch, now, listens=True)
+            for batch in _batches(sorted(arrived - listening)):
+                _store_arrivals(batch, now, listens=False)
             for batch in _batches(left):
                 _store_departures({key: left[key] for key in batch})
         except Exception:
@@ -165,7 +203,9 @@ def _take_changes(now: datetime, leaving: bool) -> tuple[dict[str, _Receipt], se
     with _memory.lock:
         left = {key: visit.at for key, visit in _memory.visits.items() if leaving or visit.until <= now}
         for key in left:
-            del _memory.visits[key]
+            if _memory.visits.pop(key).listens and key in _memory.parked:
+                # The wait that remains may not listen.
+                _memory.unstored.add(key)
         left = {key: at for key, at in left.items() if key not in _memory.parked}
         if leaving:
             left = dict.fromkeys(_memory.leased, now) | left
@@ -215,17 +255,17 @@ def _store_receipt(key: str, receipt: _Receipt) -> None:
         events.record(events.Type.COLLECTED, chat_id, by, elicitation_id=key)
 
 
-def _store_arrivals(keys: list[str], now: datetime) -> None:
+def _store_arrivals(keys: list[str], now: datetime, *, listens: bool) -> None:
     still_open = Elicitation.objects.filter(OPEN, pk__in=keys)
     # A renewal writes no event, so it needs no chat's lock.
-    present = still_open.filter(agent_present_until__isnull=False)
-    if present.update(agent_present_until=now + LEASE, agent_seen_at=now) == len(keys):
+    is_known = Q(agent_present_until__isnull=False, agent_listens=listens)
+    if still_open.filter(is_known).update(agent_present_until=now + LEASE, agent_seen_at=now) == len(keys):
         return
-    absent = still_open.filter(agent_present_until=None).values_list("id", "chat_id")
+    new = still_open.exclude(is_known).values_list("id", "chat_id")
     with events.writing(*still_open.values_list("chat_id", flat=True)):
-        for key, chat_id in list(absent):
+        for key, chat_id in list(new):
             events.record(events.Type.AGENT_WAITING, chat_id, SERVER, elicitation_id=key)
-        still_open.update(agent_present_until=now + LEASE, agent_seen_at=now)
+        still_open.update(agent_present_until=now + LEASE, agent_seen_at=now, agent_listens=listens)
 
 
 def _store_departures(seen: dict[str, datetime]) -> None:

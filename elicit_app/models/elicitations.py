@@ -88,6 +88,8 @@ class Elicitation(models.Model):
 
     agent_seen_at = models.DateTimeField(null=True)
     agent_present_until = models.DateTimeField(null=True)
+    # Whether its latest wait was one that a message on the card ends. Null until it has waited.
+    agent_listens = models.BooleanField(null=True)
     collected_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -83,6 +83,8 @@ class Feed:
                 continue
             if notice.type == Type.AGENT_LEFT and notice.elicitation_id:
                 presence.reassert(notice.elicitation_id)
+            elif notice.type == Type.AGENT_WAITING and notice.elicitation_id:
+                presence.reconsider(notice.elicitation_id)
             hub.publish(notice)
         if len(notices) == _BATCH:
             return True

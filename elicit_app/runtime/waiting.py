@@ -57,14 +57,14 @@ class Wait:
             del elicitation
             grace = presence.HANG_UP_GRACE
             if is_asker:
-                presence.park(self.elicitation_id)
+                presence.park(self.elicitation_id, listens=self.wake_on_message)
             try:
                 elicitation = await self._park(caller, packed, since)
                 grace = presence.POLL_GRACE
             finally:
                 if is_asker:
-                    presence.unpark(self.elicitation_id, grace)
-        return _handed_to_asker(elicitation, caller) if is_asker else elicitation
+                    presence.unpark(self.elicitation_id, grace, listens=self.wake_on_message)
+        return _handed_to_asker(elicitation, caller, self.wake_on_message) if is_asker else elicitation
 
     def reply(self, caller: Caller, elicitation: ElicitationRecord, since: int) -> Awaitable[JSONObject]:
         """`resume`, as JSON. Not a coroutine, which would hold on to `elicitation` for the whole wait."""
@@ -101,9 +101,9 @@ async def _as_json(resuming: Awaitable[ElicitationRecord]) -> JSONObject:
     return (await resuming).to_json()
 
 
-def _handed_to_asker(elicitation: ElicitationRecord, asker: Caller) -> ElicitationRecord:
+def _handed_to_asker(elicitation: ElicitationRecord, asker: Caller, listens: bool) -> ElicitationRecord:
     if elicitation.status == Status.PENDING:
-        presence.poll(elicitation.id)
+        presence.poll(elicitation.id, listens=listens)
         return replaced(elicitation, agent_waiting=True)
     if elicitation.collected_at:
         return elicitation

@@ -167,8 +167,18 @@ def test_presence_and_asking_back_cross_processes(start_server):
     world = World(here)
     elsewhere = World(there, user=world.user, agent=world.agent_name, chat_id=world.chat_id)
     question = world.ask(schema=CONFIRMATION)
+
+    def card_there():
+        session = {"Cookie": f"elicit_session={elsewhere.session}"}
+        return elsewhere.person.get(f"{there.url}/questions/{question['id']}/card", headers=session).text
+
+    world.wait(question, 0, wake_on_message="true")
+    eventually(lambda: "The agent is listening" in card_there())
+    elsewhere.wait(question, 0)
+    eventually(lambda: "is not listening for messages" in card_there())
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(world.wait, question, 30, wake_on_message="true")
+        eventually(lambda: "The agent is listening" in card_there())
         eventually(lambda: elsewhere.get(question)["agent_waiting"])
         ask_back(elsewhere, question, "Why?")
         assert waiting.result(timeout=10)["thread"][0]["text"] == "Why?"

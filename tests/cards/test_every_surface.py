@@ -100,7 +100,7 @@ def test_the_widget_shows_all_that_the_pending_card_does(team, kind):
     given = {**definition(field(kind, help_text="Some help")), "description": "More"}
     question = team.ask(**dialects.question("attune", {"form": given, "message": "Background"}))
     pending = parse(CardView(question, Viewer(team.answerer)).render()).article
-    for only_in_a_chat in pending.select("header, footer, .actions, .comment, .later, .ask-back"):
+    for only_in_a_chat in pending.select("header, footer, .actions, .comment, .later, .ask-back, .hearing"):
         only_in_a_chat.decompose()
     drawn = words(widget.render(attune.form_from_dict(given), "Background", "abcdef"), "main")
     assert set(pending.get_text(" ").split()) - set(drawn.split()) == set()

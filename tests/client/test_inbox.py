@@ -99,6 +99,13 @@ def test_the_slash_commands(inbox, world):
     assert "│ To save money." in inbox("/quit", arguments=[asked[4]["id"]])
 
 
+def test_a_snooze_past_the_deadline_is_refused_and_the_question_asked_again(inbox, world):
+    question = world.ask(schema=CONFIRMATION, expires_in=1200)
+    shown = inbox("/snooze", "y")
+    assert "! Not snoozed: it would expire first. Its deadline is in 19 minutes." in shown
+    assert world.get(question)["status"] == "ACCEPTED"
+
+
 def test_a_default_is_never_read_as_a_command(inbox, world):
     question = world.ask(schema=form(path={"type": "string", "default": "/ask me"}))
     inbox("")

@@ -12,7 +12,7 @@ from django.utils import timezone
 from elicit_app.core import linking
 from elicit_app.delivery import queue
 from elicit_app.integrations.telegram.models import TelegramBot, TelegramMessage
-from elicit_app.models import Contact, Delivery, Profile
+from elicit_app.models import Contact, Delivery, Participant, Profile
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -86,3 +86,21 @@ def test_what_was_queued_is_still_sent_and_what_was_sent_is_still_known(first_re
     assert TelegramBot.objects.get().last_update == 41
     shown = TelegramMessage.objects.get(**place)
     assert (shown.elicitation_id, shown.picks, shown.is_armed) == (question.id, [1], True)
+
+
+def test_a_snooze_that_outlasts_its_question_is_shortened_with_its_notice(first_release):
+    make = first_release
+    ada, bob = (make("auth.User", username=name) for name in ("ada", "bob"))
+    question = ask(make, ada, bob)
+    question.expires_at = deadline = timezone.now() + timedelta(hours=1)
+    question.save()
+    late, early = deadline + timedelta(hours=1), deadline - timedelta(minutes=1)
+    for person, until in ((ada, late), (bob, early)):
+        theirs = {"elicitation": question, "user": person}
+        make("elicit.Seat", snoozed_until=until, **theirs)
+        make("elicit.Delivery", kind="email", due_at=until, outcome="Snoozed.", **theirs)
+    call_command("migrate", verbosity=0)
+
+    wanted = {ada.pk: deadline - timedelta(minutes=5), bob.pk: early}
+    assert dict(Participant.objects.values_list("user", "snoozed_until")) == wanted
+    assert dict(Delivery.objects.values_list("user", "due_at")) == wanted

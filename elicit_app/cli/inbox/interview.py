@@ -167,14 +167,18 @@ class _Interview:
         if not text:
             return output.out("! Write your question after /ask.")
         self.client.say(text, about=self.question, text_format="plain")
-        output.out(f"Asked. The reply will be on the card: elicit inbox {self.question.id}")
+        output.out("Asked. An agent that is not listening for messages may never reply.")
+        output.out(f"Any reply will be on the card: elicit inbox {self.question.id}")
         raise _Over
 
     def _snooze(self, minutes: str) -> None:
         if not (minutes.isdecimal() and len(minutes) < 7 and int(minutes)):
             return output.out("! Give a number of minutes, as in /snooze 30.")
         until = datetime.now(UTC) + timedelta(minutes=int(minutes))
-        self.client.snooze(self.question, until)
+        try:
+            self.client.snooze(self.question, until)
+        except Invalid as error:
+            return output.out(f"! {error.problems[0].message}")
         output.out(f"Snoozed until {output.local_time(until)}.")
         raise _Over
 

@@ -152,5 +152,7 @@ def _read(
         respond(Action.ACCEPT, content=offer.typed(text))
     else:
         messages.post(question.chat_id, text, by=person, text_format="plain", about=question)
-        return "Passed on to the agent. The question is still open."
+        return (
+            "Added to the card. The question is still open. An agent that is not listening may never reply."
+        )
     return ""
