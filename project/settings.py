@@ -52,12 +52,14 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "elicit_app.http.middleware.GuardMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "elicit_app.http.strays.StrayMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "elicit_app.http.once.OnceMiddleware",
 ]
 ROOT_URLCONF = f"{__package__}.urls"
 ASGI_APPLICATION = f"{__package__}.asgi.application"
@@ -78,6 +80,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
+            "builtins": ["elicit_app.http.tags"],
             "libraries": {"elicit": "elicit_app.rendering.filters"},
         },
     }
@@ -85,6 +88,7 @@ TEMPLATES = [
 
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = LOGIN_URL = "sign-in"
+CSRF_FAILURE_VIEW = "elicit_app.http.strays.csrf_failure"
 # Cookies ignore the port, so the stock name would clash with other Django sites on this host.
 SESSION_COOKIE_NAME = "elicit_session"
 SESSION_COOKIE_AGE = 30 * 86400

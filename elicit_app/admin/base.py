@@ -17,6 +17,7 @@ from django.utils.html import format_html
 from django.utils.http import urlencode
 
 from elicit_app.core.caller import Caller
+from elicit_app.http import once
 
 
 def staff(request: HttpRequest) -> Caller:
@@ -88,8 +89,9 @@ class Screen(admin.ModelAdmin):
         return self.page(request, "confirm", title, rows=rows, action=request.POST["action"], **context)
 
     def secret(
-        self, request: HttpRequest, title: str, secret: str, *, note: str, owner: Model
+        self, request: HttpRequest, title: str, secret: str, *, note: str, owner: Model, if_repeated: str
     ) -> HttpResponse:
         """Shown in this reply and not after a redirect, so that the secret is never stored."""
         back = reverse(f"admin:{owner._meta.app_label}_{owner._meta.model_name}_change", args=[owner.pk])
+        once.shows_secret(request, repeat_goes_to=back, repeat_is_told=f"That was sent twice. {if_repeated}")
         return self.page(request, "secret", title, secret=secret, note=note, back=back)

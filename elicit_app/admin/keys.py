@@ -78,7 +78,11 @@ class KeyAdmin(Screen):
         secret = keys.issue(agent, form.cleaned_data["name"])
         self.log_change(request, agent, "Made a key.")
         note = "Give it to the agent as ELICIT_API_KEY. Only its hash is stored, so it cannot be shown again."
-        return self.secret(request, f"New key for {agent}", secret, note=note, owner=agent)
+        again = (
+            f"It made one key, {keys.prefix(secret)}…, which cannot be shown again."
+            " If you did not copy it, revoke it and make another."
+        )
+        return self.secret(request, f"New key for {agent}", secret, note=note, owner=agent, if_repeated=again)
 
     @admin.action(description="Revoke keys", permissions=["revoke"])
     def revoke(self, request: HttpRequest, chosen: QuerySet[ApiKey]) -> HttpResponse | None:

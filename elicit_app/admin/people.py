@@ -118,9 +118,18 @@ class PersonAdmin(Screen, UserAdmin):
             self.message_user(request, "An inactive person cannot sign in.", messages.ERROR)
             return redirect("admin:auth_user_change", pk)
         self.log_change(request, person, "Made a sign-in link.")
-        note = f"Send it to {person} alone: whoever opens it is signed in as them. It works once, for a day."
+        note = (
+            f"Send it to {person} alone: whoever opens it is signed in as them, and can set their password."
+            " It works once, for a day."
+        )
+        again = "It made one link, which cannot be shown again. If you did not copy it, make another."
         return self.secret(
-            request, f"Sign-in link for {person}", sign_in.link(person), note=note, owner=person
+            request,
+            f"Sign-in link for {person}",
+            sign_in.link(person),
+            note=note,
+            owner=person,
+            if_repeated=again,
         )
 
     @admin.display(description="Answers")

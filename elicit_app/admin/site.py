@@ -1,5 +1,6 @@
 """The admin site: its name, its navigation, and the pages that it leaves to the chat."""
 
+from functools import wraps
 from typing import Any
 
 from django.contrib import admin
@@ -11,6 +12,7 @@ from django.urls import reverse
 from elicit_app.admin import overview
 from elicit_app.admin.base import staff
 from elicit_app.core import keys
+from elicit_app.http import strays
 from elicit_app.models import Elicitation
 
 _TAB_ORDER = ("Elicitation", "Chat", "User", "Agent", "ApiKey", "Template")
@@ -21,6 +23,17 @@ class StaffSite(admin.AdminSite):
     site_header = site_title = "Elicit admin"
     index_title = "Overview"
     enable_nav_sidebar = False
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        guarded = super().admin_view(view, cacheable)
+
+        @wraps(guarded)
+        def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            if request.method == "POST" and not request.user.is_authenticated:
+                return strays.to_sign_in(request)
+            return guarded(request, *args, **kwargs)
+
+        return checked
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         context = super().each_context(request)

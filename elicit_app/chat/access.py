@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
@@ -13,6 +12,7 @@ from django.urls import reverse
 
 from elicit_app.core import inbox
 from elicit_app.core.caller import Caller
+from elicit_app.http import strays
 from elicit_app.models import Agent
 from elicit_app.protocol.errors import MethodNotAllowed, Unauthenticated
 from elicit_app.runtime.credentials import require_same_person
@@ -35,7 +35,7 @@ def signed_in(*methods: str) -> Callable[[View], View]:
                 # Django would delete the dead cookie, and with it one that another tab has just been given.
                 request.COOKIES.pop(settings.SESSION_COOKIE_NAME, None)
                 raise Unauthenticated("You are signed out. Reload the page to sign in; your draft is kept.")
-            return redirect_to_login(request.get_full_path())
+            return strays.to_sign_in(request)
 
         return checked
 

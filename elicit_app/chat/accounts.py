@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from elicit_app.chat import passwords
 from elicit_app.chat.access import signed_in
 from elicit_app.core import keys, sign_in
 from elicit_app.core.caller import Caller
@@ -72,6 +73,7 @@ def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         return render(request, "elicit/sign_in_link.html", context)
     if user and sign_in.use_up_links(user):
         auth.login(request, user)
+        passwords.allow_reset(request, user)
     if request.user.pk != user_id:
         raise NotFound(
             "This sign-in link has been used or has expired. “elicit manage signin_link” prints another."

@@ -10,8 +10,9 @@ from elicit_app.chat.access import page, signed_in
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.core import chats, inbox, queries
 from elicit_app.core.caller import Caller
+from elicit_app.http import faults
 from elicit_app.models import Chat, Elicitation
-from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.errors import Forbidden, Invalid
 
 _MAX_CARDS = 200
 
@@ -59,8 +60,16 @@ def history(request: HttpRequest, person: Caller, chat_id: str, before: int) -> 
 
 @signed_in("POST")
 def new_chat(request: HttpRequest, person: Caller) -> HttpResponse:
-    sent = forms.read(forms.NewChatForm, request)
-    started, _ = chats.start(by=person, title=sent["title"], agents=[sent["agent"]])
+    try:
+        sent = forms.read(forms.NewChatForm, request)
+        started, _ = chats.start(by=person, title=sent["title"], agents=[sent["agent"]])
+    except (Forbidden, Invalid) as error:
+        if not faults.wants_page(request):
+            raise
+        refusal = " ".join(problem.message for problem in error.problems) or error.message
+        response = page(request, person, "new_chat_refused", {"typed": request.POST, "refusal": refusal})
+        response.status_code = error.status
+        return response
     return redirect(started)
 
 

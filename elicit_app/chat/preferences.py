@@ -1,22 +1,30 @@
 """The settings page: keyboard mode, notifications, personal keys and the password."""
 
+from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils import timezone
 
+from elicit_app.chat import passwords
 from elicit_app.chat.access import page, signed_in
 from elicit_app.chat.notification_settings import NotificationsForm
 from elicit_app.core import keys, preferences
 from elicit_app.core.caller import Caller
+from elicit_app.http import once
 from elicit_app.models import ApiKey
 from elicit_app.protocol import jsontext
 from elicit_app.protocol.errors import Invalid
+
+# A revoked key keeps its row for this long, so that the next key's Revoke does not slide into its place.
+_STILL_LISTED = timedelta(minutes=1)
 
 
 class KeyboardModeForm(forms.Form):
@@ -41,13 +49,15 @@ class KeyForm(forms.Form):
 
 
 def settings_page(request: HttpRequest, person: Caller, **extra: Any) -> HttpResponse:
-    """`extra` may replace a form with a bound one, or name a `top_panel` template and give its context."""
+    """`extra` may replace a form with a bound one, or give a section the secret that it is to show."""
+    is_listed = Q(revoked_at=None) | Q(revoked_at__gt=timezone.now() - _STILL_LISTED)
     context = {
         "profile": preferences.of(person),
         "notifications": NotificationsForm(person),
-        "keys": ApiKey.objects.filter(user=person.user_id, revoked_at=None).order_by("-id"),
+        "keys": ApiKey.objects.filter(is_listed, user=person.user_id).order_by("-id"),
         "key_form": KeyForm(),
-        "password_form": _password_form(request),
+        "password_form": passwords.form(request, _user(request)),
+        "reset_minutes": passwords.reset_minutes(request),
     }
     return page(request, person, "settings", context | extra)
 
@@ -61,7 +71,7 @@ def show(request: HttpRequest, person: Caller) -> HttpResponse:
 def save_keyboard_mode(request: HttpRequest, person: Caller) -> HttpResponse:
     form = KeyboardModeForm(request.POST)
     if not form.is_valid():
-        messages.error(request, "Keyboard mode is not changed. Use the button below.")
+        messages.error(request, "Keyboard mode is not changed. Use its button.")
         return redirect("settings")
     is_on = form.cleaned_data["keyboard_mode"] == "on"
     preferences.set_keyboard_mode(person, is_on=is_on)
@@ -73,7 +83,7 @@ def save_keyboard_mode(request: HttpRequest, person: Caller) -> HttpResponse:
 def save_channels(request: HttpRequest, person: Caller) -> HttpResponse:
     form = NotificationsForm(person, request.POST)
     if not form.is_valid():
-        messages.error(request, "Your notifications are not saved. See below.")
+        messages.error(request, "Your notifications are not saved.")
         return settings_page(request, person, notifications=form)
     form.submit()
     messages.success(request, "Your notifications are saved.")
@@ -84,11 +94,16 @@ def save_channels(request: HttpRequest, person: Caller) -> HttpResponse:
 def make_key(request: HttpRequest, person: Caller) -> HttpResponse:
     form = KeyForm(request.POST)
     if not form.is_valid():
-        messages.error(request, "No key is made. See below.")
+        messages.error(request, "No key is made.")
         return settings_page(request, person, key_form=form)
     secret = keys.issue(_user(request), form.cleaned_data["name"])
+    told = (
+        f"That was sent twice, and made one key, {keys.prefix(secret)}…, which cannot be shown again."
+        " If you did not copy it, revoke it and make another."
+    )
+    once.shows_secret(request, repeat_goes_to=reverse("settings"), repeat_is_told=told)
     # Shown in this reply and not after a redirect, so that the secret is never stored.
-    return settings_page(request, person, top_panel="elicit/settings/new_key.html", new_key=secret)
+    return settings_page(request, person, new_key=secret)
 
 
 @signed_in("POST")
@@ -100,11 +115,14 @@ def revoke_key(request: HttpRequest, person: Caller, key_id: int) -> HttpRespons
 
 @signed_in("POST")
 def save_password(request: HttpRequest, person: Caller) -> HttpResponse:
-    form = _password_form(request, request.POST)
-    if not form.is_valid():
-        return settings_page(request, person, password_form=form)
     user = _user(request)
-    preferences.set_password(user, form.cleaned_data["new_password1"], by=person)
+    form = passwords.form(request, user, request.POST)
+    if not form.is_valid():
+        messages.error(request, "Your password is not changed.")
+        return settings_page(request, person, password_form=form)
+    password = form.cleaned_data["new_password1"]
+    preferences.set_password(user, password, by=person, knew_the_old="old_password" in form.fields)
+    passwords.end_reset(request)
     update_session_auth_hash(request, user)
     messages.success(request, "Your password is saved, and your other browsers are signed out.")
     return redirect("settings")
@@ -113,13 +131,3 @@ def save_password(request: HttpRequest, person: Caller) -> HttpResponse:
 def _user(request: HttpRequest) -> User:
     assert isinstance(request.user, User)
     return request.user
-
-
-def _password_form(request: HttpRequest, data: Any = None) -> SetPasswordForm:
-    user = _user(request)
-    form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
-    form = form_class(user, data)
-    for field in form.fields.values():
-        field.widget.attrs.pop("autofocus", None)
-        field.help_text = ""
-    return form

@@ -18,8 +18,13 @@ def issue(owner: User | Agent, name: str = "") -> str:
     is_agent = isinstance(owner, Agent)
     secret = ("eka_" if is_agent else "eku_") + secrets.token_hex(24)
     party = {"agent": owner} if is_agent else {"user": owner}
-    ApiKey.objects.create(**party, name=name, prefix=secret[:10], digest=_digest(secret))
+    ApiKey.objects.create(**party, name=name, prefix=prefix(secret), digest=_digest(secret))
     return secret
+
+
+def prefix(secret: str) -> str:
+    """The part that lists show, to tell keys apart."""
+    return secret[:10]
 
 
 @transaction.atomic

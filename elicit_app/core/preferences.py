@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -32,6 +33,10 @@ def set_account_address(person: Caller, address: str) -> None:
     User.objects.filter(pk=person.user_id or 0).update(email=address)
 
 
-def set_password(user: User, password: str, *, by: Caller) -> None:
+def set_password(user: User, password: str, *, by: Caller, knew_the_old: bool) -> None:
+    """It goes in their History, beside any link that staff made for them."""
     user.set_password(password)
-    people.update(user, ["password"], by=by)
+    note = "Changed their password." if knew_the_old else "Set a password without giving an old one."
+    with transaction.atomic():
+        people.update(user, ["password"], by=by)
+        LogEntry.objects.log_actions(user.pk, [user], CHANGE, note)

@@ -56,8 +56,12 @@ def json_response(error: ElicitError) -> HttpResponse:
     return _with_headers(JsonResponse(error.body(), status=error.status), error)
 
 
+def wants_page(request: HttpRequest) -> bool:
+    return not request.path.startswith("/api/") and "text/html" in request.headers.get("Accept", "")
+
+
 def response(request: HttpRequest, error: ElicitError) -> HttpResponse:
-    if request.path.startswith("/api/") or "text/html" not in request.headers.get("Accept", ""):
+    if not wants_page(request):
         return json_response(error)
     page = render_to_string("elicit/error.html", {"error": error, "heading": _heading(error.status)})
     return _with_headers(HttpResponse(page, status=error.status), error)

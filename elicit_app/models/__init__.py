@@ -5,6 +5,7 @@ from elicit_app.models.deliveries import Delivery, Lease
 from elicit_app.models.elicitations import Elicitation, Participant, Template
 from elicit_app.models.events import Event
 from elicit_app.models.statistics import Tally, TallyMark
+from elicit_app.models.submissions import Submission
 
 __all__ = [
     "Agent",
@@ -22,6 +23,7 @@ __all__ = [
     "Profile",
     "SignInAttempt",
     "Step",
+    "Submission",
     "Tally",
     "TallyMark",
     "Template",

@@ -4,11 +4,13 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from elicit_app.chat.access import signed_in
 from elicit_app.chat.preferences import settings_page
 from elicit_app.core import contacts, linking
 from elicit_app.core.caller import Caller
+from elicit_app.http import once
 from elicit_app.integrations.telegram import NAME, api
 from elicit_app.integrations.telegram.models import TelegramBot
 from elicit_app.protocol.errors import NotFound
@@ -20,10 +22,11 @@ def link(request: HttpRequest, person: Caller) -> HttpResponse:
         raise NotFound("Telegram is not set up on this server.")
     if contacts.of(person, NAME):
         return redirect("settings")
+    told = "That was sent twice, and made one code, which cannot be shown again. “Link Telegram” replaces it."
+    once.shows_secret(request, repeat_goes_to=reverse("settings"), repeat_is_told=told)
     return settings_page(
         request,
         person,
-        top_panel="telegram/invitation.html",
         bot=TelegramBot.objects.filter(pk=api.bot_id()).first(),
         code=linking.new_code(person, NAME),
         minutes=linking.CODE_MINUTES,
