@@ -24,6 +24,7 @@ _HOLDS_BACK = _set(
     "annulla annuleren avbryt anuluj отмена отменить 取消 キャンセル 취소"
 )
 _HOLDING_PHRASES = re.compile(r"no-|(?:do nothing|roll back|go back|maybe later|ask me)\b|不")
+_STOP_SIGNS = tuple("👎❌❎🚫⛔🛑✋🙅✖✗✘")
 _WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
 # Emoji and Markdown, then "A)", "Option 2:" or "(Recommended)".
 _PREAMBLE = re.compile(r"[\W_]*(?::\w+:\W*)?(?:(?:(?:option )?\w[.):\]]|recommended[):\]])[\W_]+)?")
@@ -43,7 +44,7 @@ def words(text: str) -> list[str]:
 
 
 def is_just(label: str, word: str) -> bool:
-    return [one for one in _WORD.findall(_folded(label)) if one != "recommended"] == [word]
+    return _all_words(label) == [word]
 
 
 def yes_and_no(options: list[Option]) -> tuple[list[Option], list[Option]]:
@@ -59,14 +60,15 @@ def yes_and_no(options: list[Option]) -> tuple[list[Option], list[Option]]:
 
 
 def is_negated(label: str) -> bool:
-    clause, whole = words(label), _WORD.findall(_folded(label))
+    clause, whole = words(label), _all_words(label)
     return _opens_with(label, _NO) or bool(_NEGATIONS.intersection(clause)) or whole[-1:] == ["no"]
 
 
 def holds_back(label: str) -> bool:
     """Whether it may well be the answer "no" in other words."""
     is_phrase = _HOLDING_PHRASES.match(" ".join(words(label)))
-    return is_negated(label) or _opens_with(label, _HOLDS_BACK) or bool(is_phrase)
+    has_sign = label.lstrip(" *_`[").startswith(_STOP_SIGNS)
+    return has_sign or is_negated(label) or _opens_with(label, _HOLDS_BACK) or bool(is_phrase)
 
 
 def is_refusal(option: Option) -> bool:
@@ -81,8 +83,8 @@ def is_foreign(label: str) -> bool:
 
 
 def proposals(question: str) -> list[list[str]]:
-    """The words of what each closing sentence asks to do: "Shall I keep them?" gives "keep them"."""
-    sentences = re.split(r"(?<=[.!?:])\s+|\n", question[-_READ:])
+    """What its first and last sentences ask to do: "Shall I keep them?" gives "keep them"."""
+    sentences = re.split(r"(?<=[.!?:])\s+|\n", f"{question[:_READ]}\n{question[-_READ:]}")
     asked = [" ".join(_WORD.findall(_folded(one))) for one in sentences if "?" in one]
     return [_LEAD_IN.sub("", one).split() for one in asked if " or " not in one]
 
@@ -102,6 +104,10 @@ def numbers(label: str) -> set[str]:
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text[:_READ]).casefold().replace("’", "'")
+
+
+def _all_words(label: str) -> list[str]:
+    return [one for one in _WORD.findall(_folded(label)) if one != "recommended"]
 
 
 def _opens_with(label: str, known: frozenset[str]) -> bool:
