@@ -23,10 +23,10 @@ def inbox(parser: ArgumentParser) -> Command:
 
         client = arguments.person("terminal")
         prompter = prompts.Lines()
-        if sys.stdin.isatty() and output.is_terminal():
-            from elicit_app.cli.inbox.keyboard import Keyboard
+        if sys.stdin.isatty():
+            from elicit_app.cli.inbox import keyboard, typeahead
 
-            prompter = Keyboard()
+            prompter = keyboard.Keyboard() if output.is_terminal() else typeahead.TypedLines()
         questions = map(client.get, args.ids) if args.ids else _unseen(client, watch=args.watch)
         if interview.answer_all(client, prompter, questions):
             left = len(client.inbox())

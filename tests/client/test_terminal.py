@@ -15,10 +15,10 @@ UP, DOWN, ENTER, ESC = "\x1b[A", "\x1b[B", "\r", "\x1b"
 
 
 class Terminal:
-    def __init__(self, world, arguments):
+    def __init__(self, world, arguments, **redirected):
         self.master, slave = pty.openpty()
         settings = {"ELICIT_USER_KEY": world.user_key, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-        streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave) | redirected
         self.process = subprocess.Popen(
             [*ELICIT, *arguments], cwd=ROOT, env=world.environment(**settings), **streams
         )
@@ -43,7 +43,7 @@ class Terminal:
 @pytest.fixture
 def terminal(world):
     opened = []
-    yield lambda *arguments: opened.append(Terminal(world, arguments)) or opened[-1]
+    yield lambda *arguments, **streams: opened.append(Terminal(world, arguments, **streams)) or opened[-1]
     for one in opened:
         one.process.kill()
         one.process.wait()

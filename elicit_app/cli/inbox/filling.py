@@ -12,7 +12,7 @@ from elicit_app.cli import output
 from elicit_app.cli.inbox import cards
 from elicit_app.cli.inbox.prompts import Back, Entry, Picks, Prompt
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.errors import ElicitError, Invalid
 from elicit_app.schema import short_replies
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
@@ -33,10 +33,14 @@ def fits_a_terminal(form: Field) -> bool:
 
 
 class Filler:
-    def __init__(self, schema: JSONObject, card: Card, ask: Callable[[Prompt], str]) -> None:
+    def __init__(
+        self, schema: JSONObject, card: Card, ask: Callable[[Prompt], str], *, message: str, is_script: bool
+    ) -> None:
         self.schema = schema
         self.form = card.form
         self._ask = ask
+        self._message = message
+        self._is_script = is_script
         self.two_step = card.two_step
         self._described = {one.control.name: one for one in _all_inputs(card.inputs)}
         self.posted = untouched(card.form)
@@ -45,7 +49,9 @@ class Filler:
         self._is_inside_option = False
 
     def ask(self, prompt: Prompt) -> str:
-        return self._ask(prompt._replace(can_go_back=self._is_inside_option))
+        # An answer of several fields is shown again before it is sent.
+        runs_on = prompt.takes_typeahead or len(self.asked) > 1
+        return self._ask(prompt._replace(can_go_back=self._is_inside_option, takes_typeahead=runs_on))
 
     def _title(self, field: Field, *notes: str) -> str:
         return cards.title(self._described[field.name], *notes)
@@ -126,7 +132,7 @@ class Filler:
         """Each row that it holds is offered for editing, then more are taken until a blank one."""
         output.out(self._title(field, "one on each line; a blank line ends it"))
         rows = [self.ask(Prompt(f"{number}.", default=text)) for number, text in enumerate(held, 1)]
-        while (text := self.ask(Prompt(f"{len(rows) + 1}."))).strip():
+        while (text := self.ask(Prompt(f"{len(rows) + 1}.", takes_typeahead=True))).strip():
             rows += text.split("\n")
         return list(filter(str.strip, rows))
 
@@ -147,20 +153,42 @@ class Filler:
         )
         how_many = "numbers" if prompt.many else "one number"
         advice = f"{how_many} from 1 to {len(entries)}" if numbered else "an option as it is written"
-        while (picks := _named(field, reply := self.ask(prompt))) is None:
+        while (picks := self._read_picks(field, reply := self.ask(prompt))) is None:
             self._refuse(field, reply.strip(), f"Reply with {advice}.")
         return picks + [option for option in field.options if is_ranking and option not in picks]
 
+    def _read_picks(self, field: Field, reply: str) -> list[Option] | None:
+        picks = _named(field, reply)
+        if not picks or isinstance(reply, Picks) or (self._is_script and picks[0].label == reply.strip()):
+            return picks
+        # A label such as "Go" is a short reply as well, which may mean another option.
+        return None if isinstance(self._read_short(field, reply), short_replies.Ambiguous) else picks
+
     def _refuse(self, field: Field, reply: str, reason: str) -> None:
         """Say why a reply is no pick, unless it is a short reply to the whole question."""
-        try:
-            if field is short_replies.subject(self.form) and (
-                short := short_replies.read(self.schema, self.form, reply, two_step=self.two_step)
-            ):
+        match self._read_short(field, reply):
+            case short_replies.Reply() as short:
                 raise ShortReply(short)
+            case short_replies.Ambiguous() as error if self._is_script:
+                # To ask again would take the next line, which is meant for something else.
+                raise ElicitError(f"{error.message} That question is still waiting.")
+            case short_replies.Ambiguous() as error:
+                reason = f"{error.message} /decline refuses the question."
+            case Invalid() as error:
+                reason = error.message
+        output.out(f"! {output.one_line(reason)}")
+
+    def _read_short(self, field: Field, reply: str) -> short_replies.Reply | Invalid | None:
+        """What it is as a short reply, or why it cannot be used."""
+        try:
+            short_replies.by_number(field, reply.strip())
+            if field is not short_replies.subject(self.form):
+                return None
+            return short_replies.read(
+                self.schema, self.form, reply, two_step=self.two_step, message=self._message
+            )
         except Invalid as error:
-            reason = error.message
-        output.out(f"! {reason}")
+            return error
 
 
 def _all_inputs(inputs: Iterable[Input]) -> Iterator[Input]:

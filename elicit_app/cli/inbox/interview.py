@@ -57,7 +57,13 @@ class _Interview:
 
     def run(self) -> None:
         """If the card changes meanwhile it is shown again, and what was entered is offered again."""
-        filler = Filler(self.schema, self.card, self._ask)
+        filler = Filler(
+            self.schema,
+            self.card,
+            self._ask,
+            message=self.question.message,
+            is_script=self.prompter.is_script,
+        )
         while self._show():
             try:
                 self._answer(filler)
@@ -123,6 +129,7 @@ class _Interview:
         while (reply := " ".join(self._ask(prompt).lower().split())) != words.lower():
             if _short_action(reply) is Action.DECLINE:
                 self._send(Action.DECLINE)
+            output.out(f'! Nothing was sent. Only the words "{words}" go on.')
 
     def _choose(self, title: str, labels: list[str]) -> str:
         names = {name: label for n, label in enumerate(labels, 1) for name in (str(n), label.lower())}
@@ -194,7 +201,10 @@ class _Interview:
                     revision=self.card.revision,
                 )
             except (Unreachable, Unavailable) as error:
-                self.prompter.ask(Prompt(f"! {error.message} Enter sends your reply again; Ctrl-C gives up."))
+                again = Prompt(f"! {error.message} Enter sends your reply again; Ctrl-C gives up.")
+                # An "n" here must not send the yes that failed.
+                while self._ask(again).strip():
+                    output.out("! Nothing was sent. Only Enter on its own sends your reply again.")
                 continue
             output.out(
                 f"Counted: {done.approvals} of {done.quorum}." if done.pending else f"{done.status.title()}."

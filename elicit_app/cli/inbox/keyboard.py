@@ -1,39 +1,25 @@
 """Prompts on a terminal. A reply is typed, or picked with the arrows, Space and Enter."""
 
 import shutil
-import time
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.application import get_app
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.input import create_input
-from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
 from elicit_app.cli import output
-from elicit_app.cli.inbox.prompts import Back, Lines, Picks, Prompt, listing
+from elicit_app.cli.inbox.prompts import Back, Picks, Prompt, listing
+from elicit_app.cli.inbox.typeahead import TypedLines
 
-_QUIET_SECONDS = 0.5
 _QUIET = "fg:ansibrightblack"
 
 
-class Keyboard(Lines):
-    def __init__(self) -> None:
-        self.input = create_input()
-
-    def begin(self) -> None:
-        """Drop keys until all is quiet: a doubled or held Enter must not answer an unread question."""
-        clear_typeahead(self.input)
-        with self.input.raw_mode():
-            while True:
-                time.sleep(_QUIET_SECONDS)
-                if not self.input.read_keys() + self.input.flush_keys():
-                    return
-
+class Keyboard(TypedLines):
     def ask(self, prompt: Prompt) -> str:
         output.out(prompt.title)
         menu = _Menu(prompt)
+        menu.holds_enter = self.settle(prompt)
         session: PromptSession[str] = PromptSession(
             menu.draw, key_bindings=menu.keys(), input=self.input, erase_when_done=True
         )
@@ -52,6 +38,9 @@ class _Menu:
         self.ticked = list(chosen) if prompt.many else []
         self.cursor = chosen[0] if chosen else -1 if prompt.optional and not prompt.many else 0
         self.armed = False
+        # After dropped keys: the Enter that ends a dropped "n" must not send what the prompt starts with.
+        self.holds_enter = False
+        self.notice = ""
         columns, lines = shutil.get_terminal_size()
         self.width, self.height = columns - 12, max(3, lines - 8)
         rows = [line for entry in prompt.entries for line in (entry.label, *entry.details)]
@@ -61,7 +50,8 @@ class _Menu:
             output.out(listing(prompt) + "\n")
 
     def disarm(self) -> None:
-        self.armed = False
+        self.armed = self.holds_enter = False
+        self.notice = ""
 
     def draw(self) -> StyleAndTextTuples:
         entries = self.prompt.entries
@@ -76,6 +66,8 @@ class _Menu:
             parts += [(_QUIET, f"       {output.safe(line)}\n") for line in entry.details if self.whole]
         if len(entries) > self.height:
             parts.append((_QUIET, f"  ({len(entries)} in all)\n"))
+        if self.notice:
+            parts.append(("bold", f"{self.notice}\n"))
         if self.armed:
             return [*parts, ("bold fg:ansired", "Press Esc again to cancel this question.\n"), ("", "> ")]
         moves = "Up/Down move, Space ticks" if self.prompt.many else "Up/Down move"
@@ -108,6 +100,15 @@ class _Menu:
         def send(event: KeyPressEvent) -> None:
             picked = self.ticked if self.prompt.many else [self.cursor] * (self.cursor >= 0)
             event.app.exit(result=Picks.of(self.prompt.entries, picked, numbered=self.prompt.numbered))
+
+        @keys.add("enter", filter=Condition(lambda: self.holds_enter))
+        def hold(event: KeyPressEvent) -> None:
+            self.notice = "! Ignored that Enter too. Type your reply, or press Left or Right first."
+
+        @keys.add("left", filter=Condition(lambda: self.holds_enter))
+        @keys.add("right", filter=Condition(lambda: self.holds_enter))
+        def release(event: KeyPressEvent) -> None:
+            self.disarm()
 
         @keys.add("c-j", filter=Condition(lambda: count == 0))
         def new_line(event: KeyPressEvent) -> None:

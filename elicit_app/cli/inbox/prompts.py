@@ -43,6 +43,8 @@ class Prompt(NamedTuple):
     # False where labels are numbers, which positions would be taken for.
     numbered: bool = True
     can_go_back: bool = False
+    # True where the reply cannot send the answer, so a quick typist may run on from the prompt before.
+    takes_typeahead: bool = False
 
     def marker(self, place: int) -> str:
         return f"{place + 1}." if self.numbered else "-"
@@ -57,6 +59,9 @@ def listing(prompt: Prompt) -> str:
 
 class Lines:
     """Numbered prompts, for when there is no terminal."""
+
+    # Its lines were written beforehand, so none of them can be a reply to a refusal.
+    is_script = True
 
     def begin(self) -> None:
         """Called before each question is shown."""
