@@ -12,6 +12,7 @@ from standardwebhooks import Webhook
 from elicit_app.protocol import builders, jsontext
 from tests.integrations.outbox import deliveries, link, make_due, pages, settled, signing_secret
 from tests.integrations.telegram.bot_api import BotAPI
+from tests.integrations.telegram.test_telegram import a_minute_passes
 from tests.support.browser import card
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION, World
@@ -117,12 +118,16 @@ def test_two_processes_have_one_poller_and_send_each_thing_once(start_server, ow
     phone = link(there, own_bot)
     questions = [world.ask(schema=CONFIRMATION, callback_url=hook.url) for world in (here, there) * 8]
     messages = [phone.find(question["id"]) for question in questions]
-    for message in messages[1:]:
-        phone.press(message, "Confirm")
+    a_minute_passes(here)
+    # In one batch, as after an outage: a tap that follows a closing so closely would be taken for a slip.
+    with own_bot.lock:
+        for message in messages[1:]:
+            phone.press(message, "Confirm")
     for question in questions[1:]:
         settled(there, question, "sent", channel="webhook")
 
     first.stop()
+    a_minute_passes(there)
     phone.tap(messages[0], "Confirm")
     settled(there, questions[0], "sent", channel="webhook")
     assert sorted(call.data["id"] for call in hook.calls) == sorted(question["id"] for question in questions)

@@ -38,6 +38,7 @@ class Controls(NamedTuple):
 
 
 _DECLINE, _CANCEL = Button("Decline", "decline"), Button("Cancel", "cancel")
+_COUNTED = Button("✓ Counted", "counted")
 
 
 def read(data: str) -> Press | None:
@@ -50,10 +51,17 @@ def mask(places: Iterable[int]) -> int:
 
 
 def controls(offer: Offer, shown: TelegramMessage, reader: str) -> Controls:
-    card = offer.card
-    votes = card.votes.votes if card.votes else ()
+    votes = offer.card.votes.votes if offer.card.votes else ()
     if any(vote.person == reader and vote.is_approval and vote.counts for vote in votes):
-        return Controls("<b>Yours is counted.</b>", [[_DECLINE]])
+        # The grid stays, so that a second tap on the approving button cannot land on Decline.
+        rows = _open_controls(offer, shown).rows or [[_DECLINE]]
+        spent = [[one if one in (_DECLINE, _CANCEL) else _COUNTED for one in row] for row in rows]
+        return Controls("<b>Yours is counted.</b>", spent)
+    return _open_controls(offer, shown)
+
+
+def _open_controls(offer: Offer, shown: TelegramMessage) -> Controls:
+    card = offer.card
     if offer.kind == "link":
         return Controls("<i>This one cannot be shown whole here. Open it to answer:</i>", [])
     ticks = mask(shown.picks)
@@ -62,8 +70,8 @@ def controls(offer: Offer, shown: TelegramMessage, reader: str) -> Controls:
     # Both steps have the same grid, and the approving button has a row of its own, which is locked in the
     # first. So a doubled or late tap on any other button cannot land on it.
     if not shown.is_armed_at(card.revision):
-        hint, rows = _first_step(offer, shown, Button("I understand", "arm", ticks))
-        return Controls(hint, [*rows, [Button(f"🔒 {card.accept_label}", "locked")]])
+        _, rows = _first_step(offer, shown, Button("I understand", "arm", ticks))
+        return Controls(_first_hint(offer), [*rows, [Button(f"🔒 {card.accept_label}", "locked")]])
     _, rows = _first_step(offer, shown, Button("Back", "back"))
     label = f"🚨 {card.accept_label}" if card.danger else card.accept_label
     return Controls(_last_hint(offer, shown), [*rows, [Button(label, "go", ticks)]])
@@ -83,6 +91,14 @@ def _first_step(offer: Offer, shown: TelegramMessage, onward: Button) -> Control
     picks = [Button(_label(offer, place), "pick", place) for place in offer.labels]
     hint = "<i>Or reply to this message with your own answer.</i>" if offer.own_words else ""
     return Controls(hint, [*_grid(picks), refusals])
+
+
+def _first_hint(offer: Offer) -> str:
+    """As many lines as the last hint has, so that the buttons stay where they are."""
+    hint = "<i>First of two steps.</i>"
+    if not offer.labels:
+        return hint
+    return f"{hint}\n<i>{'Tick all that apply' if offer.kind == 'multi' else 'Pick an option'}.</i>"
 
 
 def _last_hint(offer: Offer, shown: TelegramMessage) -> str:

@@ -33,6 +33,8 @@ class TelegramMessage(models.Model):
     bot_id = models.BigIntegerField()
     chat_id = models.BigIntegerField()
     message_id = models.BigIntegerField()
+    # Unknown if the server was killed between sending it and recording that.
+    sent_at = models.DateTimeField(null=True)
     is_prompt = models.BooleanField(default=False)
     # The indexes of the ticked options, and whether the first of two steps is taken.
     picks = JSONText(default=list)
@@ -51,6 +53,10 @@ class TelegramMessage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.chat_id}/{self.message_id}"
+
+    @property
+    def arrived_at(self) -> datetime:
+        return self.sent_at or self.elicitation.created_at
 
     def arm(self, revision: int) -> None:
         self.is_armed, self.armed_revision = True, revision

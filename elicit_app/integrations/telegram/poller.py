@@ -4,7 +4,7 @@ import asyncio
 import html
 import logging
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -60,8 +60,9 @@ class Poller:
         kinds = ["message", "callback_query"]
         updates = await api.call("getUpdates", offset=offset, timeout=_WAIT_SECONDS, allowed_updates=kinds)
         self._trouble = ""
+        fetched_at = timezone.now()
         for update in updates:
-            said = await pool.run(consume, bot, update)
+            said = await pool.run(consume, bot, update, fetched_at)
             task = asyncio.create_task(_acknowledge(update, said))
             self._courtesies.add(task)
             task.add_done_callback(self._courtesies.discard)
@@ -73,7 +74,7 @@ def _store_bot(username: str) -> TelegramBot:
     return TelegramBot.objects.update_or_create(pk=api.bot_id(), defaults={"username": username})[0]
 
 
-def consume(bot: TelegramBot, update: JSONObject) -> str:
+def consume(bot: TelegramBot, update: JSONObject, fetched_at: datetime | None = None) -> str:
     """Act on an update and move the offset past it, both or neither. Gives what to say back at once."""
     now = timezone.now()
     with transaction.atomic():
@@ -82,7 +83,7 @@ def consume(bot: TelegramBot, update: JSONObject) -> str:
             raise leases.Lost(_LEASE)
         try:
             with transaction.atomic():
-                said = _act(update)
+                said = _act(update, fetched_at or now)
         except ElicitError as error:
             said = error.message
         except pool.DATABASE_FAULTS:
@@ -95,9 +96,10 @@ def consume(bot: TelegramBot, update: JSONObject) -> str:
     return said
 
 
-def _act(update: JSONObject) -> str:
+def _act(update: JSONObject, fetched_at: datetime) -> str:
     if tap := update.get("callback_query"):
-        return taps.handle(tap)
+        # A tap carries no time, but it was made before it was fetched.
+        return taps.handle(tap, fetched_at)
     message = update.get("message")
     return replies.handle(message) if message and message["chat"]["type"] == "private" else ""
 

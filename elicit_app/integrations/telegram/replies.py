@@ -1,26 +1,21 @@
 """What a person types: a command, an answer, a short reply, or a question back to the agent."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
-
-from django.db.models import Min, Q
 
 from elicit_app.core import answering, messages, outbox
 from elicit_app.core.caller import Caller
 from elicit_app.integrations import wording
-from elicit_app.integrations.telegram import NAME, accounts, acting, api, drawing, queueing
+from elicit_app.integrations.telegram import accounts, acting, aim, api, drawing, queueing
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.integrations.telegram.offer import Offer
-from elicit_app.models import Delivery
 from elicit_app.protocol import Action, JSONObject, jsontext
 from elicit_app.protocol.errors import Conflict, ElicitError
 from elicit_app.schema import short_replies
 
 # Only these: an answer may well begin with a slash.
 _COMMAND = re.compile(r"/(start|help|unlink|cancel|decline)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.IGNORECASE)
-# A person may still be answering a question that closed this recently.
-_JUST_CLOSED = timedelta(minutes=1)
 
 _HELP = (
     "Tap a button, or reply to a question's message:\n"
@@ -30,7 +25,6 @@ _HELP = (
     "/unlink stops questions from coming here."
 )
 _NOT_LINKED = "This account is not linked. Open Settings in Elicit, and choose Link Telegram."
-_WHICH = "Nothing was sent. Reply to the message of the question that you mean."
 
 
 def handle(message: JSONObject) -> str:
@@ -65,16 +59,20 @@ def _answer(person: Caller, message: JSONObject, command: str, reason: str) -> s
     known = TelegramMessage.objects.filter(bot_id=api.bot_id(), chat_id=message["chat"]["id"])
     if quoted := message.get("reply_to_message"):
         message_id = quoted["message_id"]
-        question_id = known.filter(message_id=message_id).values_list("elicitation", flat=True).first()
+        row = known.filter(message_id=message_id).first()
+        if row and row.is_prompt:
+            aim.check_forced(person, row, typed_at, text)
+        question_id = row.elicitation_id if row else None
         if not question_id and quoted.get("from", {}).get("id") == api.bot_id():
             question_id = drawing.question_in(quoted.get("text", ""))
     else:
         last = known.filter(message_id__lt=message["message_id"]).order_by("message_id").last()
-        if last is None or _has_rival(person, last, typed_at) or _has_talk_since(last):
-            return _WHICH
+        if last is None:
+            return aim.WHICH
+        aim.check_bare(person, last, typed_at)
         question_id, message_id = last.elicitation_id, last.message_id
     if not question_id:
-        return _WHICH
+        return aim.WHICH
     place = {"chat_id": message["chat"]["id"], "message_id": message_id}
     act = (
         partial(_refuse, person, typed_at, Action(command), reason)
@@ -83,34 +81,6 @@ def _answer(person: Caller, message: JSONObject, command: str, reason: str) -> s
     )
     is_prompt = (quoted or {}).get("text", "").startswith(drawing.PROMPTS)
     return acting.on_message(person, question_id, place, act, is_prompt=is_prompt)
-
-
-def _has_rival(person: Caller, last: TelegramMessage, typed_at: datetime) -> bool:
-    """Whether a message that quotes nothing could be meant for another question than the last one."""
-    just_closed = Q(elicitation__closed_at__gt=typed_at - _JUST_CLOSED) & ~Q(
-        elicitation__responded_by=person.user_id, elicitation__channel=NAME
-    )
-    in_mind = Q(elicitation__closed_at=None) | just_closed
-    shown = TelegramMessage.objects.filter(in_mind, user=person.user_id or 0)
-    on_its_way = Delivery.objects.filter(
-        in_mind,
-        user=person.user_id,
-        channel=NAME,
-        kind=Delivery.Kind.NOTICE,
-        due_at__isnull=False,
-        attempts__gt=0,
-    )
-    return any(rows.exclude(elicitation=last.elicitation_id).exists() for rows in (shown, on_its_way))
-
-
-def _has_talk_since(last: TelegramMessage) -> bool:
-    """Whether an "ok" that quotes nothing could be meant for something said after the question."""
-    question = last.elicitation
-    theirs = Delivery.objects.filter(user=last.user_id, channel=NAME)
-    sendings = theirs.filter(kind=Delivery.Kind.NOTICE, elicitation=question)
-    shown_at = sendings.aggregate(at=Min("finished_at"))["at"] or question.created_at
-    later = Q(due_at__isnull=False) | Q(finished_at__gt=shown_at)
-    return bool(question.revision) or theirs.filter(later, kind=Delivery.Kind.NOTE).exists()
 
 
 def _revision_read(shown: TelegramMessage, typed_at: datetime) -> int:
@@ -138,7 +108,9 @@ def _read(
     if offer.kind == "link":
         raise Conflict("This question cannot be answered here. Open its link, or send /decline.")
     try:
-        reply = short_replies.read(question.schema, offer.card.form, text, two_step=offer.card.two_step)
+        reply = short_replies.read(
+            question.schema, offer.card.form, text, two_step=offer.card.two_step, message=question.message
+        )
     except short_replies.NoSuchOption:
         if not offer.own_words:
             raise
@@ -147,7 +119,7 @@ def _read(
     if reply:
         respond(reply.action, content=reply.content)
     elif not is_quoting:
-        return _WHICH
+        return aim.WHICH
     elif offer.kind == "typed" or offer.own_words:
         respond(Action.ACCEPT, content=offer.typed(text))
     else:

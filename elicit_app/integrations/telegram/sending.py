@@ -90,7 +90,7 @@ def _unsent(delivery: Delivery) -> list[tuple[TelegramMessage, JSONObject]]:
 
 
 def _record(row: TelegramMessage, message_id: int) -> None:
-    row.message_id = message_id
+    row.message_id, row.sent_at = message_id, timezone.now()
     with events.writing(row.elicitation.chat_id):
         # A quick tap may have recorded it already.
         TelegramMessage.objects.bulk_create([row], ignore_conflicts=True)

@@ -1,13 +1,12 @@
 """A press of a button. Its data comes from the person's device, so nothing in it is trusted."""
 
+from datetime import datetime
 from functools import partial
-
-from django.utils import timezone
 
 from elicit_app.core import answering, policy
 from elicit_app.core.caller import Caller
-from elicit_app.integrations.telegram import accounts, acting, buttons
-from elicit_app.integrations.telegram.models import TelegramMessage
+from elicit_app.integrations.telegram import accounts, acting, aim, buttons
+from elicit_app.integrations.telegram.models import READING_TIME, TelegramMessage
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.protocol import Action, JSONObject
 from elicit_app.protocol.errors import Conflict, Forbidden
@@ -15,7 +14,7 @@ from elicit_app.protocol.errors import Conflict, Forbidden
 _STALE = "That button is out of date. Look at the message again."
 
 
-def handle(tap: JSONObject) -> str:
+def handle(tap: JSONObject, tapped_at: datetime) -> str:
     """Gives what to show in an alert, if anything."""
     message, account_id = tap.get("message"), tap["from"]["id"]
     person = accounts.person(account_id)
@@ -24,21 +23,29 @@ def handle(tap: JSONObject) -> str:
     if not (press := buttons.read(tap.get("data", ""))):
         raise Conflict(_STALE)
     place = {"chat_id": account_id, "message_id": message["message_id"]}
-    return acting.on_message(person, press.question_id, place, partial(_press, person, press))
+    return acting.on_message(person, press.question_id, place, partial(_press, person, press, tapped_at))
 
 
-def _press(person: Caller, press: buttons.Press, offer: Offer, shown: TelegramMessage) -> str:
+def _press(
+    person: Caller, press: buttons.Press, tapped_at: datetime, offer: Offer, shown: TelegramMessage
+) -> str:
     verb, number, two_step = press.verb, press.number, offer.card.two_step
     # A finger that was on its way to the old button lands on the new one.
-    revision = min(press.revision, shown.revision_read_by(timezone.now()))
+    revision = min(press.revision, shown.revision_read_by(tapped_at))
     is_armed = shown.is_armed_at(revision)
     respond = partial(answering.respond, offer.question, by=person, revision=revision, understood=is_armed)
     is_one_pick = offer.kind in ("boolean", "choice")
     # A button that confirms carries the ticks that were on screen with it.
     is_as_seen = offer.kind != "link" and number == buttons.mask(shown.picks)
+    aim.check_tap(shown, tapped_at)
     if verb in ("pick", "arm", "go"):
         policy.require_current(offer.question, revision)
+    said = ""
     match verb:
+        case "decline" | "cancel" if _has_just_approved(person, offer, tapped_at):
+            raise Conflict("Your approval was just counted, so this tap was ignored. To refuse, tap again.")
+        case "counted":
+            raise Conflict("Your approval is counted already.")
         case "decline" | "cancel":
             respond(Action(verb))
         case "on" | "off" if offer.kind == "multi" and number in offer.labels:
@@ -56,9 +63,17 @@ def _press(person: Caller, press: buttons.Press, offer: Offer, shown: TelegramMe
             raise Conflict(f"This takes two steps. {first} first.")
         case "back":
             shown.is_armed = False
+            # It is where "I understand" was, so it may be the second half of a double tap.
+            said = "Back at the first step. Nothing was sent."
         case "go" if is_as_seen and (is_armed if two_step else not is_one_pick):
             respond(Action.ACCEPT, content=offer.picked(shown.picks))
         case _:
             raise Conflict(_STALE)
     shown.save(update_fields=["picks", "is_armed", "armed_revision"])
-    return ""
+    return said
+
+
+def _has_just_approved(person: Caller, offer: Offer, tapped_at: datetime) -> bool:
+    """The vote adds a line to the message, which can move Decline to where the finger is."""
+    mine = policy.counted_votes(offer.question).filter(user=person.user_id, vote=Action.ACCEPT)
+    return mine.filter(voted_at__gt=tapped_at - READING_TIME).exists()

@@ -56,6 +56,7 @@ def parse(text, parse_mode="HTML", reply_markup=None, **ignored):
         "text": html.unescape(bare),
         "html": text,
         "buttons": {button["text"]: button["callback_data"] for button in buttons},
+        "grid": [[button["text"] for button in row] for row in markup.get("inline_keyboard", ())],
         "forces_reply": bool(markup.get("force_reply")),
     }
 
@@ -70,7 +71,7 @@ class BotAPI(Loopback):
         # For a method, a function that runs once it has taken effect, before its reply.
         self.after = {}
         self.ids = itertools.count(5000)
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
         self._poll = None
         super().__init__()
 
@@ -123,7 +124,8 @@ class BotAPI(Loopback):
                 raise ConnectionError
             if is_displaced:
                 raise Refusal(409, "Conflict: terminated by other getUpdates request")
-        return self.updates[:100]
+        with self.lock:
+            return self.updates[:100]
 
     def sendMessage(self, request, chat_id, **content):
         message = {"message_id": next(self.ids), "from": BOT, **parse(**content)}

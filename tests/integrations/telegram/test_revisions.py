@@ -7,7 +7,7 @@ import pytest
 from elicit_app.protocol import builders
 from tests.integrations.outbox import deliveries, make_due, pages, settled
 from tests.integrations.telegram.bot_api import Refusal
-from tests.integrations.telegram.test_telegram import outcome, says, shown
+from tests.integrations.telegram.test_telegram import a_minute_passes, outcome, says, shown
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION
 
@@ -163,6 +163,7 @@ def test_a_button_of_the_first_release_works_unless_there_is_a_thread_that_it_di
     corrected, card = shown(world, phone, schema=CONFIRMATION)
     world.say("And production", about=corrected["id"])
     redrawn(world, corrected)
+    a_minute_passes(world)
     assert CHANGED in phone.tap(card, data=f"{corrected['id']} go 0")
     assert phone.tap(card, data=f"{corrected['id']} decline") == ""
 

@@ -7,7 +7,7 @@ from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.protocol import builders
 from tests.integrations.telegram.test_drawing import drawn, offer
 from tests.integrations.telegram.test_revisions import redrawn
-from tests.integrations.telegram.test_telegram import outcome, shown
+from tests.integrations.telegram.test_telegram import a_minute_passes, outcome, shown
 from tests.support.world import CONFIRMATION
 
 SIZES = builders.form({"size": builders.choice(["1", "2", "4", "8"], other=True)})
@@ -30,6 +30,7 @@ def test_the_agents_reply_arrives_and_an_ok_to_it_approves_nothing(world, phone)
     question, card = shown(world, phone, schema=CONFIRMATION)
     world.say("It has **12** <unmerged> commits", about=question["id"])
     reply = phone.find("wrote:\n\nIt has 12 <unmerged> commits")
+    a_minute_passes(world)
     phone.say("ok")
     phone.say("ok", reply)
     assert outcome(world, question) == ("PENDING", None)
@@ -42,6 +43,7 @@ def test_an_ok_after_a_note_of_the_bot_approves_nothing(world, phone):
     question, _ = shown(world, phone, schema=CONFIRMATION)
     phone.say("/help")
     phone.find("Tap a button")
+    a_minute_passes(world)
     phone.say("ok")
     assert outcome(world, question) == ("PENDING", None)
 

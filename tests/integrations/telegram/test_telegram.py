@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 
@@ -15,6 +16,18 @@ def shown(world, phone, message="Go ahead?", **fields):
     question = world.ask(message, **fields)
     settled(world, question, "sent", channel="telegram", kind="notice", user__username=world.user)
     return question, phone.find(question["id"])
+
+
+def a_minute_passes(world):
+    """For the messages that this person has, and for their votes and closed questions."""
+    world.server.django(
+        "from datetime import timedelta; from django.db.models import F\n"
+        "from elicit_app.integrations.telegram.models import TelegramMessage\n"
+        f"theirs, minute = {{'user__username': {world.user!r}}}, timedelta(minutes=1)\n"
+        "TelegramMessage.objects.filter(**theirs).update(sent_at=F('sent_at') - minute)\n"
+        "Participant.objects.filter(**theirs).update(voted_at=F('voted_at') - minute)\n"
+        f"Elicitation.objects.filter(chat={world.chat_id!r}).update(closed_at=F('closed_at') - minute)"
+    )
 
 
 def outcome(world, question):
@@ -163,6 +176,7 @@ def test_typed_answers_are_forced_replies(world, phone):
     phone.say("/etc/hosts\nn", card)
     assert outcome(world, path) == ("ACCEPTED", {"answer": "/etc/hosts\nn"})
     dropped, _ = shown(world, phone)
+    a_minute_passes(world)
     phone.say("/cancel", phone.find(dropped["id"], prompt=True))
     assert outcome(world, dropped) == ("CANCELLED", None)
 
@@ -170,18 +184,18 @@ def test_typed_answers_are_forced_replies(world, phone):
 def test_short_replies_need_no_quote_while_only_one_question_can_be_meant(world, phone):
     for text, region in (("y", "us"), ("2", "eu")):
         question, _ = shown(world, phone, schema=REGIONS)
-        phone.say(text)
+        phone.say(text, at=time.time() + 5)
         assert outcome(world, question) == ("ACCEPTED", {"region": region})
 
     (first, card), (second, _) = (shown(world, phone, schema=REGIONS) for _ in range(2))
-    phone.say("y")
+    phone.say("y", at=time.time() + 5)
     assert len(world.pending()) == 2
     phone.say("on the moon", card)
     assert outcome(world, first) == ("ACCEPTED", {"region": "on the moon"})
 
     # The "y" was typed for a question that was swapped for another at that moment.
     swapped, _ = shown(world, phone, schema=CONFIRMATION, replaces=second["id"])
-    phone.say("y")
+    phone.say("y", at=time.time() + 5)
     assert outcome(world, swapped) == ("PENDING", None)
 
 
