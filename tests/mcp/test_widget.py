@@ -140,3 +140,46 @@ def test_without_a_host_the_block_can_be_copied(show):
     press(widget.page, "Confirm")
     expect(widget.page.get_by_role("status")).to_contain_text("Copy it")
     assert widget.responses(widget.page.locator(".unsent").inner_text()) == {"boolean": "No"}
+
+
+def button(widget, name):
+    return widget.page.get_by_role("button", name=name, exact=True)
+
+
+def test_a_button_that_just_came_or_moved_sends_nothing_and_says_so(agent, tabs):
+    page = tabs.blank()
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    risky = field("confirm", consequences=[{"label": "Drops it", "severity": "irreversible"}])
+    widget = Widget(agent, page, definition(risky), HOST)
+
+    def is_ignored(name):
+        button(widget, name).click(force=True)
+        expect(page.get_by_role("status")).to_contain_text("Nothing was sent")
+        page.clock.run_for(1000)
+        return widget.sent() == []
+
+    assert is_ignored("Decline")
+    # The field's error pushes the buttons down.
+    press(page, "I understand")
+    assert is_ignored("Decline")
+    widget.pick("confirm", "Approve")
+    assert is_ignored("I understand")
+    first_step = button(widget, "I understand").bounding_box()
+    button(widget, "I understand").dblclick()
+    assert button(widget, "I understand").bounding_box() == first_step
+    assert is_ignored("Confirm")
+    press(page, "Confirm")
+    assert widget.responses() == {"confirm": "Approve"}
+
+
+def test_it_shows_that_it_is_sending_and_keeps_its_buttons_in_place(show):
+    slow = "window.sent = []; window.sendPrompt = (text) => new Promise((done) => sent.push(done)); 0"
+    widget = show(field("boolean", default="Yes"), host=slow)
+    place = button(widget, "Confirm").bounding_box()
+    button(widget, "Confirm").dblclick()
+    expect(widget.page.get_by_role("status")).to_have_text("Sending…")
+    button(widget, "Decline").click(force=True)
+    widget.page.evaluate("sent[0]()")
+    expect(widget.page.get_by_role("status")).to_have_text("Your answers were sent.")
+    assert (widget.page.evaluate("sent.length"), button(widget, "Confirm").bounding_box()) == (1, place)

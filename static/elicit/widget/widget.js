@@ -5,16 +5,38 @@ import { readAnswers } from "./answers.js";
 
 // Longer than a double click, so that two steps are two decisions.
 const SECOND_STEP_MS = 600;
+const TOO_EARLY = "Nothing was sent: that button had only just appeared there. Press it again if you meant it.";
 
 const card = document.getElementById("elicit-widget");
 const form = card.querySelector("form");
 const secondStep = card.querySelector(".second-step");
 const plan = JSON.parse(card.querySelector("script").textContent);
 
+function holdMovedButtons() {
+  for (const button of all(".actions button", form)) {
+    const { left, top } = button.getBoundingClientRect();
+    const place = isShown(button) ? `${Math.round(left + scrollX)},${Math.round(top + scrollY)}` : "";
+    if (place === button.place) continue;
+    button.place = place;
+    button.setAttribute("aria-disabled", "true");
+    clearTimeout(button.timer);
+    button.timer = setTimeout(() => button.removeAttribute("aria-disabled"), SECOND_STEP_MS);
+  }
+}
+
+function onPress(selector, handle) {
+  on("click", selector, (button) => {
+    holdMovedButtons();
+    const isHeld = button.hasAttribute("aria-disabled");
+    showText(card.querySelector(":scope > .notice"), isHeld ? TOO_EARLY : "");
+    if (!isHeld) handle();
+  });
+}
+
 async function post(text, done) {
-  const notice = card.querySelector(".notice");
+  const notice = card.querySelector(":scope > .notice");
   for (const control of form.elements) control.disabled = true;
-  for (const row of all(".actions", form)) row.hidden = true;
+  showText(notice, "Sending…");
   try {
     await sendPrompt(text);
     notice.classList.add("success");
@@ -44,19 +66,16 @@ function accept() {
 
 function setUnderstood(isUnderstood) {
   if (!secondStep || secondStep.hidden !== isUnderstood) return;
-  const go = secondStep.querySelector(".go");
   card.querySelector(".understand").ariaExpanded = String(isUnderstood);
   secondStep.hidden = !isUnderstood;
-  go.disabled = true;
-  clearTimeout(secondStep.timer);
-  if (isUnderstood) secondStep.timer = setTimeout(() => (go.disabled = secondStep.hidden), SECOND_STEP_MS);
+  holdMovedButtons();
 }
 
-on("click", ".go", accept);
+onPress(".go", accept);
 // A decline carries no block, since empty answers would be read as the defaults.
-on("click", '[data-action="decline"]', () => post(`I decline to answer the form ${JSON.stringify(plan.block.title)}.`, "The agent was told that you declined."));
-on("click", ".understand", () => checkedAnswers() && setUnderstood(true));
-on("click", ".back", () => setUnderstood(false));
+onPress('[data-action="decline"]', () => post(`I decline to answer the form ${JSON.stringify(plan.block.title)}.`, "The agent was told that you declined."));
+onPress(".understand", () => checkedAnswers() && setUnderstood(true));
+onPress(".back", () => setUnderstood(false));
 on("submit", "form", (_, event) => event.preventDefault());
 on("input", ".field", (field) => {
   setUnderstood(false);
@@ -68,3 +87,5 @@ on("keydown", "[data-enter-sends]", (_, event) => {
   if (!secondStep) accept();
 });
 prepareFields(form);
+holdMovedButtons();
+new ResizeObserver(holdMovedButtons).observe(card);
