@@ -17,7 +17,6 @@ export default [
   "static/elicit/js/server.js",
   "static/elicit/js/sidebar.js",
   "static/elicit/js/sign-in-link.js",
-  "static/elicit/js/steady.js",
   "static/elicit/js/tables.js",
   "static/elicit/js/times.js",
   "static/elicit/js/zone.js",

@@ -92,6 +92,8 @@ class ComposerForm(MessageForm, _OnACard):
     # The question that the composer showed, and whether something was entered on its card.
     target = Text()
     edited = Flag()
+    # A question was waiting, so a short reply that answers none is no message either.
+    doubtful = Flag()
     plain = Flag()
 
 

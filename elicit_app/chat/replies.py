@@ -49,6 +49,8 @@ def say(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
         question = queries.elicitation(person, sent["target"])
         if _answer_in_short(question, person, sent):
             return card_response(request, person, question)
+    if sent["doubtful"] and short_replies.looks_short(sent["text"]):
+        return JsonResponse({"is_held": True})
     text_format = "plain" if sent["plain"] else "markdown"
     messages.post(chat_id, sent["text"], by=person, text_format=text_format, key=sent["key"])
     return JsonResponse({})

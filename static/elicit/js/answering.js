@@ -1,18 +1,35 @@
 // A card's buttons: answering, the two deliberate steps, asking back and snoozing.
-import { applyCard, cardURL, refreshCard } from "./cards.js";
-import { all, isShown, newKey, on, showText } from "./dom.js";
+import "./onward.js";
+import { hush, sayAt } from "./bubble.js";
+import { applyCard, cardURL, PENDING, refreshCard } from "./cards.js";
+import { all, announce, isShown, newKey, on, showText } from "./dom.js";
 import { draftOf, entriesOf, forgetDraft, saveDraft } from "./drafts.js";
 import { optionsOf } from "./fields.js";
+import { holdKeys } from "./key-gate.js";
 import { request } from "./server.js";
-import { isAccident } from "./steady.js";
+import { reveal, steadily } from "./still.js";
 
-// Longer than a double click, so that two steps are two decisions.
-const SECOND_STEP_MS = 600;
+const SLOW_MS = 500;
+let isTouch = false;
 
-export const hint = (card, text) => {
-  const line = card.querySelector(".hint");
-  if (line) line.textContent = text;
-};
+addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"), true);
+addEventListener("keydown", () => (isTouch = isTouch && matchMedia("(pointer: coarse)").matches), true);
+
+const hint = (card, text) => showText(card.querySelector(".hint"), text);
+
+export const answered = (id) => document.getElementById(id)?.dispatchEvent(new CustomEvent("card-answered", { bubbles: true, detail: { isTouch } }));
+
+/** Show on a button, without changing its size, that `sending` is under way. */
+export async function showSending(button, sending) {
+  let isSlow = false;
+  const timer = setTimeout(() => (isSlow = button.isConnected) && sayAt(button, "Sending…"), SLOW_MS);
+  button.classList.add("sending");
+  const reply = await sending;
+  button.classList.remove("sending");
+  clearTimeout(timer);
+  if (isSlow) hush();
+  return reply;
+}
 
 function clearProblems(root) {
   for (const error of all(".error[id], .form-error", root)) showText(error, "");
@@ -42,65 +59,91 @@ function showProblems(card, { message, problems }) {
     field.querySelector(":scope > :is(input, textarea)")?.setAttribute("aria-invalid", "true");
   }
   showText(card.querySelector(".form-error"), general.join("\n"));
-  const first = card.querySelector(".error[id]:not([hidden])")?.parentElement;
-  if (first) all("input, textarea, select, button:not(.clear)", first).find(isShown)?.focus();
 }
 
 /** Post for a card, once at a time, and show what comes back. */
-async function post(card, verb, fields) {
-  if (card.ariaBusy) return false;
+async function post(card, verb, fields, button) {
+  if (card.ariaBusy) {
+    sayAt(button, "Not sent again: your last press is still on its way.");
+    return false;
+  }
   card.ariaBusy = "true";
-  clearProblems(card);
-  hint(card, "");
-  const reply = await request(cardURL(card.id, verb), fields);
+  steadily(() => {
+    clearProblems(card);
+    if (card.querySelector(".hint")) hint(card, "");
+  }, button);
+  const askedAt = performance.now();
+  const reply = await showSending(button, request(cardURL(card.id, verb), fields));
   card.ariaBusy = null;
-  if (reply.ok && reply.body.card) applyCard(reply.body);
+  if (reply.ok && reply.body.card) applyCard(reply.body, askedAt);
   if (reply.status === 409) await refreshCard(card.id);
-  // The card may have been replaced meanwhile, and the person must still learn that this did not count.
-  if (!reply.ok) showProblems(document.getElementById(card.id) ?? card, reply.body.error);
+  if (!reply.ok) showFailure(document.getElementById(card.id) ?? card, reply, verb);
   return reply.ok;
 }
 
-export async function respond(card, action, extra = []) {
+/** The card may have closed meanwhile. Then trying again is no use, and the card itself says what counted. */
+function showFailure(card, { status, body }, verb) {
+  const isLost = !status || status >= 500;
+  const hasClosed = !card.matches(PENDING) && verb !== "come-back";
+  if (isLost && hasClosed && "mine" in card.dataset) return;
+  const error = isLost && hasClosed ? { message: "This question closed before that arrived.", problems: [] } : body.error;
+  steadily(() => showProblems(card, error));
+  const shown = card.querySelector(".error:not([hidden])");
+  if (!shown) return;
+  reveal(shown);
+  const field = shown.matches("[id]") && shown.parentElement;
+  if (field) all("input, textarea, select, button:not(.clear)", field).find(isShown)?.focus();
+}
+
+const buttonFor = (card, action) => all(`[data-action="${action}"]`, card).find(isShown) ?? card.querySelector("form.answer");
+
+export async function respond(card, action, extra = [], button = buttonFor(card, action)) {
+  if ("voted" in card.dataset && action !== "decline") return sayAt(button, "Your vote is already in.");
   const form = card.querySelector("form.answer");
   // A half-typed date reads as blank, and would be dropped without a word.
   const unfinished = action === "accept" && all("input", form).find((input) => input.validity.badInput && isShown(input));
   if (unfinished) {
     clearProblems(card);
     const field = unfinished.closest(".field").dataset.path;
-    return showProblems(card, { problems: [{ field, message: "Finish the date or time, or clear it." }] });
+    return showFailure(card, { status: 400, body: { error: { problems: [{ field, message: "Finish the date or time, or clear it." }] } } });
   }
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const understood = card.querySelector('.understand[aria-expanded="true"]') ? "yes" : "";
   const fields = [...entriesOf(form), ...extra, ["action", action], ["zone", zone], ["understood", understood], ["revision", card.dataset.revision]];
-  if (await post(card, "respond", fields)) forgetDraft(card);
+  if (!(await post(card, "respond", fields, button))) return;
+  // A vote leaves the form open, and its comment must not go along with a later one.
+  form.elements.comment.value = "";
+  if (action === "accept") forgetDraft(card);
+  answered(card.id);
 }
 
 export function setUnderstood(card, isUnderstood) {
   const step = card.querySelector(".second-step");
   if (!step || step.hidden !== isUnderstood) return;
-  card.querySelector(".understand").ariaExpanded = String(isUnderstood);
+  const first = card.querySelector(".understand");
+  first.ariaExpanded = String(isUnderstood);
   step.hidden = !isUnderstood;
-  const buttons = all("[data-action]", step);
-  for (const button of buttons) button.disabled = true;
-  clearTimeout(step.timer);
-  if (isUnderstood) step.timer = setTimeout(() => buttons.forEach((button) => (button.disabled = false)), SECOND_STEP_MS);
+  if (!isUnderstood) return;
+  reveal(step);
+  holdKeys(card);
 }
 
 const cardOf = (element) => element.closest(".card");
 
-on("click", ".card [data-action]", (button, event) => {
-  if (isAccident(event)) return;
+on("click", ".card [data-action]", (button) => {
   const { action, launch, pick } = button.dataset;
   const card = cardOf(button);
-  respond(card, action, [...(launch ? [["launch", launch]] : []), ...(pick ? [[card.dataset.subject, pick]] : [])]);
+  respond(card, action, [...(launch ? [["launch", launch]] : []), ...(pick ? [[card.dataset.subject, pick]] : [])], button);
 });
-on("click", ".send-now", (button, event) => {
-  if (isAccident(event)) return;
-  button.parentElement.querySelector("input").click();
-  respond(cardOf(button), "accept");
+on("click", ".send-now", (button) => {
+  if (!cardOf(button).ariaBusy) button.parentElement.querySelector("input").click();
+  respond(cardOf(button), "accept", [], button);
 });
-on("click", ".understand", (button, event) => isAccident(event) || setUnderstood(cardOf(button), true));
+on("click", ".understand", (button) => {
+  if ("voted" in cardOf(button).dataset) return sayAt(button, "Your vote is already in.");
+  if (button.ariaExpanded === "true") return sayAt(button, "One step is left, below.");
+  return setUnderstood(cardOf(button), true);
+});
 on("click", ".second-step .back", (button) => {
   setUnderstood(cardOf(button), false);
   cardOf(button).querySelector(".understand").focus();
@@ -142,12 +185,12 @@ on("submit", ".ask-back", async (form, event) => {
   const { text } = form.elements;
   const card = cardOf(form);
   form.dataset.key ??= newKey();
-  if (!text.value.trim() || !(await post(card, "ask-back", { text: text.value, key: form.dataset.key }))) return;
+  if (!text.value.trim() || !(await post(card, "ask-back", { text: text.value, key: form.dataset.key }, form.querySelector("button")))) return;
   text.value = "";
   saveDraft(card);
 });
 
-on("click", "[data-come-back]", (button) => post(cardOf(button), "come-back", { draft: draftOf(cardOf(button))?.text ?? "" }));
+on("click", "[data-come-back]", (button) => post(cardOf(button), "come-back", { draft: draftOf(cardOf(button))?.text ?? "" }, button));
 
 function snoozeTime(button) {
   const at = new Date();
@@ -159,10 +202,13 @@ function snoozeTime(button) {
 on("click", "[data-snooze]", async (button) => {
   const card = cardOf(button);
   const until = snoozeTime(button);
-  if (!(await post(card, "snooze", { until: until.toJSON() ?? "unset" }))) return;
-  card.querySelector('[data-reveals=".later"]').click();
-  hint(card, `Out of your inbox until ${until.toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}. It is still unanswered.`);
+  if (!(await post(card, "snooze", { until: until.toJSON() ?? "unset" }, button))) return;
+  answered(card.id);
+  card.querySelector('[data-reveals=".later"]').ariaExpanded = "false";
+  steadily(() => (card.querySelector(".later").hidden = true));
+  announce("Snoozed, and still unanswered.");
 });
+on("click", "[data-unsnooze]", (button) => post(cardOf(button), "snooze", {}, button));
 on("click", "[data-wake]", async (button) => {
   await request(`/questions/${button.dataset.wake}/snooze`, {});
   location.reload();

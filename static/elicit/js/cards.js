@@ -1,17 +1,18 @@
 // Putting cards on the page, and updating them without disturbing anyone who is filling one in.
-import { isLive } from "./connection.js";
+import { insist } from "./connection.js";
 import { all, announce, fromHTML } from "./dom.js";
 import { restoreDraft, showDraft } from "./drafts.js";
 import { prepareFields } from "./fields.js";
-import { request } from "./server.js";
-import { steadily } from "./steady.js";
+import { steadily } from "./still.js";
 import { mountTables } from "./tables.js";
 import { showTimes } from "./times.js";
+import { PENDING } from "./view.js";
 
-export const PENDING = '.card[data-status="PENDING"]';
+export { PENDING };
 
 export const cardURL = (id, verb) => `/questions/${id}/${verb}${document.getElementById("inbox") ? "?inbox" : ""}`;
 
+const updatedAt = new WeakMap();
 const tell = (card) => card.dispatchEvent(new Event("card-shown", { bubbles: true }));
 
 /** Bring newly inserted HTML to life. */
@@ -41,8 +42,10 @@ export function updateLiveParts(shown, fresh) {
 
 export function updateCard(card, fresh) {
   if (card.dataset.status === fresh.dataset.status) {
+    if (Number(fresh.dataset.revision) < Number(card.dataset.revision) && card.matches(PENDING)) return;
     const isReworded = card.dataset.revision !== fresh.dataset.revision;
-    for (const flag of Object.keys(card.dataset).filter((name) => !(name in fresh.dataset))) delete card.dataset[flag];
+    updatedAt.set(card, performance.now());
+    for (const flag of Object.keys(card.dataset).filter((name) => !(name in fresh.dataset) && name !== "synced")) delete card.dataset[flag];
     Object.assign(card.dataset, fresh.dataset);
     updateLiveParts(card, fresh);
     if (isReworded) card.dispatchEvent(new Event("card-reworded", { bubbles: true }));
@@ -54,24 +57,22 @@ export function updateCard(card, fresh) {
   const hadFocus = card.contains(document.activeElement);
   card.replaceWith(fresh);
   enliven(fresh);
-  // Focus rests on the closed card, never on the next one, where a repeated key would answer it.
+  // Only the person's own answer moves the focus on. Otherwise what they are typing would reach another card.
   if (hadFocus) fresh.focus({ preventScroll: true });
   announce(`${fresh.querySelector(".status").textContent}: ${fresh.dataset.gist}`);
 }
 
-/** Apply a server reply that holds a card. */
-export function applyCard(reply) {
+/** Apply a server reply that holds a card. If the card was updated since `askedAt`, the reply may be the older. */
+export function applyCard(reply, askedAt = Infinity) {
   const fresh = fromHTML(reply.card);
   const card = document.getElementById(fresh.id);
-  // Within one status the socket is the source: it is in order, and a reply may be older than it.
-  const isNews = card && (card.dataset.status !== fresh.dataset.status || Number(fresh.dataset.revision) > Number(card.dataset.revision) || !isFed());
-  if (isNews) steadily(() => updateCard(card, fresh));
+  if (!card) return;
+  const differs = ["status", "revision", "voted", "snoozed"].some((name) => card.dataset[name] !== fresh.dataset[name]);
+  if (differs || !(updatedAt.get(card) > askedAt)) steadily(() => updateCard(card, fresh));
 }
 
-const isFed = () => document.getElementById("timeline") && isLive();
-
 export async function refreshCard(id) {
-  const reply = await request(cardURL(id, "card"));
-  if (reply.ok) applyCard(reply.body);
-  return reply;
+  const askedAt = performance.now();
+  const reply = await insist(cardURL(id, "card"));
+  if (reply.ok) applyCard(reply.body, askedAt);
 }

@@ -1,11 +1,12 @@
 // One chat's history: live items, earlier pages, and following the newest.
-import { enliven, PENDING, updateCard, updateLiveParts } from "./cards.js";
+import { enliven, PENDING, refreshCard, updateCard, updateLiveParts } from "./cards.js";
 import { startComposer } from "./composer.js";
 import { listen } from "./connection.js";
-import { all, announce, fromHTML, on } from "./dom.js";
+import { all, announce, fromHTML, isShown, on } from "./dom.js";
 import { refreshHeading } from "./heading.js";
+import { holdKeys } from "./key-gate.js";
 import { request } from "./server.js";
-import { engaged, isAtBottom, noteShift, steadily } from "./steady.js";
+import { isAtBottom, mayBeAiming, retire, reveal, steadily, turnTo } from "./still.js";
 
 export function startChat(timeline) {
   const scroller = timeline.parentElement;
@@ -13,10 +14,9 @@ export function startChat(timeline) {
   const chatId = timeline.dataset.chat;
   let seq = timeline.dataset.seq;
 
-  /** Scroll to the end, but no further than the top of a tall last item. */
   function showNewest() {
-    const top = timeline.lastElementChild?.offsetTop ?? 0;
-    scroller.scrollTop = Math.min(scroller.scrollHeight, top - 12);
+    const last = all(".item:not(.retired)", timeline).findLast(isShown);
+    if (last) turnTo(last, "bottom");
     jump.hidden = true;
   }
 
@@ -38,19 +38,19 @@ export function startChat(timeline) {
   function apply({ id, html }) {
     const item = document.getElementById(id);
     const fresh = html && fromHTML(html);
-    if (!fresh) return steadily(() => item?.remove());
+    if (!fresh) return item && retire(item);
     const isEarlier = Number(fresh.dataset.seq) < Number(timeline.querySelector(".earlier")?.dataset.seq);
     if (!item && isEarlier && !fresh.querySelector(PENDING)) return;
     const isNew = !item || Boolean(fresh.querySelector(".card") && !item.querySelector(".card"));
-    const follows = isAtBottom() && !engaged();
+    const isReplying = timeline.querySelector(".targeted") && document.querySelector("#composer textarea").value;
+    const follows = isAtBottom() && !mayBeAiming() && !isReplying;
     steadily(() => (item ? update(item, fresh) : insert(fresh)));
+    if (isNew && follows) showNewest();
+    document.getElementById(id).dispatchEvent(new CustomEvent("item-shown", { bubbles: true, detail: { isNew } }));
     if (!isNew) return;
     const card = document.getElementById(id).querySelector(PENDING);
     announce(card ? `New question: ${card.dataset.gist}` : "New message");
-    if (!follows) return (jump.hidden = isAtBottom());
-    const before = scroller.scrollTop;
-    showNewest();
-    if (scroller.scrollTop !== before) noteShift();
+    if (!follows) jump.hidden = isAtBottom();
   }
 
   on("click", ".earlier button", async (button) => {
@@ -71,11 +71,19 @@ export function startChat(timeline) {
   scroller.addEventListener("scroll", () => (jump.hidden ||= isAtBottom()));
 
   enliven(timeline);
-  startComposer(chatId, () => (scroller.scrollTop = scroller.scrollHeight));
   showNewest();
   const wanted = all(".card").find((card) => card.id === new URLSearchParams(location.search).get("question"));
   wanted?.scrollIntoView();
+  startComposer(chatId, () => reveal(timeline.lastElementChild ?? timeline));
   wanted?.focus({ preventScroll: true });
+  if (wanted) holdKeys(wanted);
+
+  // A snooze is the person's own affair, so the chat's socket does not tell of it.
+  document.addEventListener("inbox-changed", ({ detail: { snoozed, changed } }) => {
+    const isOff = (card) => snoozed.includes(card.id) !== "snoozed" in card.dataset;
+    const mayHaveMoved = (card) => "snoozed" in card.dataset && (changed?.includes(card.id) ?? true);
+    for (const card of all(PENDING).filter((one) => isOff(one) || mayHaveMoved(one))) refreshCard(card.id);
+  });
 
   listen(() => `/ws/chats/${chatId}?after=${seq}&html=1`, (frame) => {
     seq = frame.seq;

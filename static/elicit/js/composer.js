@@ -1,135 +1,179 @@
-// The message box, and the one question that its short replies answer.
-import { applyCard, PENDING, refreshCard } from "./cards.js";
-import { all, isComposing, make, newKey, on, showText, stored } from "./dom.js";
-import { isEdited } from "./drafts.js";
+// The message box. What is typed there is a message, a short reply to the marked question, or offered as its answer.
+import { answered, respond, showSending } from "./answering.js";
+import { sayAt } from "./bubble.js";
+import { applyCard, refreshCard } from "./cards.js";
+import { ComposerDraft } from "./composer-draft.js";
+import { all, isComposing, on, stored } from "./dom.js";
+import { changed } from "./fields.js";
+import { holdKeys } from "./key-gate.js";
 import { focusCard } from "./keyboard.js";
 import { request } from "./server.js";
+import * as targets from "./target.js";
 
-// A target counts only if it was on show this long before the first keystroke. One that takes over from
-// another question needs longer, since a reply to that other one may be on its way.
-const SEEN_MS = 250;
-const TAKEN_OVER_MS = 800;
+const NO_SHORT_REPLY = "Not sent: a short reply cannot answer this question. Answer on its card.";
 
 export function startComposer(chatId, onSent) {
   const form = document.getElementById("composer");
   const box = form.elements.text;
   const notice = form.querySelector(".notice");
-  const chip = document.getElementById("target");
-  const dismissed = new Set();
-  let target = "";
-  // The target's revision when typing began: a reply is to the words that were there then.
-  let revision = "";
-  let seenAt = 0;
-  let releasedAt = -Infinity;
-  let isTyping = false;
-  let isPrefill = false;
+  const draft = new ComposerDraft(box, chatId, loseAim);
+  let aim = null;
+  // The card whose failed handoff put the text in the box.
+  let prefilledBy = null;
   let isSending = false;
-  let key = newKey();
 
-  function show(id) {
-    if (id !== target) {
-      if (target) releasedAt = performance.now();
-      seenAt = Math.max(performance.now() + SEEN_MS, releasedAt + TAKEN_OVER_MS);
+  /** `choices` name the buttons that go with the text. */
+  function tell(text, ...choices) {
+    notice.hidden = !text;
+    notice.firstElementChild.textContent = text;
+    for (const button of all("button", notice)) button.hidden = !choices.includes(button.name);
+  }
+
+  /** For text that was not typed here and now, and so was aimed at nothing. */
+  function loseAim() {
+    aim = { ...targets.takeAim(), meaning: "" };
+    tell("");
+  }
+
+  function holdBack(why, ...choices) {
+    tell(why, ...choices);
+    aim = targets.aimAgain(aim);
+  }
+
+  /** The text question that stands right above the box, if what is typed could be its answer. */
+  function textQuestion() {
+    const card = targets.currentTarget();
+    return aim.mayBeAnswer && !prefilledBy && card?.matches(".targeted[data-text-answer]") ? card : null;
+  }
+
+  function sendAsAnswer(card) {
+    const field = card.querySelector("form.answer").elements[card.dataset.textAnswer];
+    if (field.matches("input") && box.value.trim().includes("\n")) return tell("That answer has room for one line only.", "message");
+    field.value = box.value.trim();
+    changed(field);
+    box.value = "";
+    draft.save();
+    tell("");
+    if ("twoStep" in card.dataset) return field.focus();
+    box.focus();
+    return respond(card, "accept");
+  }
+
+  /** With `card`, the server reads a short reply as its answer. With `doubt`, it posts none as a message. */
+  async function send({ card = null, doubt = "" } = {}) {
+    if (isSending) return sayAt(box, "Not sent: the last one is still on its way.");
+    const sending = draft.takeOut();
+    const [sentAim, plain, askedAt] = [aim, prefilledBy, performance.now()];
+    const fields = { ...sending, doubtful: doubt ? "yes" : "", plain: plain ? "yes" : "" };
+    if (card) Object.assign(fields, { target: card.id, revision: card.dataset.revision, edited: targets.isFilledIn(card) ? "yes" : "" });
+    forgetPrefill();
+    tell("");
+    isSending = true;
+    const reply = await showSending(form.querySelector(".primary"), request(`/chats/${chatId}/say`, fields));
+    if (reply.status === 409 && card) await refreshCard(card.id);
+    isSending = false;
+    if (reply.ok && !reply.body.is_held) {
+      draft.confirm();
+      if (!reply.body.card) return onSent();
+      applyCard(reply.body, askedAt);
+      return answered(card.id);
     }
-    target = id;
-    for (const card of all(".card.targeted")) card.classList.remove("targeted");
-    const card = id && document.getElementById(id);
-    revision = card ? card.dataset.revision : "";
-    chip.hidden = !card;
-    if (!card) return;
-    card.classList.toggle("targeted", card.matches(PENDING));
-    chip.querySelector(".target-question").dataset.gist = card.dataset.gist;
-    chip.querySelector(".target-question").title = card.dataset.gist;
-    chip.querySelector(".target-keys").replaceChildren(...card.dataset.replies.trim().split(/ +/).map((text) => make("kbd", {}, text)));
+    draft.putBack(sending);
+    [aim, prefilledBy] = [sentAim, plain];
+    if (!reply.ok && ![400, 409].includes(reply.status)) return tell(reply.body.error.message);
+    // Typing it again then replaces it, and aims anew.
+    if (box.value === sending.text) box.select();
+    const choices = card || !targets.newestWaiting() ? ["message"] : ["question", "message"];
+    return holdBack(reply.ok ? doubt : reply.body.error.message, ...(doubt ? choices : []));
   }
 
-  /** While there is text in the box the target stays, even if it closes: the reply was meant for it. */
-  function retarget() {
-    const takesReplies = (card) => card.dataset.replies && !("voted" in card.dataset) && !dismissed.has(card.id);
-    // A short reply would pass over what was entered on the card itself.
-    const candidates = all(PENDING).filter((card) => takesReplies(card) && !isEdited(card.querySelector("form.answer")));
-    if (isTyping) return;
-    show((candidates.find((card) => card.id === target) ?? candidates.at(-1))?.id ?? "");
+  function submit() {
+    if (!box.value.trim()) return;
+    const isInsisting = aim.at === null;
+    if (prefilledBy || !aim.mayBeAnswer) return send();
+    const card = textQuestion();
+    if (card && !isInsisting) {
+      aim = targets.takeAim();
+      return holdBack(`Is this your answer to “${card.dataset.gist}”? Enter again sends it as a message.`, "answer", "message");
+    }
+    if (isInsisting && (card || !aim.meaning)) return targets.isPaused() ? sayAt(box, "Not sent yet. Read the note above.") : send();
+    const refusal = targets.refusalOf(aim);
+    return refusal ? send({ doubt: refusal }) : send({ card: targets.currentTarget(), doubt: NO_SHORT_REPLY });
   }
 
-  function write(text, asPrefill = false) {
-    box.value = text;
-    isPrefill = asPrefill;
-    isTyping = Boolean(text);
-    key = newKey();
-    stored.set(`composer:${chatId}`, text || null);
-    if (text) show("");
-    retarget();
+  function goToQuestion() {
+    const card = targets.newestWaiting();
+    if (!card) return false;
+    const isSurprise = targets.hasJustChanged();
+    focusCard(card);
+    if (isSurprise) holdKeys(card);
+    return true;
   }
 
-  function takeFailedPrefill(card) {
-    const prefill = card.dataset.failedPrefill;
-    if (!prefill || stored.get(`prefilled:${card.id}`)) return;
-    stored.set(`prefilled:${card.id}`, true);
-    write([box.value, prefill].filter(Boolean).join("\n"), true);
-    showText(notice, "The new session did not start. Its message is here: press Enter to send it yourself.");
+  function offerPrefill() {
+    const card = all(".card[data-failed-prefill]").at(-1);
+    if (!card || box.value || stored.get(`prefilled:${card.id}`)) return;
+    box.value = card.dataset.failedPrefill;
+    loseAim();
+    prefilledBy = card;
+    tell("The new session did not start. Its message is here: press Enter to send it yourself.");
   }
 
+  function forgetPrefill() {
+    if (prefilledBy) stored.set(`prefilled:${prefilledBy.id}`, true);
+    prefilledBy = null;
+  }
+
+  box.addEventListener("beforeinput", () => {
+    const replacesAll = box.selectionEnd - box.selectionStart === box.value.length;
+    if (replacesAll) aim = targets.takeAim();
+  });
   box.addEventListener("input", () => {
-    if (!isTyping && performance.now() < seenAt) show("");
-    isTyping = Boolean(box.value);
-    isPrefill &&= isTyping;
-    key = newKey();
-    stored.set(`composer:${chatId}`, box.value || null);
-    showText(notice, "");
-    retarget();
+    forgetPrefill();
+    tell("");
   });
 
   box.addEventListener("keydown", (event) => {
     if (isComposing(event)) return;
     if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
-      form.requestSubmit();
+      if (!event.repeat) submit();
     }
-    const waiting = event.key === "ArrowUp" && !box.value && (document.querySelector(".card.targeted") ?? all(PENDING).at(-1));
-    if (waiting) {
-      event.preventDefault();
-      focusCard(waiting);
-    }
+    if (event.key === "ArrowUp" && !box.value && goToQuestion()) event.preventDefault();
   });
-
-  form.addEventListener("submit", async (event) => {
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const text = box.value;
-    if (isSending || !text.trim()) return;
-    isSending = true;
-    const aimedAt = target && document.getElementById(target).querySelector("form.answer");
-    const edited = aimedAt && isEdited(aimedAt) ? "yes" : "";
-    const reply = await request(`/chats/${chatId}/say`, { text, target, key, edited, revision, plain: isPrefill ? "yes" : "" });
-    isSending = false;
-    showText(notice, reply.ok ? "" : reply.body.error.message);
-    if (reply.status === 409 && target) {
-      await refreshCard(target);
-      show(target);
-    }
-    if (!reply.ok) return;
-    if (reply.body.card) applyCard(reply.body);
-    else onSent();
-    // Keep whatever was typed while this was on its way.
-    write(box.value.startsWith(text) ? box.value.slice(text.length) : box.value);
+    submit();
   });
 
+  on("click", "#composer [name=answer]", () => {
+    const card = textQuestion();
+    if (card && targets.isAimedAtTarget(aim)) return sendAsAnswer(card);
+    return holdBack(targets.refusalOf(aim) || NO_SHORT_REPLY, "message");
+  });
+  on("click", "#composer [name=message]", () => {
+    box.focus();
+    send();
+  });
+  on("click", "#composer [name=question], .target-question", goToQuestion);
   on("click", "#target .icon", () => {
-    dismissed.add(target);
-    show("");
-    retarget();
+    targets.dismissTarget();
+    loseAim();
     box.focus();
   });
-  on("click", ".target-question", () => focusCard(document.getElementById(target)));
-  on("input", "form.answer", retarget);
-  on("card-shown", ".card", (card) => {
-    takeFailedPrefill(card);
-    retarget();
+  on("card-shown", ".card", offerPrefill);
+  // The person has written here, perhaps in another browser, so nothing is owed any more.
+  on("item-shown", ".item.own", (item, { detail }) => {
+    if (!detail.isNew) return;
+    for (const card of all(".card[data-failed-prefill]")) delete card.dataset.failedPrefill;
+    if (!prefilledBy) return;
+    forgetPrefill();
+    box.value = "";
+    tell("");
   });
 
-  write(stored.get(`composer:${chatId}`) ?? "");
-  all(".card").forEach(takeFailedPrefill);
-  // What came with the page did not arrive under anyone's fingers.
-  seenAt = 0;
+  targets.startTargeting();
+  loseAim();
+  offerPrefill();
   if (matchMedia("(pointer: fine)").matches) box.focus();
 }

@@ -1,34 +1,77 @@
-// The inbox page, kept in step with each snapshot. An answered card folds and stays, so nothing jumps.
-import { cardURL, enliven, PENDING, refreshCard } from "./cards.js";
+// The inbox page, kept in step with each snapshot. An answered card shrinks to a line and stays for a while.
+import { enliven, PENDING, updateCard } from "./cards.js";
+import { insist } from "./connection.js";
 import { all, announce, fromHTML, make, showText } from "./dom.js";
-import { request } from "./server.js";
-import { steadily } from "./steady.js";
+import { retire, steadily, turnTo } from "./still.js";
+import { isInView, WAITING } from "./view.js";
+
+const KEPT_CLOSED = 20;
 
 export function startInbox(list) {
-  let queue = Promise.resolve();
-  const drop = (card) => steadily(() => card.parentElement?.remove());
+  let latest = null;
+  let stale = new Set();
+  let isBusy = false;
 
-  async function reconcile({ total, waiting, snoozed, changed }) {
-    document.getElementById("snoozed-count").textContent = snoozed.length ? `(${snoozed.length})` : "";
-    const more = total - waiting.length;
-    showText(document.getElementById("more-waiting"), more > 0 ? `${more} more will appear as you answer these.` : "");
-    for (const card of all(".card", list)) {
-      const isStale = changed ? changed.includes(card.id) : card.matches(PENDING);
-      if (snoozed.includes(card.id)) drop(card);
-      else if (isStale || (card.matches(PENDING) && !waiting.includes(card.id))) {
-        if ((await refreshCard(card.id)).status === 404) drop(card);
+  function place(card, waiting) {
+    const original = list.querySelector(`[data-replaced-by="${card.id}"]`);
+    const item = make("li", { className: "item" }, card);
+    const following = waiting.slice(waiting.indexOf(card.id) + 1).map((id) => document.getElementById(id)).find(Boolean);
+    // What was typed on the original stays there to copy.
+    if (original?.querySelector(".draft[hidden]")) original.replaceWith(card);
+    else if (original) original.parentElement.after(item);
+    else list.insertBefore(item, following?.parentElement ?? null);
+    enliven(card);
+    announce(`New question: ${card.dataset.gist}`);
+  }
+
+  function forgetOldAnswers() {
+    const closed = all(`.card:not(${PENDING}):has(> .draft[hidden])`, list);
+    for (const card of closed.slice(0, -KEPT_CLOSED).filter((one) => !isInView(one))) retire(card.parentElement);
+  }
+
+  async function reconcile({ total, waiting, snoozed }, changed) {
+    const hasLeft = (card) => card.matches(WAITING) !== waiting.includes(card.id);
+    const shown = all(".card", list).filter((card) => changed.has(card.id) || hasLeft(card)).map((card) => card.id);
+    const missing = waiting.filter((id) => !document.getElementById(id));
+    const query = new URLSearchParams([...missing, ...shown].map((id) => ["id", id]));
+    const reply = query.size ? await insist(`/inbox/cards?${query}`) : { ok: true, body: { cards: {} } };
+    if (!reply.ok) return;
+    const { cards } = reply.body;
+    const wasAnyInView = all(WAITING, list).some(isInView);
+
+    steadily(() => {
+      for (const id of shown.filter((one) => cards[one] && document.getElementById(one))) {
+        updateCard(document.getElementById(id), fromHTML(cards[id]));
       }
+      for (const id of missing.filter((one) => cards[one])) place(fromHTML(cards[id]), waiting);
+      document.getElementById("snoozed-count").textContent = snoozed.length ? `(${snoozed.length})` : "";
+      const more = total - waiting.length;
+      showText(document.getElementById("more-waiting"), more > 0 ? `${more} more will appear as you answer these.` : "");
+    });
+    for (const card of all(".card", list)) {
+      if (card.matches("[data-snoozed]")) retire(card.parentElement, "Snoozed, and still unanswered.");
+      else if (shown.includes(card.id) && !cards[card.id]) retire(card.parentElement, "This question is no longer yours to see.");
     }
-    for (const id of waiting.filter((one) => !document.getElementById(one))) {
-      const reply = await request(cardURL(id, "card"));
-      if (!reply.ok) continue;
-      const card = fromHTML(reply.body.card);
-      steadily(() => list.append(make("li", { className: "item" }, card)));
-      enliven(card);
-      announce(`New question: ${card.dataset.gist}`);
+    forgetOldAnswers();
+    const first = list.querySelector(WAITING);
+    if (first && !(wasAnyInView && all(WAITING, list).some(isInView))) turnTo(first.parentElement, "top");
+  }
+
+  /** Snapshots that come during a fetch are merged into one. */
+  async function catchUp() {
+    isBusy = true;
+    while (latest) {
+      const [snapshot, changed] = [latest, stale];
+      [latest, stale] = [null, new Set()];
+      await reconcile(snapshot, changed).catch(reportError);
     }
+    isBusy = false;
   }
 
   enliven(list);
-  document.addEventListener("inbox-changed", ({ detail }) => (queue = queue.then(() => reconcile(detail)).catch(reportError)));
+  document.addEventListener("inbox-changed", ({ detail: snapshot }) => {
+    latest = snapshot;
+    for (const id of snapshot.changed ?? [...all(".card", list).map((card) => card.id), ...snapshot.waiting]) stale.add(id);
+    if (!isBusy) catchUp();
+  });
 }

@@ -1,24 +1,37 @@
 // Answering by keyboard. No single stray key decides anything.
-import { hint, respond, setUnderstood } from "./answering.js";
+import { respond, setUnderstood } from "./answering.js";
+import { hush, sayAt } from "./bubble.js";
 import { PENDING } from "./cards.js";
 import { all, isComposing, isShown } from "./dom.js";
 import { addEntryAfter, changed, isFound, moveRank, optionsOf } from "./fields.js";
+import { allowsKey } from "./key-gate.js";
 
 const ESCAPE_MS = 3000;
+// For this long after a letter with no box to go to, keys count as more of that text.
+const TYPING_MS = 1500;
 const TYPED = "textarea, select, input:not([type=radio], [type=checkbox])";
+// A key that was the first of two: which card it was for, what the second does, and which key that is.
 let armed = null;
+let typingUntil = 0;
+
+function arm(card, action, key, spot, text) {
+  sayAt(spot, text);
+  armed = { card, action, key, timer: key === "Escape" && setTimeout(disarm, ESCAPE_MS) };
+}
 
 function disarm() {
   if (!armed) return;
   clearTimeout(armed.timer);
-  hint(armed.card, "");
+  hush();
   armed = null;
 }
+
+const decide = (card, target, action) => allowsKey(card, target) && respond(card, action);
 
 /** The options that digits and arrows work on: the focused choice's, or else the card's main one. */
 function choicesOf(card, target) {
   const field = target.closest(".choice, .multi") ?? card.querySelector(`.field[data-name="${card.dataset.subject}"]`);
-  return (field ? optionsOf(field) : all(".compact button", card)).filter(isShown);
+  return (field ? optionsOf(field) : all(".compact button", card));
 }
 
 export function focusCard(card) {
@@ -39,25 +52,34 @@ function escape(card, target) {
     card.querySelector(".understand").focus();
     return setUnderstood(card, false);
   }
-  if (armed?.card === card) {
-    disarm();
-    return respond(card, "cancel");
+  // There, Esc is how people close a suggestion or try to clear the box.
+  if (target.matches(TYPED) && target.value) return sayAt(target, "Esc does not dismiss a question while you are writing. Use Cancel.");
+  arm(card, "cancel", "Escape", target, "Press Esc again to dismiss this question without deciding.");
+}
+
+function confirm(card, target) {
+  if ("twoStep" in card.dataset) {
+    card.querySelector(".understand").focus();
+    return sayAt(document.activeElement, "This takes two steps. Press Space for the first.");
   }
-  disarm();
-  hint(card, "Press Esc again to dismiss this question without deciding.");
-  armed = { card, timer: setTimeout(disarm, ESCAPE_MS) };
+  if (card.querySelector(".compact")) return sayAt(target, "Press the digit of an option.");
+  const launch = all(".launch", card).find(isShown);
+  return launch ? launch.focus() : decide(card, target, "accept");
 }
 
 function enter(card, target, event) {
   const isChord = event.ctrlKey || event.metaKey;
   if (target.matches(".understand, .second-step [data-action]")) {
     event.preventDefault();
-    return hint(card, "Enter cannot pass this step. Use Space, or click.");
+    return sayAt(target, "Enter cannot pass this step. Use Space, or click.");
   }
+  if (event.repeat && !target.matches("textarea")) return event.preventDefault();
+  if (target === card) return confirm(card, target);
   if (!target.closest("form.answer") || !target.matches("input, textarea, select")) return;
   if (target.matches("textarea") && !isChord && (event.shiftKey || !("enterSends" in target.dataset))) return;
   event.preventDefault();
-  if (event.repeat || target.name === "comment") return;
+  if (event.repeat) return;
+  if (target.name === "comment") return sayAt(target, "A comment goes with Confirm, Decline or Cancel. Press one of them.");
   if (target.matches(".filter")) return optionsOf(target.parentElement).find((input) => isFound(input, target))?.focus();
   if (target.closest(".entry") && target.value && !isChord) return addEntryAfter(target);
   if (target.closest(".table") && !isChord) return;
@@ -68,9 +90,7 @@ function enter(card, target, event) {
   }
   const blank = target.matches(".option :checked") && target.closest(".option").querySelector(".follow-up [aria-required]");
   if (blank && !blank.value) return blank.focus();
-  if ("twoStep" in card.dataset) return card.querySelector(".understand").focus();
-  const launch = all(".launch", card).find(isShown);
-  return launch ? launch.focus() : respond(card, "accept");
+  return confirm(card, target);
 }
 
 function arrow(card, target, event) {
@@ -81,7 +101,7 @@ function arrow(card, target, event) {
   }
   // Radios do this natively.
   if (target.matches(`[type=radio], :is(${TYPED}):not(.filter)`)) return;
-  const choices = choicesOf(card, target);
+  const choices = choicesOf(card, target).filter(isShown);
   if (!choices.length) return;
   event.preventDefault();
   const at = choices.indexOf(target);
@@ -92,11 +112,34 @@ function digit(card, target, event) {
   const choices = choicesOf(card, target);
   // Where the options are themselves numbers, 2 means the option "2" and never the second one.
   const named = (choice) => choice.closest(".option, button").querySelector(".option-name").textContent.trim() === event.key;
+  // A search hides options, and those that are left keep their digits.
   const choice = choices[0]?.closest(".field").matches("[data-numeric]") ? choices.find(named) : choices[event.key - 1];
-  if (!choice) return;
+  if (!choice || !isShown(choice)) return stray(target, `No option here is number ${event.key}.`);
+  choice.focus({ preventScroll: choice.matches("button") });
+  return choice.click();
+}
+
+function stray(target, text) {
+  typingUntil = performance.now() + TYPING_MS;
+  sayAt(target, text);
+}
+
+/** A character, with no box in focus to take it. */
+function character(card, target, event) {
+  const { key } = event;
+  const ownBox = target.matches(".option > label > :checked") && all(":scope > .follow-up :is(textarea, input)", target.closest(".option")).find((one) => one.matches(TYPED) && isShown(one));
+  if (ownBox && key !== " ") return ownBox.focus();
+  const isTyping = performance.now() < typingUntil;
+  if (key === " " && !isTyping) return;
   event.preventDefault();
-  choice.focus();
-  choice.click();
+  if (event.repeat) return;
+  if (isTyping) return stray(target, "That was not entered anywhere: no box is in focus.");
+  if (key === "?") return document.getElementById("help").showModal();
+  if (/[0-9]/.test(key)) return digit(card, target, event);
+  const asksOnlyThat = !card.querySelector("form.answer :is(.fields, .compact)");
+  if (/y/i.test(key) && asksOnlyThat) return arm(card, "accept", "Enter", target, "Press Enter to confirm.");
+  if (/n/i.test(key) && asksOnlyThat) return arm(card, "decline", "Enter", target, "Press Enter to decline.");
+  return stray(target, "That was not entered anywhere: no box is in focus.");
 }
 
 function toggleHistory() {
@@ -109,22 +152,34 @@ function toggleHistory() {
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (isComposing(event) || event.defaultPrevented || document.querySelector("dialog[open]")) return;
-  if (key !== "Escape") disarm();
+  if (key === "Shift" || (event.repeat && key === "Escape")) return;
+  const card = target.closest(PENDING);
+  const second = armed?.card === card && armed.key === key && armed;
+  disarm();
+  if (second) {
+    event.preventDefault();
+    return second.action === "accept" ? confirm(card, target) : decide(card, target, second.action);
+  }
   if (key.toLowerCase() === "o" && event.ctrlKey) {
     event.preventDefault();
     return toggleHistory();
   }
-  const card = target.closest(PENDING);
   const canAnswer = card?.querySelector("form.answer");
+  if (key === "Tab" || key.startsWith("Arrow") || target.matches(TYPED)) typingUntil = 0;
+  if (canAnswer && key === "Enter" && performance.now() < typingUntil) {
+    event.preventDefault();
+    return stray(target, "Not sent: what you typed was not entered anywhere.");
+  }
   if (canAnswer && key === "Enter") return enter(card, target, event);
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (canAnswer && key === "Escape") return event.repeat || escape(card, target);
+  if (canAnswer && key === "Escape") return escape(card, target);
   if (canAnswer && (key === "ArrowDown" || key === "ArrowUp")) return arrow(card, target, event);
   if (target.matches(TYPED)) return;
+  if (canAnswer && key.length === 1) return character(card, target, event);
   if (key === "?") return document.getElementById("help").showModal();
   // Keys that were meant for a card that has just closed must not reach another one.
-  if (canAnswer && /^[0-9]$/.test(key) && !event.repeat) digit(card, target, event);
-  if (key === "ArrowDown" && target.matches("body, main, .card[data-mine]")) {
+  if (/^(\S|Enter)$/.test(key) && target.matches(".card")) return sayAt(target, "Not sent: there is nothing to answer on this card.");
+  if (key === "ArrowDown" && target.matches("body, main, .card:not([data-status=PENDING])")) {
     const isLater = (one) => target.compareDocumentPosition(one) & Node.DOCUMENT_POSITION_FOLLOWING;
     const next = all(PENDING).find(isLater);
     if (!next) return;

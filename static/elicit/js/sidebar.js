@@ -1,9 +1,9 @@
-// Pending counts in the sidebar and the tab's title, and the drawer on a narrow screen.
+// Pending counts in the sidebar and the tab's title.
+import "./drawer.js";
 import { all, make } from "./dom.js";
 
 const title = document.title;
 const list = document.getElementById("chat-list");
-const menu = document.getElementById("menu");
 
 export function showCounts({ total, chats }) {
   document.title = total ? `(${total}) ${title}` : title;
@@ -21,14 +21,3 @@ export function showCounts({ total, chats }) {
   }
   for (const link of links.values()) link.remove();
 }
-
-document.addEventListener("click", ({ target }) => {
-  if (target.closest("#sidebar")) return;
-  menu.ariaExpanded = String(menu.contains(target) && menu.ariaExpanded === "false");
-  if (menu.ariaExpanded === "true") document.querySelector("#sidebar .nav").focus();
-});
-document.getElementById("sidebar").addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape" || menu.ariaExpanded === "false") return;
-  menu.ariaExpanded = "false";
-  menu.focus();
-});

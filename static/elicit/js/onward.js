@@ -1,0 +1,42 @@
+// After an answer: bring the next question into view, and put the focus where the next key will work.
+import { holdKeys } from "./key-gate.js";
+import { turnTo } from "./still.js";
+import { closest, elements, isWhollyInView, WAITING } from "./view.js";
+
+const composer = elements("#composer textarea", document)[0];
+
+/** @param {HTMLElement} card */
+function nextAfter(card) {
+  const waiting = elements(WAITING);
+  const later = waiting.find((other) => card.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
+  // A chat is not wound back to an older question.
+  return later ?? (composer ? undefined : waiting[0]);
+}
+
+/** @param {HTMLElement} card */
+function focusForKeys(card) {
+  // On a choice or a button, an Enter or a Space meant for something else would decide.
+  const first = elements("form.answer :is(input, textarea, select)", card).find((control) => control.offsetParent);
+  const takesText = first?.matches("textarea, [type=text]");
+  (first && takesText ? first : card).focus({ preventScroll: true });
+  holdKeys(card);
+}
+
+addEventListener("card-answered", (event) => {
+  const card = closest(event.target, ".card");
+  if (!card) return;
+  const next = nextAfter(card);
+  const active = document.activeElement;
+  // With a slow reply, the person may have moved on by themselves.
+  const hasMovedOn = !card.contains(active) && !active?.matches("body, #composer *, .scroller");
+  const isTouch = event instanceof CustomEvent && event.detail.isTouch;
+  if (hasMovedOn) return;
+
+  const forms = isTouch ? elements(`${WAITING} > form.answer`) : next ? elements("form.answer", next) : [];
+  const item = closest(next ?? null, ".item");
+  if (item && !forms.some(isWhollyInView)) turnTo(item, "top");
+  // Focus in a box would raise a phone's keyboard.
+  if (isTouch) return;
+  if (composer) composer.focus();
+  else if (next) focusForKeys(next);
+});

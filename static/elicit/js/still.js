@@ -1,0 +1,164 @@
+// Keeps the page still while cards come and go. An item that shrinks keeps its room until giving it up moves no target.
+import { look, msUntilQuiet, wouldIntrude } from "./pointer-gate.js";
+import { closest, controlsInView, DECIDING, elements, isInView, isWhollyInView, PENDING, scroller } from "./view.js";
+
+// A mouse that moved this recently may be on its way to a button.
+const TRAVEL_MS = 1500;
+const AFTER_SCROLL_MS = 300;
+const MARGIN = 8;
+const NUDGE = 8;
+// Room above an item for the last answer, so that the person sees what it was.
+const LEAD = 96;
+
+/** @type {{x: number, y: number, at: number} | null} */
+let mouse = null;
+let timer = 0;
+
+addEventListener("pointermove", (event) => {
+  mouse = event.pointerType === "touch" ? null : { x: event.clientX, y: event.clientY, at: performance.now() };
+});
+document.documentElement.addEventListener("pointerleave", () => (mouse = null));
+
+/** @param {string} selector */
+const hovered = (selector) => mouse && closest(document.elementFromPoint(mouse.x, mouse.y), selector);
+
+const typingIn = () => closest(document.activeElement, `${PENDING} :is(input, textarea, select)`);
+
+/** @param {Element} element */
+const topOf = (element) => element.getBoundingClientRect().top;
+
+/** What the person may be aiming at or reading, the likeliest first. */
+function targets() {
+  const likely = [hovered(".scroller :is(a, button, label, summary)"), hovered(PENDING), typingIn()];
+  const found = [...likely, ...controlsInView(), ...elements(PENDING), hovered(".item")];
+  return found.filter((element) => element !== null).filter(isInView);
+}
+
+/** Whether scrolling now could take something from under the person's hand. */
+export function mayBeAiming() {
+  if (hovered(`${PENDING}, .scroller :is(a, button, summary)`) || closest(document.activeElement, PENDING)) return true;
+  if (!controlsInView().length) return false;
+  if (mouse && performance.now() - mouse.at < TRAVEL_MS) return true;
+  // A finger cannot be seen coming, unless it is busy with the keyboard.
+  return matchMedia("(any-pointer: coarse)").matches && !mouse && !closest(document.activeElement, "#composer");
+}
+
+export const isAtBottom = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
+
+/**
+ * Scroll there, with as much empty room at the end as that takes.
+ * @param {number} top
+ */
+function scrollTo(top) {
+  const ends = elements(":scope > :not(#stamp)").map((part) => part.offsetTop + part.offsetHeight);
+  const room = top > 0 ? top + scroller.clientHeight - Math.max(...ends) : 0;
+  scroller.style.setProperty("--room", `${Math.max(0, Math.ceil(room))}px`);
+  scroller.scrollTop = top;
+}
+
+/**
+ * Make a change, and scroll so that the first anchor to survive it has not moved. Gives whether none has.
+ * @type {(anchors: HTMLElement[], change: () => void) => boolean}
+ */
+function anchored(anchors, change) {
+  const before = anchors.map((anchor) => ({ anchor, top: topOf(anchor) }));
+  const scrolled = scroller.scrollTop;
+  change();
+  const kept = before.filter(({ anchor }) => anchor.offsetParent);
+  scrollTo(kept.length ? scroller.scrollTop + topOf(kept[0].anchor) - kept[0].top : scrolled);
+  return kept.every(({ anchor, top }) => Math.abs(topOf(anchor) - top) <= 1);
+}
+
+/** @param {() => void} change */
+function byPage(change) {
+  look();
+  change();
+  look(true);
+  tidyIn(msUntilQuiet());
+}
+
+/**
+ * Make a change without moving what the person is busy with, or else `anchor`.
+ * @type {(change: () => void, anchor?: HTMLElement) => void}
+ */
+export function steadily(change, anchor) {
+  byPage(() => {
+    const items = elements(".item").filter(isInView);
+    const heights = items.map((item) => item.getBoundingClientRect().height);
+    items.forEach((item, index) => (item.style.minHeight = `${heights[index]}px`));
+    anchored([...(anchor ? [anchor] : []), ...targets(), ...items], change);
+  });
+}
+
+/**
+ * Empty an item. Its room goes when it can.
+ * @type {(item: HTMLElement, note?: string) => void}
+ */
+export function retire(item, note = "") {
+  steadily(() => {
+    item.removeAttribute("id");
+    item.classList.add("retired");
+    item.textContent = note;
+  });
+}
+
+const roomy = () => elements('.item[style*="min-height"], .item.retired');
+
+/** @param {HTMLElement} item */
+function giveUpRoom(item) {
+  item.style.minHeight = "";
+  item.hidden = item.matches(".retired");
+}
+
+/** @param {number} ms */
+function tidyIn(ms) {
+  clearTimeout(timer);
+  timer = setTimeout(tidy, ms);
+}
+
+function tidy() {
+  look();
+  if (msUntilQuiet()) return tidyIn(msUntilQuiet());
+  const anchors = [...targets(), ...elements(".item:not(.retired)").filter(isInView).slice(0, targets().length ? 0 : 1)];
+  for (const item of roomy()) {
+    const [{ minHeight }, top] = [item.style, scroller.scrollTop];
+    if (anchored(anchors, () => giveUpRoom(item))) continue;
+    item.style.minHeight = minHeight;
+    item.hidden = false;
+    scrollTo(top);
+  }
+  for (const item of elements(".item.retired[hidden]")) item.remove();
+  if (elements(PENDING).some(isInView)) scrollTo(scroller.scrollTop);
+  else scroller.style.removeProperty("--room");
+  look(true);
+}
+
+scroller.addEventListener("scroll", () => tidyIn(AFTER_SCROLL_MS));
+
+/**
+ * Scroll a part of a card into view, by as little as will do.
+ * @param {HTMLElement} part
+ */
+export const reveal = (part) => byPage(() => part.scrollIntoView({ block: "nearest" }));
+
+/**
+ * Scroll an item into view near one edge, and so that no control comes under a finger.
+ * @type {(item: HTMLElement, edge: "top" | "bottom") => void}
+ */
+export function turnTo(item, edge) {
+  if (isWhollyInView(item)) return;
+  byPage(() => {
+    roomy().forEach(giveUpRoom);
+    const highest = Math.max(0, item.offsetTop - MARGIN);
+    const lowest = Math.min(highest, Math.max(0, item.offsetTop + item.offsetHeight + 2 * MARGIN - scroller.clientHeight));
+    const wanted = edge === "top" ? Math.min(highest, Math.max(lowest, item.offsetTop - LEAD)) : lowest;
+    const steps = Array.from({ length: (highest - lowest) / NUDGE + 1 }, (_, step) => lowest + step * NUDGE);
+    const controls = msUntilQuiet() ? elements(DECIDING).filter((control) => control.offsetParent) : [];
+    const choices = [wanted, ...steps].map((top) => ({
+      top,
+      intruders: controls.filter((control) => wouldIntrude(control, scroller.scrollTop - top)).length,
+    }));
+    choices.sort((a, b) => a.intruders - b.intruders || Math.abs(a.top - wanted) - Math.abs(b.top - wanted));
+    scrollTo(choices[0].top);
+  });
+}

@@ -1,0 +1,127 @@
+// The one question that the composer answers, its mark, and the gate for what is typed there.
+import { REFUSALS } from "./bubble.js";
+import { isEdited } from "./drafts.js";
+import { Gate } from "./gate.js";
+import { cardOf, elements, isDealtWith, isLegible, meaningOf, PENDING, scroller, WAITING } from "./view.js";
+
+/**
+ * How things stood when the person began to type.
+ * @typedef {object} Aim
+ * @property {string} meaning That of the target, if there was one.
+ * @property {number | null} at Null once they have been told why it was held back, and try again.
+ * @property {boolean} mayBeAnswer Whether any question was waiting.
+ */
+
+// A reply is aimed from its first keystroke, and takes an Enter after that.
+const gate = new Gate({ settle: 250, linger: 1000, pause: 700 });
+const MARK = { left: 0, top: 0, right: 1, bottom: 1 };
+// Questions that look alike mostly differ at the end, so this much of the end is never cut.
+const TAIL = 20;
+
+const line = /** @type {HTMLElement} */ (document.getElementById("target"));
+/** @type {Set<string>} */
+const dismissed = new Set();
+/** @type {HTMLElement | null} */
+let target = null;
+
+const waiting = () => elements(WAITING).filter((card) => !dismissed.has(card.id));
+
+/** The newest open question, if it can be read and nobody else has said anything since. */
+function findTarget() {
+  const card = elements(`${PENDING}:not([data-voted])`).at(-1);
+  if (!card || !waiting().includes(card) || !isLegible(card)) return null;
+  const last = elements(`#${card.id}, .item:not(.own) .said > .text:not(.muted)`).at(-1);
+  return last === card ? card : null;
+}
+
+/** @param {HTMLElement} card */
+export const isFilledIn = (card) => isEdited(card.querySelector("form.answer"));
+
+/** @param {HTMLElement | null} card */
+function mark(card) {
+  for (const other of elements(".card.targeted")) if (other !== card) other.classList.remove("targeted");
+  line.hidden = !card;
+  if (!card) return;
+  card.classList.add("targeted");
+  const { gist = "", replies = "" } = card.dataset;
+  const [keys, name, head, tail] = elements(".target-keys, .target-question, .target-question > span", line);
+  const words = replies.split(" ").filter(Boolean);
+  keys.replaceChildren(...words.map((word) => Object.assign(document.createElement("kbd"), { textContent: word })));
+  keys.dataset.verb = words.length ? (replies === "n" ? "declines" : "answers") : "Can answer";
+  const letters = [...gist];
+  head.dataset.text = letters.slice(0, -TAIL).join("");
+  tail.dataset.text = letters.slice(-TAIL).join("");
+  name.title = gist;
+}
+
+export function retarget(now = performance.now()) {
+  const next = findTarget();
+  // After their own answer, the person expects the mark to move on.
+  if (target && next !== target && isDealtWith(document.getElementById(target.id))) gate.forget();
+  target = next;
+  gate.observe([{ meaning: target ? meaningOf(target) : "", place: MARK, isInView: Boolean(target) }], now);
+  // What is typed below would pass over what was entered on the card itself.
+  const takesReplies = target && (target.dataset.replies || target.dataset.textAnswer) && !isFilledIn(target);
+  mark(takesReplies ? target : null);
+}
+
+export const currentTarget = () => target;
+
+export const newestWaiting = () => target ?? elements(WAITING).at(-1);
+
+/** Whether another question was the target a moment ago. */
+export const hasJustChanged = () => gate.traces(performance.now()).some(({ meaning }) => cardOf(meaning) !== target);
+
+export function dismissTarget() {
+  for (const card of waiting()) dismissed.add(card.id);
+  gate.forget();
+  retarget();
+}
+
+/** @returns {Aim} */
+export function takeAim() {
+  retarget();
+  const mayBeAnswer = waiting().length > 0 || hasJustChanged();
+  return { meaning: target ? meaningOf(target) : "", at: performance.now(), mayBeAnswer };
+}
+
+/**
+ * The aim of another Enter, after a refusal has been shown. It never passes to another question.
+ * @type {(aim: Aim) => Aim}
+ */
+export function aimAgain(aim) {
+  retarget();
+  const meaning = target ? meaningOf(target) : "";
+  gate.pause(meaning, performance.now());
+  return { ...aim, meaning: cardOf(aim.meaning) === target ? meaning : aim.meaning, at: null };
+}
+
+/** @param {Aim} aim */
+export const isAimedAtTarget = (aim) => target !== null && aim.meaning === meaningOf(target);
+
+/** Whether a refusal was shown too recently to have been read. */
+export const isPaused = () => gate.readyAt(target ? meaningOf(target) : "") > performance.now();
+
+/**
+ * Why a reply with this aim cannot answer the target, or "" if it can.
+ * @param {Aim} aim
+ */
+export function refusalOf(aim) {
+  retarget();
+  const now = performance.now();
+  const aimedAt = cardOf(aim.meaning);
+  if (!aimedAt) return "Not sent: no question was marked as the one that this answers.";
+  if (!aimedAt.matches(PENDING)) return "Not sent: the question that this was for has already closed.";
+  if (aimedAt !== target) return "Not sent: the question that this was for is no longer the marked one.";
+  if (aim.meaning !== meaningOf(aimedAt)) return "Not sent: the words on this card have changed. Read it again.";
+  const refusal = gate.judge(aim.meaning, aim.at ?? now, now);
+  return refusal ? REFUSALS[refusal] : "";
+}
+
+export function startTargeting() {
+  // What came with the page did not arrive under anyone's fingers.
+  retarget(-Infinity);
+  for (const type of ["scroll", "input", "card-shown", "item-shown"]) scroller.addEventListener(type, () => retarget());
+  new ResizeObserver(() => retarget()).observe(scroller);
+  document.addEventListener("visibilitychange", () => retarget());
+}

@@ -1,0 +1,57 @@
+// What is where on the screen: the cards, their deciding controls, and the part of the page that scrolls.
+
+export const scroller = /** @type {HTMLElement} */ (document.querySelector(".scroller"));
+
+export const PENDING = '.card[data-status="PENDING"]';
+/** A card that waits for this person. */
+export const WAITING = `${PENDING}:has(> form.answer):not([data-voted], [data-snoozed])`;
+/** A control whose press cannot be taken back, or leads to one. */
+export const DECIDING = ".card :is([data-action], .send-now, .understand, [data-snooze], [data-unsnooze], [data-come-back])";
+
+// Less of something than this, in pixels, cannot be read.
+const LINE = 20;
+
+/** @type {(selector: string, root?: ParentNode) => HTMLElement[]} */
+export const elements = (selector, root = scroller) =>
+  [...root.querySelectorAll(selector)].filter((element) => element instanceof HTMLElement);
+
+/** @type {(target: EventTarget | null, selector: string) => HTMLElement | null} */
+export const closest = (target, selector) => (target instanceof Element ? target.closest(selector) : null);
+
+/** @param {Element} element */
+function heightInView(element) {
+  const [box, frame] = [element, scroller].map((one) => one.getBoundingClientRect());
+  return Math.min(box.bottom, frame.bottom) - Math.max(box.top, frame.top);
+}
+
+/** @param {Element} element */
+export const isInView = (element) => heightInView(element) > 0;
+
+/** @param {Element} element */
+export const isWhollyInView = (element) => heightInView(element) >= Math.max(1, element.clientHeight - 1);
+
+/**
+ * Whether what a card asks can be read.
+ * @param {HTMLElement} card
+ */
+export function isLegible(card) {
+  const question = card.querySelector(".question") ?? card;
+  return !document.hidden && heightInView(question) >= Math.max(1, Math.min(question.clientHeight, LINE));
+}
+
+export const controlsInView = () => elements(DECIDING).filter((control) => control.closest(PENDING) && isInView(control));
+
+/**
+ * Which question a card is, with which words and which entries from another tab. Its id comes first.
+ * @param {HTMLElement} card
+ */
+export const meaningOf = (card) => [card.id, card.dataset.revision, card.dataset.synced].join(" ");
+
+/** @param {string} meaning */
+export const cardOf = (meaning) => document.getElementById(meaning.split(" ")[0]);
+
+/**
+ * Whether it was this person who dealt with a card.
+ * @param {HTMLElement | null} card
+ */
+export const isDealtWith = (card) => Boolean(card?.matches("[data-mine], [data-voted], [data-snoozed]"));
