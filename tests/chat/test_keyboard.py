@@ -3,15 +3,15 @@
 import pytest
 from playwright.sync_api import expect
 
+from elicit_app.cli.demo import TOUR
 from elicit_app.protocol import builders
 from tests.support.browser import card, expect_status, finish_requests, press
+from tests.support.hands import TIME_TO_SEE_MS, composer, expect_marked, expect_said
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION
 
 pytestmark = pytest.mark.browser_only
 
-# The composer takes no short reply to a card that has been there for less.
-TIME_TO_SEE_MS = 300
 PICK = builders.form({"x": builders.choice(["a", "b", "c"])})
 MULTI = builders.form({"x": builders.multi(["a", "b", "c"])})
 HANDOFF = builders.form(
@@ -19,14 +19,10 @@ HANDOFF = builders.form(
 )
 
 
-def composer(page):
-    return page.get_by_role("textbox", name="Message")
-
-
 def targeted(world, page, **fields):
     """Ask, and wait until a person could have seen that the composer names the question."""
     question = world.ask(**fields)
-    expect(page.locator(f"#{question['id']}.targeted")).to_be_visible()
+    expect_marked(page, question)
     page.wait_for_timeout(TIME_TO_SEE_MS)
     return question
 
@@ -63,6 +59,7 @@ def test_a_question_that_arrives_mid_keystroke_is_not_answered(world, page):
     question = world.ask(schema=CONFIRMATION)
     expect(card(page, question)).to_be_visible()
     expect(composer(page)).to_be_focused()
+    expect_marked(page, question)
     page.wait_for_timeout(TIME_TO_SEE_MS)
     page.keyboard.press("Enter")
     eventually(lambda: world.messages()[-1]["text"] == "y")
@@ -248,3 +245,49 @@ def test_a_short_reply_does_not_drop_a_comment_on_the_card(world, page):
     composer(page).press("Enter")
     expect(page.get_by_text("Answer there")).to_be_visible()
     assert world.get(question)["status"] == "PENDING"
+
+
+def test_a_digit_picks_the_option_that_shows_it_after_a_search(world, page):
+    names = [f"{'eu' if number % 2 else 'us'}-{letter}" for number, letter in enumerate("abcdefghijklmn")]
+    question = world.ask(schema=builders.form({"region": builders.choice(names)}))
+    card(page, question).get_by_role("searchbox").fill("eu")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("3")
+    expect_said(page, "No option here is number 3")
+    expect(card(page, question).get_by_role("radio", checked=True)).to_have_count(0)
+    expect(card(page, question).locator(".option", has_text="eu-d").locator("kbd")).to_have_attribute(
+        "data-digit", "4"
+    )
+    page.keyboard.type("4\n")
+    assert world.wait(question)["content"] == {"region": "eu-d"}
+
+
+def test_what_is_typed_after_picking_ones_own_answer_goes_in_its_box(world, page):
+    question = world.ask(**dict(TOUR)["type-your-own"])
+    card(page, question).get_by_role("radio").first.focus()
+    page.keyboard.type("32 files of 1 MB\n")
+    assert world.wait(question)["content"] == {"format": "2 files of 1 MB"}
+
+
+def test_escape_in_a_filled_box_loses_nothing(world, page):
+    question = world.ask()
+    box = card(page, question).get_by_label("Answer")
+    box.fill("A long thought")
+    for _ in range(3):
+        page.keyboard.press("Escape")
+    expect_said(page, "Use Cancel")
+    expect_undecided(world, page, question)
+    expect(box).to_have_value("A long thought")
+
+
+def test_a_key_does_not_decide_a_card_that_is_out_of_view(world, tabs):
+    for number in range(30):
+        world.say(f"Line {number}")
+    question = world.ask(schema=CONFIRMATION)
+    page = tabs.open(world)
+    page.keyboard.press("ArrowUp")
+    page.locator(".scroller").evaluate("it => it.scrollTo(0, 0)")
+    page.keyboard.press("Enter")
+    expect_said(page, "out of view")
+    expect(card(page, question)).to_be_in_viewport()
+    expect_undecided(world, page, question)

@@ -46,7 +46,9 @@ class Tabs:
 
     def open(self, world, path=None, **options):
         """The world's chat, or `path`, signed in as its person. A chat is live by the time this returns."""
-        page = self.blank(**options)
+        return self.visit(self.blank(**options), world, path)
+
+    def visit(self, page, world, path=None):
         page.context.add_cookies(
             [{"name": "elicit_session", "value": world.session, "url": world.server.url}]
         )

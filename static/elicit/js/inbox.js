@@ -2,6 +2,7 @@
 import { enliven, PENDING, updateCard } from "./cards.js";
 import { insist } from "./connection.js";
 import { all, announce, fromHTML, make, showText } from "./dom.js";
+import { offerToKeys } from "./onward.js";
 import { retire, steadily, turnTo } from "./still.js";
 import { isInView, WAITING } from "./view.js";
 
@@ -69,6 +70,7 @@ export function startInbox(list) {
   }
 
   enliven(list);
+  offerToKeys(list.querySelector(WAITING));
   document.addEventListener("inbox-changed", ({ detail: snapshot }) => {
     latest = snapshot;
     for (const id of snapshot.changed ?? [...all(".card", list).map((card) => card.id), ...snapshot.waiting]) stale.add(id);

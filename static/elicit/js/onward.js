@@ -22,6 +22,14 @@ function focusForKeys(card) {
   holdKeys(card);
 }
 
+/**
+ * Give the keyboard a card to work on, unless it is in use elsewhere.
+ * @param {HTMLElement | null} card
+ */
+export function offerToKeys(card) {
+  if (card && document.activeElement === document.body && matchMedia("(pointer: fine)").matches) focusForKeys(card);
+}
+
 addEventListener("card-answered", (event) => {
   const card = closest(event.target, ".card");
   if (!card) return;

@@ -15,6 +15,8 @@ import { cardOf, elements, isDealtWith, isLegible, meaningOf, PENDING, scroller,
 // A reply is aimed from its first keystroke, and takes an Enter after that.
 const gate = new Gate({ settle: 250, linger: 1000, pause: 700 });
 const MARK = { left: 0, top: 0, right: 1, bottom: 1 };
+// For this long after the last question has gone, a `y` is more likely a repeat than a message.
+const ECHO_MS = 2000;
 // Questions that look alike mostly differ at the end, so this much of the end is never cut.
 const TAIL = 20;
 
@@ -23,6 +25,7 @@ const line = /** @type {HTMLElement} */ (document.getElementById("target"));
 const dismissed = new Set();
 /** @type {HTMLElement | null} */
 let target = null;
+let targetLeftAt = -Infinity;
 
 const waiting = () => elements(WAITING).filter((card) => !dismissed.has(card.id));
 
@@ -56,6 +59,7 @@ function mark(card) {
 
 export function retarget(now = performance.now()) {
   const next = findTarget();
+  if (target && next !== target) targetLeftAt = now;
   // After their own answer, the person expects the mark to move on.
   if (target && next !== target && isDealtWith(document.getElementById(target.id))) gate.forget();
   target = next;
@@ -75,14 +79,15 @@ export const hasJustChanged = () => gate.traces(performance.now()).some(({ meani
 export function dismissTarget() {
   for (const card of waiting()) dismissed.add(card.id);
   gate.forget();
-  retarget();
+  retarget(-Infinity);
 }
 
 /** @returns {Aim} */
 export function takeAim() {
   retarget();
-  const mayBeAnswer = waiting().length > 0 || hasJustChanged();
-  return { meaning: target ? meaningOf(target) : "", at: performance.now(), mayBeAnswer };
+  const at = performance.now();
+  const mayBeAnswer = waiting().length > 0 || at - targetLeftAt < ECHO_MS;
+  return { meaning: target ? meaningOf(target) : "", at, mayBeAnswer };
 }
 
 /**
