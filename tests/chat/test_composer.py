@@ -170,7 +170,7 @@ def test_a_second_y_on_a_slow_network_answers_no_other_question(world, tabs):
     for _ in range(2):
         page.keyboard.press("Enter")
         expect_noted(page, "already closed")
-        wait(page, 800)
+        wait(page, TIME_TO_READ_MS)
     assert (written(world, page), statuses(world, older, newer)) == ([], ["PENDING", "ACCEPTED"])
 
 
@@ -186,8 +186,8 @@ def test_text_under_a_text_question_is_offered_as_its_answer(world, tabs):
     question = world.ask("Which branch?")
     page = open_still(tabs, world)
     page.keyboard.type("one moment\n")
-    expect_noted(page, "Is this your answer to “Which branch?”")
-    wait(page, 800)
+    expect_noted(page, "Is this your answer")
+    wait(page, TIME_TO_READ_MS)
     page.keyboard.press("Enter")
     expect(page.locator(".item.own")).to_have_count(1)
     page.keyboard.type("release/2.4\n")

@@ -255,9 +255,8 @@ def test_a_digit_picks_the_option_that_shows_it_after_a_search(world, page):
     page.keyboard.press("3")
     expect_said(page, "No option here is number 3")
     expect(card(page, question).get_by_role("radio", checked=True)).to_have_count(0)
-    expect(card(page, question).locator(".option", has_text="eu-d").locator("kbd")).to_have_attribute(
-        "data-digit", "4"
-    )
+    badge = card(page, question).locator(".option", has_text="eu-d").locator("kbd")
+    expect(badge).to_have_attribute("data-digit", "4")
     page.keyboard.type("4\n")
     assert world.wait(question)["content"] == {"region": "eu-d"}
 

@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from elicit_app.protocol import builders
-from tests.support.browser import card, expect_status, finish_requests, press
+from tests.support.browser import card, expect_status, press
+from tests.support.hands import TIME_TO_READ_MS
 from tests.support.timing import eventually
 from tests.support.world import CONFIRMATION
 
@@ -46,6 +47,7 @@ def test_a_stale_card_is_drawn_again_before_it_can_be_accepted(world, deaf_page,
     expect(shown).to_contain_text("Production too")
     assert world.get(question)["status"] == "PENDING"
 
+    page.wait_for_timeout(TIME_TO_READ_MS)
     shown.get_by_role("button", name="Confirm").press("Enter")
     expect_status(shown, "ACCEPTED")
     assert world.get(question)["shown"]["thread"][0]["text"] == "Production too"
@@ -103,10 +105,9 @@ def test_a_short_reply_is_to_the_words_that_were_there_when_it_was_typed(tabs, w
     edit(world, scope["id"], "Production too")
     expect(shown).to_contain_text("Production too")
 
-    with page.expect_response("**/card"):
-        page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
     expect(page.get_by_text("the words on this card have changed")).to_be_visible()
     assert world.get(question)["status"] == "PENDING"
-    finish_requests(page)
+    page.wait_for_timeout(TIME_TO_READ_MS)
     page.keyboard.press("Enter")
     expect_status(shown, "ACCEPTED")

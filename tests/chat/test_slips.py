@@ -121,7 +121,7 @@ def test_closing_the_drawer_presses_nothing_behind_it(world, tabs):
     expect(drawer).to_be_hidden()
 
 
-@pytest.mark.parametrize("place", [0, 2], ids=["at the top", "as the page turns"])
+@pytest.mark.parametrize("place", [0, 1], ids=["at the top", "as the page turns"])
 def test_a_second_tap_in_the_inbox_does_not_reach_the_next_card(world, tabs, place):
     questions = confirmations(world, 7)
     page = open_still(tabs, world, "/inbox", **PHONE)
@@ -183,6 +183,7 @@ def test_a_slow_answer_shows_that_it_is_on_its_way_and_is_sent_once(world, page)
     shown = card(page, question)
     network = SlowNetwork(page, "**/respond")
     spot, decline = aim(shown), aim(shown, "Decline")
+    wait(page, TIME_TO_READ_MS)
     page.mouse.click(*spot)
     expect(shown).to_have_attribute("aria-busy", "true")
     wait(page, 600)
@@ -212,9 +213,8 @@ def test_a_closed_card_does_not_ask_for_another_try(world, page, has_arrived):
     expect_status(shown, "ACCEPTED" if has_arrived else "CANCELLED")
     route.abort()
     expect(page.locator("#bubble")).to_be_empty()
-    expect(shown.get_by_role("alert")).to_have_text(
-        [] if has_arrived else ["This question closed before that arrived."]
-    )
+    alerts = [] if has_arrived else ["This question closed before that arrived."]
+    expect(shown.get_by_role("alert")).to_have_text(alerts)
 
 
 @pytest.mark.parametrize("path", [None, "/inbox"])

@@ -94,7 +94,7 @@ export function startComposer(chatId, onSent) {
     const card = textQuestion();
     if (card && !isInsisting) {
       aim = targets.takeAim();
-      return holdBack(`Is this your answer to “${card.dataset.gist}”? Enter again sends it as a message.`, "answer", "message");
+      return holdBack("Is this your answer to the marked question? Enter again sends it as a message.", "answer", "message");
     }
     if (isInsisting && (card || !aim.meaning)) return targets.isPaused() ? sayAt(box, "Not sent yet. Read the note above.") : send();
     const refusal = targets.refusalOf(aim);

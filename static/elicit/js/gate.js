@@ -86,6 +86,17 @@ export class Gate {
     return this.#traces.filter((trace) => trace.until > now);
   }
 
+  /**
+   * Whether moving a control there would put it where someone may be aiming at another.
+   * @param {string} meaning
+   * @param {Place} place
+   * @param {number} now
+   */
+  wouldIntrude(meaning, place, now) {
+    const claims = [...this.traces(now), ...[...this.#stays.values()].filter((stay) => stay.isInView)];
+    return claims.some((claim) => claim.meaning !== meaning && overlaps(claim.place, place));
+  }
+
   /** Start afresh, because the person has turned away from what was there. */
   forget() {
     this.#stays.clear();

@@ -5,6 +5,7 @@ import { PENDING } from "./cards.js";
 import { all, isComposing, isShown } from "./dom.js";
 import { addEntryAfter, changed, isFound, moveRank, optionsOf } from "./fields.js";
 import { allowsKey } from "./key-gate.js";
+import { WAITING } from "./view.js";
 
 const ESCAPE_MS = 3000;
 // For this long after a letter with no box to go to, keys count as more of that text.
@@ -178,10 +179,13 @@ document.addEventListener("keydown", (event) => {
   if (canAnswer && key.length === 1) return character(card, target, event);
   if (key === "?") return document.getElementById("help").showModal();
   // Keys that were meant for a card that has just closed must not reach another one.
-  if (/^(\S|Enter)$/.test(key) && target.matches(".card")) return sayAt(target, "Not sent: there is nothing to answer on this card.");
-  if (key === "ArrowDown" && target.matches("body, main, .card:not([data-status=PENDING])")) {
+  if (/^(\S|Enter)$/.test(key) && target.matches("body, .card")) {
+    const onward = all(WAITING).length ? " Press ↓ to go to one." : "";
+    return sayAt(target.matches(".card") ? target : document.querySelector(".top"), `Not sent: no open question has the focus.${onward}`);
+  }
+  if (key === "ArrowDown" && target.matches("body, main, .card")) {
     const isLater = (one) => target.compareDocumentPosition(one) & Node.DOCUMENT_POSITION_FOLLOWING;
-    const next = all(PENDING).find(isLater);
+    const next = all(WAITING).find(isLater) ?? all(WAITING)[0];
     if (!next) return;
     event.preventDefault();
     focusCard(next);

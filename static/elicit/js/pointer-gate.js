@@ -78,7 +78,10 @@ function showStamp(now) {
   if (!trace) return;
   const { left, top, right, bottom } = trace.place;
   const frame = placeOf(scroller.getBoundingClientRect());
-  stamp.classList.toggle("done", isDealtWith(card));
+  // Once the page has scrolled on, it would hide the words of another question.
+  const room = card?.closest(".item")?.getBoundingClientRect();
+  const isInItsRoom = room && placeOf(room).top <= top && bottom <= placeOf(room).bottom;
+  stamp.classList.toggle("done", Boolean(isInItsRoom) && isDealtWith(card));
   Object.assign(stamp.style, {
     left: `${left - frame.left}px`,
     top: `${top - frame.top + scroller.scrollTop}px`,
@@ -91,11 +94,8 @@ function showStamp(now) {
  * Whether a control, once moved `down` by so many pixels, would be where someone may still press for another.
  * @type {(control: HTMLElement, down: number) => boolean}
  */
-export function wouldIntrude(control, down) {
-  const place = placeOf(control.getBoundingClientRect(), down);
-  const meaning = meaningOfControl(control);
-  return gate.traces(performance.now()).some((trace) => trace.meaning !== meaning && overlaps(trace.place, place));
-}
+export const wouldIntrude = (control, down) =>
+  gate.wouldIntrude(meaningOfControl(control), placeOf(control.getBoundingClientRect(), down), performance.now());
 
 /** For how many more milliseconds someone may press where a control was. */
 export function msUntilQuiet() {
@@ -103,10 +103,17 @@ export function msUntilQuiet() {
   return Math.max(0, ...gate.traces(now).map((trace) => trace.until - now));
 }
 
+/**
+ * The trace of the control that was lately where this press is.
+ * @param {MouseEvent} event
+ */
+const missedBy = (event) =>
+  gate.traces(performance.now()).findLast(({ meaning, place }) => meaning && overlaps(place, placeOf(spotOf(event))));
+
 /** @param {MouseEvent} event */
 function explainMiss(event) {
   const spot = spotOf(event);
-  const trace = gate.traces(performance.now()).findLast(({ meaning, place }) => meaning && overlaps(place, placeOf(spot)));
+  const trace = missedBy(event);
   if (!trace) return;
   const card = cardOf(trace.meaning);
   // A field that opens on a card pushes its buttons aside, and is the next thing to press.
@@ -123,6 +130,7 @@ function judgeClick(event) {
   const now = performance.now();
   const control = closest(event.target, DECIDING);
   if (!control) {
+    if (closest(event.target, ".scroller a") && missedBy(event)) event.preventDefault();
     // What this press opens or closes must not put a decision under the same finger.
     gate.leaveTrace("", placeOf(spotOf(event)), now);
     return look();

@@ -153,7 +153,8 @@ export function turnTo(item, edge) {
     const lowest = Math.min(highest, Math.max(0, item.offsetTop + item.offsetHeight + 2 * MARGIN - scroller.clientHeight));
     const wanted = edge === "top" ? Math.min(highest, Math.max(lowest, item.offsetTop - LEAD)) : lowest;
     const steps = Array.from({ length: (highest - lowest) / NUDGE + 1 }, (_, step) => lowest + step * NUDGE);
-    const controls = msUntilQuiet() ? elements(DECIDING).filter((control) => control.offsetParent) : [];
+    const reach = scroller.clientHeight;
+    const controls = elements(DECIDING).filter((control) => control.offsetParent && Math.abs(topOf(control) - topOf(item)) < reach);
     const choices = [wanted, ...steps].map((top) => ({
       top,
       intruders: controls.filter((control) => wouldIntrude(control, scroller.scrollTop - top)).length,

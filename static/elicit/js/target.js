@@ -13,7 +13,7 @@ import { cardOf, elements, isDealtWith, isLegible, meaningOf, PENDING, scroller,
  */
 
 // A reply is aimed from its first keystroke, and takes an Enter after that.
-const gate = new Gate({ settle: 250, linger: 1000, pause: 700 });
+const gate = new Gate({ settle: 250, linger: 1000, pause: 1000 });
 const MARK = { left: 0, top: 0, right: 1, bottom: 1 };
 // For this long after the last question has gone, a `y` is more likely a repeat than a message.
 const ECHO_MS = 2000;
