@@ -61,6 +61,13 @@ test("a control that nobody could see leaves no trace, and cannot be used", () =
   assert.equal(gate.readyAt("b"), 500);
 });
 
+test("a control that was gone before it was painted leaves no trace", () => {
+  const gate = gateWith();
+  gate.observe([at("a", 0)], 0);
+  gate.observe([at("b", 0)], 1);
+  assert.equal(gate.readyAt("b"), 501);
+});
+
 test("a press on something that covered a control holds that control", () => {
   const gate = gateWith(at("a", 0));
   gate.leaveTrace("", { left: 10, top: 10, right: 12, bottom: 12 }, 0);

@@ -29,6 +29,8 @@
 
 // Rounding and a late font shift things by this many pixels, and no aim is that fine.
 const WOBBLE = 4;
+// What was in a place for fewer milliseconds than this was never painted there.
+const GLIMPSE = 15;
 
 /** @type {(a: Place, b: Place) => boolean} */
 export const overlaps = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -36,6 +38,9 @@ export const overlaps = (a, b) => a.left < b.right && b.left < a.right && a.top 
 /** @type {(a: Place, b: Place) => boolean} */
 const isSamePlace = (a, b) =>
   [a.left - b.left, a.top - b.top, a.right - b.right, a.bottom - b.bottom].every((shift) => Math.abs(shift) <= WOBBLE);
+
+/** @type {(stay: Stay, now: number) => boolean} */
+const wasSeen = (stay, now) => stay.isInView && now - stay.since >= GLIMPSE;
 
 export class Gate {
   /** @type {Map<string, Stay>} */
@@ -67,7 +72,7 @@ export class Gate {
       }
     }
     for (const stay of departed.values()) {
-      if (stay.isInView) this.leaveTrace(stay.meaning, stay.place, now);
+      if (wasSeen(stay, now)) this.leaveTrace(stay.meaning, stay.place, now);
     }
   }
 
@@ -93,7 +98,7 @@ export class Gate {
    * @param {number} now
    */
   wouldIntrude(meaning, place, now) {
-    const claims = [...this.traces(now), ...[...this.#stays.values()].filter((stay) => stay.isInView)];
+    const claims = [...this.traces(now), ...[...this.#stays.values()].filter((stay) => wasSeen(stay, now))];
     return claims.some((claim) => claim.meaning !== meaning && overlaps(claim.place, place));
   }
 

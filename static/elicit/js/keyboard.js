@@ -115,7 +115,8 @@ function digit(card, target, event) {
   const named = (choice) => choice.closest(".option, button").querySelector(".option-name").textContent.trim() === event.key;
   // A search hides options, and those that are left keep their digits.
   const choice = choices[0]?.closest(".field").matches("[data-numeric]") ? choices.find(named) : choices[event.key - 1];
-  if (!choice || !isShown(choice)) return stray(target, `No option here is number ${event.key}.`);
+  // Where a digit answers at once, the rest of a longer number must not.
+  if (!choice || !isShown(choice)) return (card.querySelector(".compact") ? stray : sayAt)(target, `No option here is number ${event.key}.`);
   choice.focus({ preventScroll: choice.matches("button") });
   return choice.click();
 }

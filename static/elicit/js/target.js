@@ -25,16 +25,21 @@ const line = /** @type {HTMLElement} */ (document.getElementById("target"));
 const dismissed = new Set();
 /** @type {HTMLElement | null} */
 let target = null;
-let targetLeftAt = -Infinity;
+/** @type {{card: HTMLElement, leftAt: number} | null} */
+let former = null;
 
 const waiting = () => elements(WAITING).filter((card) => !dismissed.has(card.id));
 
-/** The newest open question, if it can be read and nobody else has said anything since. */
+/**
+ * Whether someone else has written in the chat since this question, so that a reply could be to that.
+ * @param {HTMLElement} card
+ */
+const isTalkedOver = (card) => elements(`#${card.id}, .item:not(.own) .said > .text:not(.muted)`).at(-1)?.id !== card.id;
+
+/** The newest open question, if it waits for this person and can be read. */
 function findTarget() {
   const card = elements(`${PENDING}:not([data-voted])`).at(-1);
-  if (!card || !waiting().includes(card) || !isLegible(card)) return null;
-  const last = elements(`#${card.id}, .item:not(.own) .said > .text:not(.muted)`).at(-1);
-  return last === card ? card : null;
+  return card && waiting().includes(card) && isLegible(card) && !isTalkedOver(card) ? card : null;
 }
 
 /** @param {HTMLElement} card */
@@ -59,7 +64,7 @@ function mark(card) {
 
 export function retarget(now = performance.now()) {
   const next = findTarget();
-  if (target && next !== target) targetLeftAt = now;
+  if (target && next !== target) former = { card: target, leftAt: now };
   // After their own answer, the person expects the mark to move on.
   if (target && next !== target && isDealtWith(document.getElementById(target.id))) gate.forget();
   target = next;
@@ -79,14 +84,16 @@ export const hasJustChanged = () => gate.traces(performance.now()).some(({ meani
 export function dismissTarget() {
   for (const card of waiting()) dismissed.add(card.id);
   gate.forget();
-  retarget(-Infinity);
+  retarget();
+  former = null;
 }
 
 /** @returns {Aim} */
 export function takeAim() {
   retarget();
   const at = performance.now();
-  const mayBeAnswer = waiting().length > 0 || at - targetLeftAt < ECHO_MS;
+  const mayBeRepeat = former !== null && at - former.leftAt < ECHO_MS && !isTalkedOver(former.card);
+  const mayBeAnswer = waiting().length > 0 || mayBeRepeat;
   return { meaning: target ? meaningOf(target) : "", at, mayBeAnswer };
 }
 
