@@ -22,7 +22,7 @@ def deaf_page(tabs, world):
 
     def open_chat():
         page = tabs.open(world, "/settings")
-        page.route_web_socket("**/ws/chats/**", lambda socket: None)
+        page.route_web_socket("**/ws/chats/**", lambda socket: socket.send('{"type": "ready"}'))
         page.goto(f"{world.server.url}/chats/{world.chat_id}")
         expect(page.locator("#connection")).to_have_attribute("data-state", "live")
         return page

@@ -116,7 +116,7 @@ export function startComposer(chatId, onSent) {
     box.value = card.dataset.failedPrefill;
     loseAim();
     prefilledBy = card;
-    tell("The new session did not start. Its message is here: press Enter to send it yourself.");
+    tell("This was to begin the new session. Press Enter to send it yourself.");
   }
 
   function forgetPrefill() {
