@@ -6,7 +6,7 @@ import { all, announce, fromHTML, isShown, on } from "./dom.js";
 import { refreshHeading } from "./heading.js";
 import { holdKeys } from "./key-gate.js";
 import { request } from "./server.js";
-import { isAtBottom, mayBeAiming, retire, reveal, steadily, turnTo } from "./still.js";
+import { isAtBottom, mayBeAiming, retire, steadily, turnTo } from "./still.js";
 
 export function startChat(timeline) {
   const scroller = timeline.parentElement;
@@ -43,7 +43,8 @@ export function startChat(timeline) {
     if (!item && isEarlier && !fresh.querySelector(PENDING)) return;
     const isNew = !item || Boolean(fresh.querySelector(".card") && !item.querySelector(".card"));
     const isReplying = timeline.querySelector(".targeted") && document.querySelector("#composer textarea").value;
-    const follows = isAtBottom() && !mayBeAiming() && !isReplying;
+    const isJustSent = fresh.matches(".own") && document.activeElement.closest("#composer");
+    const follows = isJustSent || (isAtBottom() && !mayBeAiming() && !isReplying);
     steadily(() => (item ? update(item, fresh) : insert(fresh)));
     if (isNew && follows) showNewest();
     document.getElementById(id).dispatchEvent(new CustomEvent("item-shown", { bubbles: true, detail: { isNew } }));
@@ -74,7 +75,7 @@ export function startChat(timeline) {
   showNewest();
   const wanted = all(".card").find((card) => card.id === new URLSearchParams(location.search).get("question"));
   wanted?.scrollIntoView();
-  startComposer(chatId, () => reveal(timeline.lastElementChild ?? timeline));
+  startComposer(chatId, showNewest);
   wanted?.focus({ preventScroll: true });
   if (wanted) holdKeys(wanted);
 

@@ -14,7 +14,8 @@ const stamp = scroller.appendChild(Object.assign(document.createElement("div"), 
 // Places are noted as if the person had never scrolled: what they move themselves has not moved on them.
 let scrolledByPerson = 0;
 let last = measure();
-let lastDecision = "";
+/** @type {string | null} */
+let lastDecision = null;
 let pressedAt = 0;
 let timer = 0;
 
@@ -73,9 +74,10 @@ function showHeld(control, isHeld) {
 /** @param {number} now */
 function showStamp(now) {
   const trace = gate.traces(now).findLast(({ meaning }) => meaning === lastDecision);
-  const card = cardOf(lastDecision);
-  stamp.hidden = !trace || Boolean(card?.matches(PENDING));
+  stamp.hidden = true;
   if (!trace) return;
+  const card = cardOf(trace.meaning);
+  stamp.hidden = Boolean(card?.matches(PENDING));
   const { left, top, right, bottom } = trace.place;
   const frame = placeOf(scroller.getBoundingClientRect());
   // Once the page has scrolled on, it would hide the words of another question.
