@@ -155,17 +155,19 @@ function arrive() {
 const lastPress = recall();
 /** @type {Element[]} */
 let guarded = [];
+let isInUse = false;
 
 // This makes the entry in the history a GET, so that Reload and Back do not offer to post again.
 const address = document.querySelector("[data-address]")?.getAttribute("data-address");
 history.replaceState(history.state, "", address ?? location.href);
 
+for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, () => (isInUse = true), { once: true });
 addEventListener("submit", send);
 addEventListener("click", ignoreSecondTap, { capture: true });
 addEventListener("pageshow", (event) => event.persisted && renew());
 arrive();
 addEventListener("load", () => {
-  // Other scripts have since filled in parts of the page, and the admin's has focused its first field.
-  arrive();
+  // Other scripts have since filled in parts of the page. Someone who has begun to use it is left alone.
+  if (!isInUse) arrive();
   setTimeout(() => (guarded = []), SECOND_TAP_MS);
 });
