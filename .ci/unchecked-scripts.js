@@ -7,7 +7,6 @@ export default [
   "static/elicit/js/chat.js",
   "static/elicit/js/composer.js",
   "static/elicit/js/dom.js",
-  "static/elicit/js/drafts.js",
   "static/elicit/js/fields.js",
   "static/elicit/js/inbox.js",
   "static/elicit/js/keyboard.js",

@@ -206,6 +206,17 @@ class CardView:
         return Receipt("The agent has yet to pick this up")
 
     @property
+    def draft_label(self) -> str:
+        # Only the browser that answered can tell for sure that an answer was this very draft.
+        if self.is_mine and self.card.status is Status.ACCEPTED:
+            return "Your draft, as you typed it in this browser"
+        return "Your draft, which was not sent"
+
+    @property
+    def may_send_draft(self) -> bool:
+        return self.card.status is Status.EXPIRED and self.can_answer
+
+    @property
     def may_come_back(self) -> bool:
         if self.card.status is not Status.EXPIRED or not self.can_answer:
             return False

@@ -97,8 +97,8 @@ class ComposerForm(MessageForm, _OnACard):
     plain = Flag()
 
 
-class ComeBackForm(forms.Form):
-    draft = Text()
+class DraftForm(forms.Form):
+    draft = Text(required=True)
 
 
 class SnoozeForm(forms.Form):

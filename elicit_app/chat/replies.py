@@ -81,16 +81,29 @@ def ask_back(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
 @signed_in("POST")
 def come_back(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     """Tell the agent, once, that the person is here again. It answers nothing."""
-    question = queries.elicitation(person, id)
-    if question.status != Status.EXPIRED:
-        raise Conflict("This question has not expired.")
+    question = _expired(person, id)
     text = "I'm back. Please ask again if you still need this."
-    if draft := forms.read(forms.ComeBackForm, request)["draft"]:
-        text += f"\n\nMy unsent draft, which is not an answer:\n{draft}"
     messages.post(
         question.chat_id, text, by=person, text_format="plain", about=question, key=back_key(question)
     )
     return card_response(request, person, question)
+
+
+@signed_in("POST")
+def send_draft(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
+    """Post, once, what the person had typed when the question expired. It answers nothing."""
+    question = _expired(person, id)
+    text = f"My draft, which is not an answer:\n{forms.read(forms.DraftForm, request)['draft']}"
+    key = f"draft:{question.id}:{text}"
+    messages.post(question.chat_id, text, by=person, text_format="plain", about=question, key=key)
+    return card_response(request, person, question)
+
+
+def _expired(person: Caller, id: str) -> Elicitation:
+    question = queries.elicitation(person, id)
+    if question.status != Status.EXPIRED:
+        raise Conflict("This question has not expired.")
+    return question
 
 
 @signed_in("POST")

@@ -19,6 +19,7 @@ urlpatterns = [
     path("questions/<id>/respond", replies.respond, name="respond"),
     path("questions/<id>/ask-back", replies.ask_back, name="ask-back"),
     path("questions/<id>/come-back", replies.come_back, name="come-back"),
+    path("questions/<id>/send-draft", replies.send_draft, name="send-draft"),
     path("questions/<id>/snooze", replies.snooze, name="snooze"),
     path("poll/inbox", polling.poll_inbox, name="poll-inbox"),
     path("poll/chats/<chat_id>", polling.poll_chat, name="poll-chat"),

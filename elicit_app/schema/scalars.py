@@ -57,6 +57,9 @@ def addresses(typed: str) -> list[str]:
 
 def instant(typed: str, zone: tzinfo, default: str) -> str:
     """RFC 3339 for a date and time picked in `zone`; `default` itself if it is the same moment."""
+    # A page posts its date box and its time box joined by a T.
+    if re.fullmatch(r"[0-9-]+T|T[0-9:.]+", typed):
+        raise Unreadable("Finish the date and the time, or clear both.")
     try:
         moment = datetime.fromisoformat(typed)
     except ValueError:

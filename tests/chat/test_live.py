@@ -132,7 +132,7 @@ def test_an_expired_card_keeps_the_draft_and_can_call_the_agent_back(world, page
     expect(shown.get_by_role("button", name="Tell the agent")).to_have_count(0)
     told = world.messages()[-1]
     assert (told["about"], told["role"]) == (question["id"], "user")
-    assert "A long paragraph" in told["text"]
+    assert told["text"] == "I'm back. Please ask again if you still need this."
     assert (world.get(question)["status"], world.get(question)["content"]) == ("EXPIRED", None)
 
 

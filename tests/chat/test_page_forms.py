@@ -67,3 +67,11 @@ def test_a_new_chat_has_a_title_that_fits(page):
     assert fields_of(page.browser.post("/chats", {"agent": "deployer", "title": "t" * 201})) == ["title"]
     started = page.browser.post("/chats", {"agent": "deployer", "title": " Audit "})
     assert started.url == f"/chats/{Chat.objects.get(title='Audit').id}"
+
+
+def test_a_draft_is_posted_once_and_only_after_its_question_expires(page):
+    assert page.on_card("send-draft", draft="Why: because").status_code == 409
+    page.question.expires_at = page.question.created_at
+    page.question.save()
+    assert [page.on_card("send-draft", draft="Why: because").status_code for _ in range(2)] == [200, 200]
+    assert Message.objects.filter(about=page.question).count() == 1

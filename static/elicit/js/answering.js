@@ -3,7 +3,7 @@ import "./onward.js";
 import { hush, sayAt } from "./bubble.js";
 import { applyCard, cardURL, PENDING, refreshCard } from "./cards.js";
 import { all, announce, isShown, newKey, on, showText } from "./dom.js";
-import { draftOf, entriesOf, forgetDraft, saveDraft } from "./drafts.js";
+import { entriesOf, forgetDraft, saveDraft } from "./drafts.js";
 import { optionsOf } from "./fields.js";
 import { holdKeys } from "./key-gate.js";
 import { request } from "./server.js";
@@ -190,7 +190,7 @@ on("submit", ".ask-back", async (form, event) => {
   saveDraft(card);
 });
 
-on("click", "[data-come-back]", (button) => post(cardOf(button), "come-back", { draft: draftOf(cardOf(button))?.text ?? "" }, button));
+on("click", "[data-come-back]", (button) => post(cardOf(button), "come-back", {}, button));
 
 function snoozeTime(button) {
   const at = new Date();

@@ -22,7 +22,7 @@ export function enliven(root) {
     const form = card.querySelector("form.answer");
     if (form) {
       prepareFields(form);
-      restoreDraft(card, form);
+      restoreDraft(card);
       mountTables(form);
     } else if (!card.matches(PENDING)) {
       showDraft(card);

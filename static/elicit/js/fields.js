@@ -1,14 +1,23 @@
 // The few behaviours that native controls lack: list rows, rankings, searching and clearing options.
 import { all, announce, isShown, on } from "./dom.js";
-import { localInputValue } from "./times.js";
+import { splitMoment } from "./moments.js";
+import { inLocalTime, localInputValue } from "./times.js";
 
 export const changed = (element) => element.dispatchEvent(new Event("input", { bubbles: true }));
 
 /** The radios or checkboxes of one choice, without those of any choice inside it. */
 export const optionsOf = (field) => all(":scope > .options > .option > label > input", field);
 
+/** Hold its rows as the widget will once it has loaded, so that loading is not taken for an edit. */
+function prepareTable(table) {
+  const input = table.nextElementSibling;
+  input.value = JSON.stringify(inLocalTime(JSON.parse(table.dataset.schema), JSON.parse(input.value)));
+}
+
 export function prepareFields(form) {
   for (const input of all("[data-instant]", form)) input.value = localInputValue(input.dataset.instant);
+  all(".field > [type=datetime-local]", form).forEach(splitMoment);
+  for (const table of all(".table", form)) prepareTable(table);
   all(".ranks", form).forEach(markDropped);
 }
 

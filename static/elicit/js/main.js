@@ -1,5 +1,6 @@
 // Starts whatever this page has.
 import "./keyboard.js";
+import "./send-draft.js";
 import { startChat } from "./chat.js";
 import { listen } from "./connection.js";
 import { on } from "./dom.js";

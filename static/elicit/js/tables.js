@@ -1,7 +1,7 @@
 // Lists of objects and maps, drawn by django-jsonform. It is loaded when a card first needs it.
 import { all, make } from "./dom.js";
 import { changed } from "./fields.js";
-import { localInputValue } from "./times.js";
+import { inLocalTime } from "./times.js";
 
 const SCRIPTS = ["vendor/react.production.min.js", "vendor/react-dom.production.min.js", "vendor/react-modal.min.js", "react-json-form.js"];
 let loading = null;
@@ -16,13 +16,6 @@ function load() {
     return new Promise((resolve) => setTimeout(resolve, 2000)).then(load);
   });
   return loading;
-}
-
-function inLocalTime(schema, data) {
-  if (schema.format === "datetime-local") return data && localInputValue(data);
-  if (schema.items) return data.map((row) => inLocalTime(schema.items, row));
-  if (!schema.properties) return data;
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, inLocalTime(schema.properties[key], value)]));
 }
 
 function localiseDefaults(schema) {
@@ -47,7 +40,7 @@ export async function mountTables(form) {
     if (!table.isConnected) return;
     const input = table.nextElementSibling;
     const schema = JSON.parse(table.dataset.schema);
-    const data = inLocalTime(schema, JSON.parse(input.value));
+    const data = JSON.parse(input.value);
     localiseDefaults(schema);
     const widget = reactJsonForm.createForm({ containerId: table.id, dataInputId: input.id, schema, data });
     widget.addEventListener("change", (change) => {

@@ -43,5 +43,13 @@ export function localInputValue(instant) {
   return new Date(at - at.getTimezoneOffset() * 60000).toISOString().slice(0, at.getSeconds() ? 19 : 16);
 }
 
+/** The rows of a table, likewise. */
+export function inLocalTime(schema, data) {
+  if (schema.format === "datetime-local") return data && localInputValue(data);
+  if (schema.items) return data.map((row) => inLocalTime(schema.items, row));
+  if (!schema.properties) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, inLocalTime(schema.properties[key], value)]));
+}
+
 setInterval(() => all("time.countdown").forEach(countdown), 500);
 setInterval(() => showTimes(document), 30000);

@@ -6,7 +6,7 @@ export const PENDING = '.card[data-status="PENDING"]';
 /** A card that waits for this person. */
 export const WAITING = `${PENDING}:has(> form.answer):not([data-voted], [data-snoozed])`;
 /** A control whose press cannot be taken back, or leads to one. */
-export const DECIDING = ".card :is([data-action], .send-now, .understand, [data-snooze], [data-unsnooze], [data-come-back])";
+export const DECIDING = ".card :is([data-action], .send-now, .understand, [data-snooze], [data-unsnooze], [data-come-back], [data-send-draft])";
 
 // Less of something than this, in pixels, cannot be read.
 const LINE = 20;
