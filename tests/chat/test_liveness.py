@@ -13,9 +13,8 @@ from tests.support.world import CONFIRMATION, PASSWORD, World
 
 pytestmark = pytest.mark.browser_only
 
-SHOWN = (
-    """() => [...document.querySelectorAll(".titles > *, #chat-list a, .item")].map((one) => one.innerText)"""
-)
+# A retired item only holds the room of a card that has gone, until nobody can be aiming at it.
+CONTENT = ".titles > *, #chat-list a, .item:not(.retired)"
 PLACES = """() => [...document.querySelectorAll(".top, .titles h1, .scroller, .card")].map(
     (one) => [one.getBoundingClientRect().top, one.getBoundingClientRect().height])"""
 NOTIFICATIONS = """window.sent = []; document.hasFocus = () => false;
@@ -134,6 +133,17 @@ def test_a_handshake_that_hangs_is_given_up(world: World, tabs: Tabs, wire: Wire
     expect_state(page, "live")
 
 
+def test_a_failed_fetch_is_never_all_clear(world: World, tabs: Tabs) -> None:
+    page = tabs.open(world, "/inbox")
+    page.route("**/inbox/cards*", lambda route: route.abort())
+    question = world.ask()
+    expect_state(page, "behind")
+    expect(page.get_by_text("All clear")).to_be_hidden()
+    page.unroute("**/inbox/cards*")
+    expect(card(page, question)).to_be_visible()
+    expect_state(page, "live")
+
+
 def test_the_inbox_shows_that_an_answer_was_collected(world: World, tabs: Tabs) -> None:
     question = world.ask(schema=CONFIRMATION)
     shown = card(tabs.open(world, "/inbox"), question)
@@ -141,6 +151,33 @@ def test_the_inbox_shows_that_an_answer_was_collected(world: World, tabs: Tabs) 
     expect(shown).to_contain_text("has yet to pick this up")
     world.wait(question)
     expect(shown).to_contain_text("Collected by the agent")
+
+
+@pytest.mark.parametrize(("upgrades", "state"), [("pass", "live"), ("refuse", "polling")])
+def test_after_a_gap_each_page_equals_a_fresh_load(
+    world: World, tabs: Tabs, wire: Wire, upgrades: str, state: str
+) -> None:
+    reworded, woken, put_off = (world.ask(f"{name}?") for name in ("Reworded", "Woken", "Put off"))
+    snooze(world, woken)
+    paths = [f"/chats/{world.chat_id}", "/inbox", "/inbox/snoozed"]
+    pages = [visit(tabs, world, wire, path) for path in paths]
+    wire.cut()
+    world.say("On the card.", about=reworded["id"])
+    world.person.post(f"/elicitations/{woken['id']}/snooze", json={}).raise_for_status()
+    snooze(world, put_off)
+    world.ask("Elsewhere?", chat_id=world.agent.post("/chats", json={"title": "Second"}).json()["id"])
+    world.server.django(f"chats.rename(Chat.objects.get(pk={world.chat_id!r}), 'Renamed', by=SERVER)")
+    world.colleague()
+    wire.upgrades = upgrades
+    wire.mend()
+    fresh = tabs.open(world)
+    for page, path in zip(pages, paths, strict=True):
+        page.clock.run_for(4000)
+        expect_state(page, state)
+        fresh.goto(world.server.url + path)
+        expect(page.locator(CONTENT)).to_have_text(
+            fresh.locator(CONTENT).all_inner_texts(), use_inner_text=True
+        )
 
 
 @pytest.mark.parametrize("written_since", [0, 2])
@@ -185,7 +222,8 @@ def test_bringing_back_reports_failure_and_slides_nothing_under_a_finger(
     page.clock.pause_at(page.evaluate("Date.now() / 1000") + 1)
     box = page.get_by_role("button", name="Bring back").first.bounding_box()
     spot = box["x"] + 20, box["y"] + 20
-    page.route("**/snooze", lambda route: route.abort(), times=1)
+    failures = ["connectionreset"]
+    page.route("**/snooze", lambda route: route.abort(failures.pop()) if failures else route.continue_())
     page.touchscreen.tap(*spot)
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     with page.expect_response("**/snoozed/rows"):
@@ -215,6 +253,25 @@ def test_a_return_from_snooze_notifies_and_a_burst_is_gathered(world: World, tab
         (f"Back from snooze: {world.agent_name} asks", "Old"),
         ("Danger: 4 questions wait for you", "Latest: Burst 3"),
     ]
+
+
+def test_a_tab_of_another_sign_in_says_so_and_cannot_act(world: World, tabs: Tabs) -> None:
+    other = world.colleague()
+    question = world.ask(schema=CONFIRMATION)
+    page = tabs.open(world)
+    sign_in_beside(page, other)
+    expect(page.get_by_text("Someone else signed in.")).to_be_visible()
+    expect_state(page, "ended")
+    other.agent.post("/chats", json={"title": "Private", "people": [other.user]}).raise_for_status()
+    press(card(page, question), "Confirm")
+    expect(card(page, question).get_by_role("alert")).to_contain_text("Someone else has signed in")
+    assert world.get(question)["status"] == "PENDING"
+    expect(page.locator("#chat-list a")).to_have_count(1)
+    press(page, "New chat")
+    with page.expect_response("**/chats") as sent:
+        press(page, "Start")
+    assert sent.value.status == 403
+    assert len(other.person.get("/chats").json()["results"]) == 2
 
 
 def test_a_tab_works_again_once_its_own_person_is_back(world: World, tabs: Tabs) -> None:
