@@ -61,7 +61,9 @@ def _answer_in_short(question: Elicitation, person: Caller, sent: dict[str, Any]
     view = CardView(question, Viewer(person))
     if not view.subject:
         return False
-    reply = short_replies.read(question.schema, view.card.form, sent["text"], two_step=view.card.two_step)
+    reply = short_replies.read(
+        question.schema, view.card.form, sent["text"], two_step=view.card.two_step, message=question.message
+    )
     if not reply:
         return False
     if sent["edited"]:

@@ -87,6 +87,23 @@ def test_a_short_reply_does_not_pass_over_the_newest_question(world, tabs, newer
     assert (written(world, page), statuses(world, *questions)) == ([], ["PENDING", "PENDING"])
 
 
+@pytest.mark.parametrize(
+    ("message", "options"),
+    [("Clean up?", ["Yes - keep them", "No - delete them"]), ("Keep the backups?", ["Keep", "Delete"])],
+)
+def test_yes_never_sends_the_opposite(world, tabs, message, options):
+    choice = builders.choice(options, recommended=options[1])
+    question = world.ask(message, schema=builders.form({"x": choice}))
+    page = open_still(tabs, world)
+    page.keyboard.type("yes\n")
+    expect_sent(page)
+    if options[0].startswith("Yes"):
+        assert world.get(question)["content"] == {"x": options[0]}
+    else:
+        expect_noted(page, "Delete")
+        assert statuses(world, question) == ["PENDING"]
+
+
 def test_ok_after_later_is_a_message(world, page):
     question = world.ask(schema=CONFIRMATION)
     read_and_press(card(page, question), "Later")
