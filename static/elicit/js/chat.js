@@ -7,6 +7,7 @@ import { refreshHeading } from "./heading.js";
 import { holdKeys } from "./key-gate.js";
 import { request } from "./server.js";
 import { isAtBottom, mayBeAiming, retire, steadily, turnTo } from "./still.js";
+import { isWhollyInView } from "./view.js";
 
 export function startChat(timeline) {
   const scroller = timeline.parentElement;
@@ -45,8 +46,9 @@ export function startChat(timeline) {
     const isReplying = timeline.querySelector(".targeted") && document.querySelector("#composer textarea").value;
     const isJustSent = fresh.matches(".own") && document.activeElement.closest("#composer");
     const follows = isJustSent || (isAtBottom() && !mayBeAiming() && !isReplying);
+    const staysWhole = isNew || (item === timeline.lastElementChild && isWhollyInView(item));
     steadily(() => (item ? update(item, fresh) : insert(fresh)));
-    if (isNew && follows) showNewest();
+    if (follows && staysWhole) showNewest();
     document.getElementById(id).dispatchEvent(new CustomEvent("item-shown", { bubbles: true, detail: { isNew } }));
     if (!isNew) return;
     const card = document.getElementById(id).querySelector(PENDING);

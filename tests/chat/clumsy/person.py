@@ -122,6 +122,7 @@ class ClumsyPerson:
         marked = self._cards(".card.targeted")
         if not marked:
             self.commotion.ask()
+            self.page.evaluate("document.getElementById('jump').click()")
             return
         [(*identity, replies)] = marked
         word = self.chance.choice(replies.replace("–", " ").split())
