@@ -178,6 +178,23 @@ def test_after_a_gap_each_page_equals_a_fresh_load(
         expect(page.locator(CONTENT)).to_have_text(
             fresh.locator(CONTENT).all_inner_texts(), use_inner_text=True
         )
+        expect(page).to_have_title(fresh.title())
+
+
+def test_a_page_follows_who_joins_and_leaves(world: World, tabs: Tabs) -> None:
+    voter, newcomer = world.colleague(), World(world.server)
+    question = world.ask(schema=CONFIRMATION, quorum=2)
+    voter.respond(question).raise_for_status()
+    mine, theirs = tabs.open(world), tabs.open(newcomer)
+    expect(card(mine, question)).to_contain_text("1 of 2 approvals")
+    World(world.server, user=newcomer.user, agent=world.agent_name, chat_id=world.chat_id)
+    world.server.django(f"chats.remove_member(Member.objects.get(user__username={voter.user!r}), by=SERVER)")
+    expect(card(mine, question)).to_contain_text("0 of 2 approvals")
+    links = theirs.locator("#chat-list a > :first-child")
+    expect(links).to_have_count(2)
+    order = links.all_inner_texts()
+    theirs.reload()
+    expect(links).to_have_text(order)
 
 
 @pytest.mark.parametrize("written_since", [0, 2])

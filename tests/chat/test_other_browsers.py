@@ -83,6 +83,16 @@ def test_a_question_is_answered_in_the_inbox(window, world):
         assert accepted(window, world, question) == {"answer": "main"}
 
 
+def test_a_prefilled_text_is_shown_whole(window, world):
+    open_live(window, world)
+    text = {"type": "string", "default": "\n".join(f"Line {number}" for number in range(9))}
+    question = world.ask(schema=form(body=text))
+    window.wait_for(f"{card(question)} textarea")
+    box = f"document.querySelector('{card(question)} textarea')"
+    assert window.evaluate(f"{box}.scrollHeight - {box}.clientHeight") <= 1
+    world.respond(question, "cancel")
+
+
 def test_a_short_reply_answers_the_marked_card(window, world):
     open_live(window, world)
     with window.without_errors():

@@ -45,7 +45,7 @@ export function updateCard(card, fresh) {
     if (Number(fresh.dataset.revision) < Number(card.dataset.revision) && card.matches(PENDING)) return;
     const isReworded = card.dataset.revision !== fresh.dataset.revision;
     updatedAt.set(card, performance.now());
-    for (const flag of Object.keys(card.dataset).filter((name) => !(name in fresh.dataset) && name !== "synced")) delete card.dataset[flag];
+    for (const flag of Object.keys(card.dataset).filter((name) => !(name in fresh.dataset))) delete card.dataset[flag];
     Object.assign(card.dataset, fresh.dataset);
     updateLiveParts(card, fresh);
     if (isReworded) card.dispatchEvent(new Event("card-reworded", { bubbles: true }));

@@ -92,5 +92,7 @@ export function startChat(timeline) {
     seq = frame.seq;
     if (frame.item) apply(frame.item);
     if (/^(chat|member)\./.test(frame.type)) refreshHeading(chatId);
+    // Only the votes of present members count.
+    if (frame.type.startsWith("member.")) for (const card of all(`${PENDING}:has(.votes)`)) refreshCard(card.id);
   });
 }

@@ -1,5 +1,5 @@
 // The message box. What is typed there is a message, a short reply to the marked question, or offered as its answer.
-import { answered, respond, showSending } from "./answering.js";
+import { respond } from "./answering.js";
 import { sayAt } from "./bubble.js";
 import { applyCard, refreshCard } from "./cards.js";
 import { ComposerDraft } from "./composer-draft.js";
@@ -7,6 +7,8 @@ import { all, isComposing, on, stored } from "./dom.js";
 import { changed } from "./fields.js";
 import { holdKeys } from "./key-gate.js";
 import { focusCard } from "./keyboard.js";
+import { moveOnFrom } from "./onward.js";
+import { showSending } from "./sending.js";
 import { request } from "./server.js";
 import * as targets from "./target.js";
 
@@ -76,7 +78,7 @@ export function startComposer(chatId, onSent) {
       draft.confirm();
       if (!reply.body.card) return onSent();
       applyCard(reply.body, askedAt);
-      return answered(card.id);
+      return moveOnFrom(card.id);
     }
     draft.putBack(sending);
     [aim, prefilledBy] = [sentAim, plain];

@@ -40,8 +40,6 @@ export function listen(path, onFrame) {
   feed.start();
 }
 
-export const isLive = () => feeds.length > 0 && feeds.every((feed) => feed.health === "live");
-
 /**
  * A GET that is repeated until it succeeds or is refused for good. Meanwhile the page says that it is behind.
  * @param {string} url

@@ -1,4 +1,6 @@
 // Starts whatever this page has.
+import "./drawer.js";
+import "./growing-boxes.js";
 import "./keyboard.js";
 import "./send-draft.js";
 import { startChat } from "./chat.js";

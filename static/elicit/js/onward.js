@@ -4,6 +4,11 @@ import { turnTo } from "./still.js";
 import { closest, elements, isWhollyInView, WAITING } from "./view.js";
 
 const composer = elements("#composer textarea", document)[0];
+let isTouch = false;
+
+addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"), true);
+// On a phone, a key is one on its screen.
+addEventListener("keydown", () => (isTouch &&= matchMedia("(pointer: coarse)").matches), true);
 
 /** @param {HTMLElement} card */
 function nextAfter(card) {
@@ -30,14 +35,17 @@ export function offerToKeys(card) {
   if (card && document.activeElement === document.body && matchMedia("(pointer: fine)").matches) focusForKeys(card);
 }
 
-addEventListener("card-answered", (event) => {
-  const card = closest(event.target, ".card");
+/**
+ * The person has dealt with this card.
+ * @param {string} id
+ */
+export function moveOnFrom(id) {
+  const card = document.getElementById(id);
   if (!card) return;
   const next = nextAfter(card);
   const active = document.activeElement;
   // With a slow reply, the person may have moved on by themselves.
   const hasMovedOn = !card.contains(active) && !active?.matches("body, #composer *, .scroller");
-  const isTouch = event instanceof CustomEvent && event.detail.isTouch;
   if (hasMovedOn) return;
 
   const forms = isTouch ? elements(`${WAITING} > form.answer`) : next ? elements("form.answer", next) : [];
@@ -47,4 +55,4 @@ addEventListener("card-answered", (event) => {
   if (isTouch) return;
   if (composer) composer.focus();
   else if (next) focusForKeys(next);
-});
+}

@@ -1,8 +1,8 @@
 // Posting an expired question's draft in its chat. Nothing else ever takes a draft out of this browser.
-import { showSending } from "./answering.js";
 import { applyCard, cardURL } from "./cards.js";
 import { on, showText } from "./dom.js";
 import { discardDraft } from "./drafts.js";
+import { showSending } from "./sending.js";
 import { request } from "./server.js";
 
 on("click", "[data-send-draft]", async (/** @type {HTMLButtonElement} */ button) => {

@@ -1,17 +1,20 @@
 // Pending counts in the sidebar and the tab's title.
-import "./drawer.js";
 import { all, make } from "./dom.js";
 
-const title = document.title;
+let title = document.title;
 const list = document.getElementById("chat-list");
 
 export function showCounts({ total, chats }) {
+  const current = chats.find((chat) => chat.id === list.dataset.current);
+  if (current) title = `${current.title} · Elicit`;
   document.title = total ? `(${total}) ${title}` : title;
   for (const count of all("[data-total]")) count.textContent = total || "";
   // Links are updated where they stand, so that one with focus keeps it.
   const links = new Map(all("a", list).map((link) => [link.dataset.chat, link]));
-  for (const chat of chats) {
-    const link = links.get(chat.id) ?? list.appendChild(make("a", { className: "nav", href: `/chats/${chat.id}` }));
+  let following = null;
+  for (const chat of chats.toReversed()) {
+    const link = links.get(chat.id) ?? list.insertBefore(make("a", { className: "nav", href: `/chats/${chat.id}` }), following);
+    following = link;
     links.delete(chat.id);
     link.dataset.chat = chat.id;
     link.ariaCurrent = chat.id === list.dataset.current ? "page" : null;

@@ -42,10 +42,10 @@ export function isLegible(card) {
 export const controlsInView = () => elements(DECIDING).filter((control) => control.closest(PENDING) && isInView(control));
 
 /**
- * Which question a card is, with which words and which entries from another tab. Its id comes first.
+ * Which question a card is, and with which words. Its id comes first.
  * @param {HTMLElement} card
  */
-export const meaningOf = (card) => [card.id, card.dataset.revision, card.dataset.synced].join(" ");
+export const meaningOf = (card) => `${card.id} ${card.dataset.revision}`;
 
 /** @param {string} meaning */
 export const cardOf = (meaning) => document.getElementById(meaning.split(" ")[0]);
