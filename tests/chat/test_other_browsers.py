@@ -89,7 +89,7 @@ def test_a_prefilled_text_is_shown_whole(window, world):
     question = world.ask(schema=form(body=text))
     window.wait_for(f"{card(question)} textarea")
     box = f"document.querySelector('{card(question)} textarea')"
-    assert window.evaluate(f"{box}.scrollHeight - {box}.clientHeight") <= 1
+    assert window.run(f"return {box}.scrollHeight - {box}.clientHeight") <= 1
     world.respond(question, "cancel")
 
 
