@@ -6,7 +6,7 @@ import { all, announce, fromHTML, isShown, on } from "./dom.js";
 import { refreshHeading } from "./heading.js";
 import { holdKeys } from "./key-gate.js";
 import { request } from "./server.js";
-import { isAtBottom, mayBeAiming, retire, steadily, turnTo } from "./still.js";
+import { isAtBottom, mayBeAiming, remove, steadily, turnTo } from "./still.js";
 import { isWhollyInView } from "./view.js";
 
 export function startChat(timeline) {
@@ -39,7 +39,7 @@ export function startChat(timeline) {
   function apply({ id, html }) {
     const item = document.getElementById(id);
     const fresh = html && fromHTML(html);
-    if (!fresh) return item && retire(item);
+    if (!fresh) return item && remove(item);
     const isEarlier = Number(fresh.dataset.seq) < Number(timeline.querySelector(".earlier")?.dataset.seq);
     if (!item && isEarlier && !fresh.querySelector(PENDING)) return;
     const isNew = !item || Boolean(fresh.querySelector(".card") && !item.querySelector(".card"));

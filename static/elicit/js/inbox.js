@@ -3,7 +3,7 @@ import { enliven, PENDING, updateCard } from "./cards.js";
 import { insist } from "./connection.js";
 import { all, announce, fromHTML, make, showText } from "./dom.js";
 import { offerToKeys } from "./onward.js";
-import { retire, steadily, turnTo } from "./still.js";
+import { remove, retire, steadily, turnTo } from "./still.js";
 import { isInView, WAITING } from "./view.js";
 
 const KEPT_CLOSED = 20;
@@ -27,7 +27,7 @@ export function startInbox(list) {
 
   function forgetOldAnswers() {
     const closed = all(`.card:not(${PENDING}):has(> .draft[hidden])`, list);
-    for (const card of closed.slice(0, -KEPT_CLOSED).filter((one) => !isInView(one))) retire(card.parentElement);
+    for (const card of closed.slice(0, -KEPT_CLOSED).filter((one) => !isInView(one))) remove(card.parentElement);
   }
 
   async function reconcile({ total, waiting, snoozed }, changed) {

@@ -10,9 +10,13 @@ const NUDGE = 8;
 // Room above an item for the last answer, so that the person sees what it was.
 const LEAD = 96;
 
+// Empty room at the end, so that the page need not scroll back when something shrinks.
+const spare = scroller.appendChild(Object.assign(document.createElement("div"), { id: "spare" }));
+
 /** @type {{x: number, y: number, at: number} | null} */
 let mouse = null;
 let timer = 0;
+let tidiedAt = 0;
 
 addEventListener("pointermove", (event) => {
   mouse = event.pointerType === "touch" ? null : { x: event.clientX, y: event.clientY, at: performance.now() };
@@ -50,9 +54,9 @@ export const isAtBottom = () => scroller.scrollHeight - scroller.scrollTop - scr
  * @param {number} top
  */
 function scrollTo(top) {
-  const ends = elements(":scope > :not(#stamp)").map((part) => part.offsetTop + part.offsetHeight);
+  const ends = elements(":scope > :not(#stamp, #spare)").map((part) => part.offsetTop + part.offsetHeight);
   const room = top > 0 ? top + scroller.clientHeight - Math.max(...ends) : 0;
-  scroller.style.setProperty("--room", `${Math.max(0, Math.ceil(room))}px`);
+  spare.style.height = `${Math.max(0, Math.ceil(room))}px`;
   scroller.scrollTop = top;
 }
 
@@ -91,18 +95,35 @@ export function steadily(change, anchor) {
 }
 
 /**
- * Empty an item. Its room goes when it can.
- * @type {(item: HTMLElement, note?: string) => void}
+ * Put a note in an item's place, until its room can go.
+ * @type {(item: HTMLElement, note: string) => void}
  */
-export function retire(item, note = "") {
+export function retire(item, note) {
   steadily(() => {
-    item.removeAttribute("id");
     item.classList.add("retired");
     item.textContent = note;
   });
 }
 
-const roomy = () => elements('.item[style*="min-height"], .item.retired');
+/**
+ * Remove an item, and leave its room to the one above.
+ * @param {HTMLElement} item
+ */
+export function remove(item) {
+  steadily(() => {
+    const above = item.previousElementSibling;
+    if (above instanceof HTMLElement && isInView(item)) above.style.minHeight = `${item.getBoundingClientRect().bottom - topOf(above)}px`;
+    item.remove();
+  });
+}
+
+const roomy = () => elements('li[style*="min-height"], .item.retired');
+
+/** @param {HTMLElement} item */
+function fillsItsRoom(item) {
+  const bottoms = elements(":scope > *", item).map((part) => part.getBoundingClientRect().bottom);
+  return Math.max(...bottoms) >= item.getBoundingClientRect().bottom - 1;
+}
 
 /** @param {HTMLElement} item */
 function giveUpRoom(item) {
@@ -119,7 +140,10 @@ function tidyIn(ms) {
 function tidy() {
   look();
   if (msUntilQuiet()) return tidyIn(msUntilQuiet());
-  const anchors = [...targets(), ...elements(".item:not(.retired)").filter(isInView).slice(0, targets().length ? 0 : 1)];
+  const aimedAt = targets();
+  const anchors = aimedAt.length ? aimedAt : elements(".item:not(.retired)").filter(isInView).slice(0, 1);
+  // Most items fill their room, and letting go of that moves nothing.
+  for (const item of roomy().filter(fillsItsRoom)) giveUpRoom(item);
   for (const item of roomy()) {
     const [{ minHeight }, top] = [item.style, scroller.scrollTop];
     if (anchored(anchors, () => giveUpRoom(item))) continue;
@@ -129,11 +153,13 @@ function tidy() {
   }
   for (const item of elements(".item.retired[hidden]")) item.remove();
   if (elements(PENDING).some(isInView)) scrollTo(scroller.scrollTop);
-  else scroller.style.removeProperty("--room");
+  else spare.style.height = "";
   look(true);
+  tidiedAt = scroller.scrollTop;
 }
 
-scroller.addEventListener("scroll", () => tidyIn(AFTER_SCROLL_MS));
+// Tidying scrolls too, and must not set itself off again.
+scroller.addEventListener("scroll", () => scroller.scrollTop === tidiedAt || tidyIn(AFTER_SCROLL_MS));
 
 /**
  * Scroll a part of a card into view, by as little as will do.

@@ -1,6 +1,6 @@
 // A widget's buttons. The host provides `sendPrompt`, which posts text as the person's next message.
 import { all, isComposing, isShown, on, showText } from "../js/dom.js";
-import { prepareFields } from "../js/fields.js";
+import { markDropped } from "../js/fields.js";
 import { readAnswers } from "./answers.js";
 
 // Longer than a double click, so that two steps are two decisions.
@@ -86,6 +86,6 @@ on("keydown", "[data-enter-sends]", (_, event) => {
   event.preventDefault();
   if (!secondStep) accept();
 });
-prepareFields(form);
+all(".ranks", form).forEach(markDropped);
 holdMovedButtons();
 new ResizeObserver(holdMovedButtons).observe(card);
