@@ -246,6 +246,19 @@ def test_a_message_whose_reply_was_lost_is_kept_and_posted_once(world, page):
     assert written(world, page) == ["Deploy is done"]
 
 
+def test_the_same_words_typed_anew_are_another_message(world, page):
+    network = SlowNetwork(page, "**/say")
+    page.keyboard.type("continue\n")
+    route = network.next()
+    route.fetch()
+    route.abort()
+    page.unroute("**/say")
+    expect_noted(page, "cannot be reached")
+    composer(page).clear()
+    page.keyboard.type("continue\n")
+    assert written(world, page) == ["continue", "continue"]
+
+
 def test_two_tabs_share_what_is_being_written(world, page):
     other = page.context.new_page()
     other.goto(page.url)

@@ -21,7 +21,11 @@ export class ComposerDraft {
     // The page was left before it learnt whether this arrived.
     const unconfirmed = /** @type {Sending | null} */ (stored.get(this.#sendingName));
     if (unconfirmed) this.putBack(unconfirmed);
-    box.addEventListener("input", () => this.save());
+    box.addEventListener("input", () => {
+      this.save();
+      // The same words, typed anew, are another message.
+      this.#failed = null;
+    });
     addEventListener("storage", ({ key }) => {
       if (!key?.endsWith(`${document.body.dataset.user}:${this.#typedName}`)) return;
       box.value = stored.get(this.#typedName) ?? "";

@@ -18,6 +18,7 @@ const CONDITIONS = [
   { name: "live", state: "live", label: "Live", detail: "" },
 ];
 
+const header = /** @type {HTMLElement} */ (document.querySelector(".top"));
 const indicator = /** @type {HTMLElement} */ (document.getElementById("connection"));
 const detail = /** @type {HTMLElement} */ (document.getElementById("connection-detail"));
 /** @type {Feed[]} */
@@ -80,6 +81,8 @@ function showCondition() {
   indicator.dataset.state = worst.state;
   indicator.textContent = worst.label;
   detail.textContent = worst.detail;
+  header.classList.toggle("explains", Boolean(worst.detail));
+  header.classList.toggle("ended", worst.state === "ended");
   if (worst.state === "live" || worst.state === "polling") renewForms();
 }
 

@@ -10,6 +10,7 @@ function setOpen(isOpen) {
   if (main.inert === isOpen) return;
   menu.setAttribute("aria-expanded", String(isOpen));
   main.inert = isOpen;
+  document.body.classList.toggle("drawer-open", isOpen);
   (isOpen ? closer : menu).focus();
 }
 

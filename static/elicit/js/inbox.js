@@ -1,12 +1,14 @@
 // The inbox page, kept in step with each snapshot. An answered card shrinks to a line and stays for a while.
 import { enliven, PENDING, updateCard } from "./cards.js";
 import { insist } from "./connection.js";
-import { all, announce, fromHTML, make, showText } from "./dom.js";
+import { all, announce, fromHTML, make, on, showText } from "./dom.js";
 import { offerToKeys } from "./onward.js";
 import { remove, retire, steadily, turnTo } from "./still.js";
 import { isInView, WAITING } from "./view.js";
 
 const KEPT_CLOSED = 20;
+
+const fold = (card) => card.classList.toggle("slim", Boolean(card.querySelector(":scope > .original:not([open])")));
 
 export function startInbox(list) {
   let latest = null;
@@ -69,6 +71,8 @@ export function startInbox(list) {
     isBusy = false;
   }
 
+  on("card-shown", ".card", fold);
+  list.addEventListener("toggle", ({ target }) => fold(target.closest(".card")), true);
   enliven(list);
   offerToKeys(list.querySelector(WAITING));
   document.addEventListener("inbox-changed", ({ detail: snapshot }) => {
