@@ -69,6 +69,8 @@ def read(schema: JSONObject, form: Field, text: str, *, two_step: bool, message:
     posted = untouched(form)
     if field.kind == "boolean":
         _require_positive(field, word, proposed)
+        if word in _NO:
+            _require_asked(field, word, labels.proposals(message))
         posted[field.name] = ["on"] if word in _YES else []
     elif field.options:
         picks = _picks(field, word, proposed)
@@ -95,7 +97,7 @@ def keys(schema: JSONObject, form: Field, *, two_step: bool, message: str = "") 
         return []
     typed = [] if two_step else [key for option, key in _number_keys(field) if not _needs_more(option)]
     if field.kind == "multi":
-        count = max(2, field.schema.get("minItems", 0))
+        count = max(2, int(field.schema.get("minItems", 0)))
         numbers = first_taken(",".join(typed[:count]), *typed[:1]) if count <= _FEW else []
     else:
         numbers = (typed if field.is_numeric else _as_ranges(typed))[:_FEW]
@@ -120,13 +122,13 @@ def _word(text: str) -> str:
     return text.strip().lower().rstrip(".!")
 
 
-def _picks(field: Field, word: str, proposed: list[list[str]]) -> list[Option]:
+def _picks(field: Field, word: str, proposed: list[str]) -> list[Option]:
     if word in _YES:
         return _by_yes(field, word, proposed)
     return _by_no(field, word, two_step=False) if word in _NO else by_number(field, word) or []
 
 
-def _by_yes(field: Field, word: str, proposed: list[list[str]]) -> list[Option]:
+def _by_yes(field: Field, word: str, proposed: list[str]) -> list[Option]:
     """The option that says yes, or that has this word for a name, or else the recommended ones."""
     yes, _ = labels.yes_and_no(field.options)
     named = [option for option in field.options if labels.is_just(option.label, word)]
@@ -147,9 +149,7 @@ def _by_yes(field: Field, word: str, proposed: list[list[str]]) -> list[Option]:
     return meant
 
 
-def _recommended(
-    field: Field, word: str, recommended: list[Option], proposed: list[list[str]]
-) -> list[Option]:
+def _recommended(field: Field, word: str, recommended: list[Option], proposed: list[str]) -> list[Option]:
     if not recommended:
         raise _refuse("Nothing is recommended here. Reply with an option's number.")
     if refusal := next(filter(labels.is_refusal, recommended), None):
@@ -163,6 +163,10 @@ def _recommended(
     closest = max(labels.echo(option.label, proposed) for option in recommended)
     if asked_about := [option for option in others if labels.echo(option.label, proposed) > closest]:
         raise _ambiguous(field, word, [recommended[0], *asked_about])
+    for sentence in proposed:
+        closest = max(labels.mention(option.label, sentence) for option in recommended)
+        if asked_about := [option for option in others if labels.mention(option.label, sentence) > closest]:
+            raise _ambiguous(field, word, [recommended[0], *asked_about])
     if word != "go" and any(labels.is_foreign(option.label) for option in field.options):
         cause = f"Elicit cannot tell whether “{recommended[0].label}” means yes."
         raise Ambiguous.field("", f"{cause} Reply go for what is recommended, or with an option's number.")
@@ -184,11 +188,22 @@ def _by_no(field: Field, word: str, two_step: bool) -> list[Option]:
     return meant
 
 
-def _require_positive(field: Field, word: str, proposed: list[list[str]]) -> None:
+def _require_positive(field: Field, word: str, proposed: list[str]) -> None:
     """Under "Deploy?", a no would leave "Skip the deploy" unticked, and so deploy."""
     is_asked = labels.echo(field.label, proposed) and not labels.is_negated(field.label)
     if labels.holds_back(field.label) and not is_asked:
         cause = f"“{field.label}” is a negative, so “{word}” could mean either answer."
+        raise Ambiguous.field("", f"{cause} Answer on the question itself.")
+
+
+def _require_asked(field: Field, word: str, asked: list[str]) -> None:
+    """Under "Drop the table?", a no would leave "Dry run" unticked, and so drop it."""
+    if (
+        asked
+        and not labels.is_verdict(field.label)
+        and not any(labels.mention(field.label, one) for one in asked)
+    ):
+        cause = f"“{word}” could mean declining the question, or going ahead without “{field.label}”."
         raise Ambiguous.field("", f"{cause} Answer on the question itself.")
 
 

@@ -1,16 +1,18 @@
 """A short reply sends what the person meant or nothing, with labels as agents write them."""
 
 import re
+from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from elicit_app.errors import Invalid
 from elicit_app.protocol import builders
-from elicit_app.schema import short_replies
+from elicit_app.schema import labels, short_replies
 from elicit_app.schema.compile import compile_form
 from tests.schema.test_short_replies import one_of, read
+from tests.support.schemas import TEXT, filled_forms
 
 DECLINE = None
 
@@ -26,6 +28,8 @@ DECLINE = None
         (["A) Yes", "*B) No"], "y", "A) Yes"),
         (["Yes", "Yes, and don't ask again", "No"], "y", "Yes"),
         (["Yes, all", "*Yes, the first", "No"], "y", "Yes, the first"),
+        (["Yes", "No limit", "No - delete them"], "n", "No - delete them"),
+        (["Ja", "Nein danke"], "n", "Nein danke"),
         (["Ja", "*Nein"], "y", "Ja"),
         (["Да", "*Нет"], "n", "Нет"),
         (["y", "*n"], "yes", "y"),
@@ -60,6 +64,9 @@ def test_a_reply_with_one_meaning(labels, text, sent):
         (["Yes - keep them", "*No - delete them"], "go", "2 for “Yes - keep them”"),
         (["Deploy", "Don't deploy"], "n", "2 for “Don't deploy”. To decline"),
         (["Redis", "No cache"], "n", "2 for “No cache”"),
+        (["Yes, with a backup", "No backup, just drop it", "Cancel"], "n", "2 for “No backup, just drop it”"),
+        (["Yes", "No need to ask again"], "n", "declining"),
+        (["Yes, once", "No limit"], "n", "declining"),
         (["No. 5", "No. 19"], "n", "declining"),
         (["n", "s"], "n", "declining"),
         (["👍", "*👎"], "y", "2 for “👍”"),
@@ -86,6 +93,11 @@ def decision(*options, **keywords):
     [
         (one_of("Keep", "*Delete"), "They are old. Shall I keep the backups?"),
         (one_of("Keep", "*Delete"), "Keep the backups?" + " They are old." * 50),
+        (one_of("Keep them", "*Delete them"), "Want me to keep them?"),
+        (one_of("Keep them", "*Delete them"), "The backups are old, should I keep them?"),
+        (one_of("Keep them", "*Delete them"), "Do you want to keep them, or not?"),
+        (one_of("Keep", "*Delete"), "Keep them, though I could delete them?"),
+        (one_of("Use MongoDB", "*Use Postgres"), "Want me to use MongoDB?"),
         (one_of("Cancel", "*Continue"), "Cancel the deploy?"),
         (one_of("Use MongoDB", "*Use Postgres"), "Use MongoDB?"),
         (decision("Keep", "Delete", title="Keep the backups?", recommended="Delete"), ""),
@@ -119,6 +131,25 @@ def test_a_checkbox_that_is_a_negative(text):
         with pytest.raises(short_replies.Ambiguous, match="is a negative"):
             read(box(title), text, message=message)
     assert read(box("Skip the tests"), text, message="Skip the tests?") == ("accept", {"x": text == "y"})
+
+
+@pytest.mark.parametrize("title", ["Dry run", "Dry run?", "Back up the table first"])
+def test_a_no_does_not_go_ahead_without_a_safeguard(title):
+    with pytest.raises(short_replies.Ambiguous, match="going ahead without"):
+        read(builders.form({"x": builders.checkbox(title)}), "n", message="Drop the users table?")
+
+
+@pytest.mark.parametrize("title", ["Confirm", "Approved", "Answer", "I agree", "Drop it", "Users table"])
+def test_a_no_unticks_a_checkbox_that_stands_for_the_question(title):
+    schema = builders.form({"x": builders.checkbox(title)})
+    assert read(schema, "n", message="May I drop the users table?") == ("accept", {"x": False})
+
+
+def test_each_label_is_parsed_once():
+    schema = one_of("*Deploy", *(f"Option number {number}" for number in range(2000)))
+    labels._parse.cache_clear()
+    short_replies.keys(schema, compile_form(schema), two_step=False, message="Which?")
+    assert labels._parse.cache_info().misses == 2001
 
 
 # Sorted by their sense here, so that the parser is not its own judge.
@@ -190,3 +221,39 @@ def test_what_is_sent_agrees_with_the_reply_and_every_key_on_offer_works(questio
             holders = {label for label in sense.values() if text in label.split()}
             assert not holders or meant <= holders
     assert set(short_replies.keys(schema, form, two_step=True)) <= {"n"}
+
+
+PIECES = st.sampled_from([*WORDS, *"()[].,:?#-*_ \n12²٣✅", "(y)", "(n)", " or ", "recommended", "Нет"])
+SCRAPS = st.lists(PIECES | TEXT, max_size=4).map("".join) | st.lists(PIECES, max_size=3).map("".join)
+
+
+@st.composite
+def odd_questions(draw):
+    names = draw(st.lists(SCRAPS, min_size=1, max_size=4, unique=True))
+    hints = {"recommended": draw(st.sampled_from([None, *names]))}
+    limits = draw(
+        st.dictionaries(st.sampled_from(["minItems", "maxItems"]), st.sampled_from([0, 1, 2.0, 3.0, 9]))
+    )
+    picks = [
+        builders.hinted(one, **hints) for one in (builders.choice(names), builders.multi(names, **limits))
+    ]
+    return builders.form({"x": draw(st.sampled_from([*picks, builders.checkbox(names[0])]))})
+
+
+@st.composite
+def any_forms(draw):
+    """A short reply fills a lone field, so a field is often taken out of its form."""
+    schema, _ = draw(filled_forms())
+    return draw(
+        st.sampled_from([*(builders.form({"x": one}) for one in schema["properties"].values()), schema])
+    )
+
+
+@settings(max_examples=60, suppress_health_check=list(HealthCheck))
+@given(odd_questions() | any_forms(), SCRAPS, SCRAPS, st.booleans())
+def test_no_question_or_reply_breaks_the_reader(schema, message, typed, two_step):
+    form = compile_form(schema)
+    short_replies.keys(schema, form, two_step=two_step, message=message)
+    for text in [*WORDS, "1", "#2", "1,2", typed]:
+        with suppress(Invalid):
+            short_replies.read(schema, form, text, two_step=two_step, message=message)
