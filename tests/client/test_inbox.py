@@ -20,6 +20,12 @@ def inbox(elicit, world):
     return run
 
 
+@pytest.fixture
+def by_hand(monkeypatch):
+    """The lines stand for a person, who reads a refusal before typing the next."""
+    monkeypatch.setattr(Lines, "is_script", False)
+
+
 @pytest.mark.parametrize(
     ("kind", "lines", "content"),
     [
@@ -85,7 +91,7 @@ def test_stray_replies_and_the_end_of_input_send_nothing(inbox, world, question,
 
 def test_the_slash_commands(inbox, world):
     asked = [world.ask(f"Question {number}?", schema=CONFIRMATION) for number in range(7)]
-    lines = ["/help", "/decline Too risky", "/cancel", "/skip", "/snooze x", "/snooze", "/ask Why?"]
+    lines = ["/help", "/decline Too risky", "/cancel", "/skip", "/snooze", "/ask Why?"]
     shown = inbox(*lines, "/comment Go slowly", "y", "n")
     assert [(one["status"], one["comment"]) for one in map(world.get, asked)] == [
         ("DECLINED", "Too risky"),
@@ -99,9 +105,39 @@ def test_the_slash_commands(inbox, world):
     assert "│ To save money." in inbox("/quit", arguments=[asked[4]["id"]])
 
 
-def test_a_snooze_past_the_deadline_is_refused_and_the_question_asked_again(inbox, world):
+def test_a_script_goes_on_to_the_next_question_when_a_snooze_is_refused(elicit, world):
+    asked = world.ask(schema=CONFIRMATION, expires_in=1200), world.ask(schema=CONFIRMATION)
+    ran = elicit("inbox", stdin=b"/snooze\ny\n", ELICIT_USER_KEY=world.user_key)
+    assert ran.code == 0 and f"{asked[0]['id']} stays in the inbox" in ran.err
+    assert [world.get(one)["status"] for one in asked] == ["PENDING", "ACCEPTED"]
+
+
+@pytest.mark.parametrize("command", ["/snooze 30m", "/snooze 0", "/ask"])
+def test_a_script_stops_at_a_command_that_cannot_put_the_question_off(elicit, world, command):
+    world.ask(schema=CONFIRMATION), world.ask(schema=CONFIRMATION)
+    ran = elicit("inbox", stdin=f"{command}\ny\n".encode(), ELICIT_USER_KEY=world.user_key)
+    assert ran.code == 1 and "still waiting" in ran.err
+    assert len(world.pending()) == 2
+
+
+def test_a_script_stops_when_the_card_changes(elicit, world, monkeypatch):
+    question, ask = world.ask(schema=CONFIRMATION), Lines.ask
+
+    def interrupted(self, prompt):
+        monkeypatch.setattr(Lines, "ask", ask)
+        world.say("Production too", about=question["id"])
+        return ask(self, prompt)
+
+    monkeypatch.setattr(Lines, "ask", interrupted)
+    ran = elicit("inbox", stdin=b"y\ny\n", ELICIT_USER_KEY=world.user_key)
+    assert ran.code == 1 and world.get(question)["status"] == "PENDING"
+
+
+@pytest.mark.usefixtures("by_hand")
+def test_a_person_whose_snooze_is_refused_is_asked_again(inbox, world):
     question = world.ask(schema=CONFIRMATION, expires_in=1200)
-    shown = inbox("/snooze", "y")
+    shown = inbox("/snooze x", "/snooze", "y")
+    assert "! Give a number of minutes" in shown
     assert "! Not snoozed: it would expire first. Its deadline is in 19 minutes." in shown
     assert world.get(question)["status"] == "ACCEPTED"
 
@@ -149,6 +185,7 @@ def test_the_line_after_an_unreadable_reply_answers_nothing(elicit, world, reply
     assert len(world.pending()) == 2
 
 
+@pytest.mark.usefixtures("by_hand")
 def test_words_that_arrive_during_the_prompt_are_shown_before_a_yes_counts(inbox, world, monkeypatch):
     question = world.ask(schema=CONFIRMATION)
     ask = Lines.ask
@@ -184,6 +221,7 @@ def test_all_that_a_first_reply_sends_is_shown_before_it(inbox, world, reply):
     assert world.get(question)["content"] == {"go": "now", "target": "production"}
 
 
+@pytest.mark.usefixtures("by_hand")
 def test_what_was_typed_survives_a_change_to_the_card(inbox, world, monkeypatch):
     question = world.ask()
     ask = Lines.ask

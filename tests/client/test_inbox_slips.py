@@ -7,7 +7,7 @@ import pytest
 
 from elicit_app.client import Client, Unreachable
 from elicit_app.protocol import builders
-from tests.client.test_inbox import inbox  # noqa: F401
+from tests.client.test_inbox import by_hand, inbox  # noqa: F401
 from tests.client.test_terminal import ENTER, terminal  # noqa: F401
 from tests.support.world import CONFIRMATION
 
@@ -90,10 +90,11 @@ def test_a_keyboard_is_guarded_when_the_output_is_piped(terminal, world):
         (pick("Deploy", "Abort", recommended="Abort"), "y"),
         (pick("2 replicas", "4 replicas"), "2"),
         (pick("Go", "Rust", recommended="Rust"), "go"),
+        (builders.form({"x": builders.checkbox("Dry run")}), "n"),
     ],
 )
 def test_a_script_stops_at_a_line_with_two_meanings(elicit, world, schema, reply):
-    question = world.ask(schema=schema)
+    question = world.ask("Go ahead?", schema=schema)
     ran = elicit("inbox", stdin=f"{reply}\n1\n".encode(), ELICIT_USER_KEY=world.user_key)
     assert ran.code == 1 and "could mean" in ran.err
     assert statuses(world, question) == ["PENDING"]
@@ -106,6 +107,17 @@ def test_a_script_can_name_any_option(inbox, world):
     assert [world.get(question)["content"]["x"] for question in asked] == ["Go", "4 replicas"]
 
 
+def test_a_script_stops_when_its_reply_cannot_be_sent(elicit, world, monkeypatch):
+    def fail(*arguments, **keywords):
+        raise Unreachable("The server cannot be reached.")
+
+    world.ask(schema=CONFIRMATION)
+    monkeypatch.setattr(Client, "respond", fail)
+    ran = elicit("inbox", stdin=b"y\n\n", ELICIT_USER_KEY=world.user_key)
+    assert ran.code and "cannot be reached" in ran.err and "again" not in ran.out
+
+
+@pytest.mark.usefixtures("by_hand")
 def test_a_no_does_not_send_again_the_yes_that_failed(inbox, world, monkeypatch):
     question, respond = world.ask(schema=CONFIRMATION), inspect.getattr_static(Client, "respond")
 

@@ -124,9 +124,14 @@ class Filler:
 
     def _tick(self, field: Field, title: str, ticked: bool) -> list[str]:
         prompt = Prompt(title, [Entry("Yes"), Entry("No")], default="1" if ticked else "2")
-        while (word := self.ask(prompt).strip().lower()) not in ("1", "y", "yes", "2", "n", "no"):
+        while True:
+            word = self.ask(prompt).strip().lower()
+            if word in ("1", "y", "yes"):
+                return ["on"]
+            # A no may be meant for the whole question, which an unticked box accepts.
+            if word == "2" or (word in ("n", "no") and not self._is_ambiguous(field, word)):
+                return []
             self._refuse(field, word, "Reply y or n.")
-        return ["on"] if word in ("1", "y", "yes") else []
 
     def _list(self, field: Field, held: list[str]) -> list[str]:
         """Each row that it holds is offered for editing, then more are taken until a blank one."""
@@ -162,7 +167,10 @@ class Filler:
         if not picks or isinstance(reply, Picks) or (self._is_script and picks[0].label == reply.strip()):
             return picks
         # A label such as "Go" is a short reply as well, which may mean another option.
-        return None if isinstance(self._read_short(field, reply), short_replies.Ambiguous) else picks
+        return None if self._is_ambiguous(field, reply) else picks
+
+    def _is_ambiguous(self, field: Field, reply: str) -> bool:
+        return isinstance(self._read_short(field, reply), short_replies.Ambiguous)
 
     def _refuse(self, field: Field, reply: str, reason: str) -> None:
         """Say why a reply is no pick, unless it is a short reply to the whole question."""
@@ -173,7 +181,8 @@ class Filler:
                 # To ask again would take the next line, which is meant for something else.
                 raise ElicitError(f"{error.message} That question is still waiting.")
             case short_replies.Ambiguous() as error:
-                reason = f"{error.message} /decline refuses the question."
+                how = " Reply 1 for Yes or 2 for No." if field.kind == "boolean" else ""
+                reason = f"{error.message}{how} /decline refuses the question."
             case Invalid() as error:
                 reason = error.message
         output.out(f"! {output.one_line(reason)}")

@@ -12,7 +12,15 @@ from elicit_app.cli.inbox.filling import Filler, ShortReply, fits_a_terminal
 from elicit_app.cli.inbox.prompts import Entry, Lines, Picks, Prompt
 from elicit_app.client import Client, Elicitation, Unreachable
 from elicit_app.protocol import Action, JSONObject, builders
-from elicit_app.protocol.errors import AlreadyClosed, CardChanged, Forbidden, Invalid, NotFound, Unavailable
+from elicit_app.protocol.errors import (
+    AlreadyClosed,
+    CardChanged,
+    ElicitError,
+    Forbidden,
+    Invalid,
+    NotFound,
+    Unavailable,
+)
 from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.schema import short_replies, summary
 from elicit_app.schema.compile import compile_form
@@ -68,7 +76,7 @@ class _Interview:
             try:
                 self._answer(filler)
             except CardChanged as error:
-                output.out(f"! {error.message}")
+                self._refuse(error.message)
                 self.card = _card(self.client.get(self.question))
 
     def _show(self) -> bool:
@@ -170,9 +178,15 @@ class _Interview:
                 case _:
                     return reply
 
+    def _refuse(self, reason: str) -> None:
+        """A person is asked again. A script stops, since its next line is meant for something else."""
+        if self.prompter.is_script:
+            raise ElicitError(f"{reason} That question is still waiting.")
+        output.out(f"! {reason}")
+
     def _ask_back(self, text: str) -> None:
         if not text:
-            return output.out("! Write your question after /ask.")
+            return self._refuse("Write your question after /ask.")
         self.client.say(text, about=self.question, text_format="plain")
         output.out("Asked. An agent that is not listening for messages may never reply.")
         output.out(f"Any reply will be on the card: elicit inbox {self.question.id}")
@@ -180,12 +194,16 @@ class _Interview:
 
     def _snooze(self, minutes: str) -> None:
         if not (minutes.isdecimal() and len(minutes) < 7 and int(minutes)):
-            return output.out("! Give a number of minutes, as in /snooze 30.")
+            return self._refuse("Give a number of minutes, as in /snooze 30.")
         until = datetime.now(UTC) + timedelta(minutes=int(minutes))
         try:
             self.client.snooze(self.question, until)
         except Invalid as error:
-            return output.out(f"! {error.problems[0].message}")
+            if not self.prompter.is_script:
+                return self._refuse(error.problems[0].message)
+            # The script's next line is for the next question, as it is after a snooze.
+            output.warn(f"{error.problems[0].message} {self.question.id} stays in the inbox.")
+            raise _Over from None
         output.out(f"Snoozed until {output.local_time(until)}.")
         raise _Over
 
@@ -201,6 +219,8 @@ class _Interview:
                     revision=self.card.revision,
                 )
             except (Unreachable, Unavailable) as error:
+                if self.prompter.is_script:
+                    raise
                 again = Prompt(f"! {error.message} Enter sends your reply again; Ctrl-C gives up.")
                 # An "n" here must not send the yes that failed.
                 while self._ask(again).strip():
