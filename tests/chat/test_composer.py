@@ -284,3 +284,67 @@ def test_a_failed_handoff_is_offered_once_and_joined_to_nothing(world, tabs):
     eventually(lambda: written(world, resending) == ["Carry on", "Carry on"])
     expect(composer(idle)).to_have_value("")
     expect(composer(open_still(tabs, world))).to_have_value("")
+
+
+def test_a_word_from_an_input_method_is_aimed_from_its_first_letter(world, tabs):
+    staging = world.ask("Staging?", schema=CONFIRMATION)
+    page = open_still(tabs, world)
+    keyboard = page.context.new_cdp_session(page)
+    keyboard.send("Input.imeSetComposition", {"text": "yes", "selectionStart": 3, "selectionEnd": 3})
+    production = world.ask("Production?", schema=CONFIRMATION)
+    expect_marked(page, production)
+    wait(page, TIME_TO_READ_MS)
+    keyboard.send("Input.insertText", {"text": "yes"})
+    page.keyboard.press("Enter")
+    expect_noted(page, "no longer the marked one")
+    assert statuses(world, staging, production) == ["PENDING", "PENDING"]
+
+
+def test_yes_to_a_question_in_the_thread_does_not_approve_the_card(world, tabs):
+    question = world.ask("Drop the table?", schema=CONFIRMATION)
+    world.say("Shall I make a backup first?", about=question["id"])
+    page = open_still(tabs, world)
+    page.keyboard.type("yes\n")
+    expect_noted(page, "Not sent")
+    assert statuses(world, question) == ["PENDING"]
+
+
+def test_a_corrected_answer_is_offered_again_above_a_phones_keyboard(world, tabs):
+    for number in range(14):
+        world.say(f"Line {number}")
+    question = world.ask("Which branch?")
+    page = open_still(tabs, world, **PHONE)
+    composer(page).tap()
+    page.set_viewport_size({"width": 390, "height": 420})
+    page.wait_for_timeout(200)
+    expect_marked(page, question)
+    for keys in (["m", "a", "i", "n", "n"], ["Backspace"]):
+        wait(page, TIME_TO_READ_MS)
+        for key in [*keys, "Enter"]:
+            page.keyboard.press(key)
+        expect_noted(page, "Is this your answer")
+    press(page, "Send as the answer")
+    assert (world.wait(question)["content"], written(world, page)) == ({"answer": "main"}, [])
+
+
+def test_a_doubled_enter_on_a_card_does_not_post_a_half_written_message(world, tabs):
+    question = world.ask(schema=CONFIRMATION)
+    page = open_still(tabs, world)
+    composer(page).fill("By the way")
+    card(page, question).press("Enter")
+    expect_status(card(page, question), "ACCEPTED")
+    expect_sent(page)
+    page.keyboard.press("Enter")
+    assert written(world, page) == []
+
+
+def test_a_tab_that_opens_during_a_send_does_not_leave_it_to_be_sent_twice(world, page):
+    network = SlowNetwork(page, "**/say")
+    page.keyboard.type("Once\n")
+    route = network.next()
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(composer(page)).to_have_value("Once")
+    route.continue_()
+    for tab in (page, other):
+        expect(composer(tab)).to_have_value("")

@@ -134,3 +134,38 @@ def test_a_snoozed_card_is_marked_in_its_chat_and_returns_to_its_place(world, ta
     expect(card(inbox, questions[1])).to_be_visible()
     expect(card(chat, questions[1])).not_to_contain_text("Snoozed until")
     assert order(inbox) == [question["id"] for question in questions]
+
+
+@pytest.mark.parametrize(("typed", "status"), [("n", "DECLINED"), ("no", "PENDING")])
+def test_trying_a_refusal_again_never_confirms(world, tabs, typed, status):
+    question = world.ask(schema=CONFIRMATION)
+    page = open_still(tabs, world, "/inbox")
+    page.route("**/respond*", lambda route: route.abort(), times=1)
+    page.keyboard.type(f"{typed}\n")
+    expect_sent(page)
+    wait(page, 2000)
+    page.keyboard.press("Enter")
+    expect_sent(page)
+    assert world.get(question)["status"] == status
+
+
+def test_enter_does_not_confirm_a_card_of_which_only_an_edge_shows(world, tabs):
+    first, *_ = (world.ask(schema=CONFIRMATION) for _ in range(8))
+    page = open_still(tabs, world, "/inbox")
+    card(page, first).evaluate(
+        "it => it.closest('.scroller').scrollTo(0, it.offsetTop + it.offsetHeight - 30)"
+    )
+    page.keyboard.press("Enter")
+    expect_said(page, "out of view")
+    assert world.get(first)["status"] == "PENDING"
+
+
+def test_news_of_an_answered_card_does_not_scroll_the_inbox(world, tabs):
+    first, *_ = (world.ask(schema=CONFIRMATION) for _ in range(8))
+    page = open_still(tabs, world, "/inbox", **PHONE)
+    world.respond(first)
+    card(page, first).get_by_text("Details").tap()
+    page.set_viewport_size({"width": 390, "height": 300})
+    world.wait(first)
+    expect(card(page, first)).to_contain_text("Collected by the agent")
+    assert page.locator(".scroller").evaluate("it => it.scrollTop") == 0

@@ -268,6 +268,18 @@ def test_what_is_typed_after_picking_ones_own_answer_goes_in_its_box(world, page
     assert world.wait(question)["content"] == {"format": "2 files of 1 MB"}
 
 
+def test_a_second_digit_corrects_the_first_beside_an_optional_note(world, page):
+    schema = {
+        **builders.form({"x": builders.choice(["delete", "keep"])}),
+        "if": {"properties": {"x": {"const": "delete"}}, "required": ["x"]},
+        "then": {"properties": {"why": {"type": "string"}}},
+    }
+    question = world.ask(schema=schema)
+    card(page, question).get_by_role("radio").first.focus()
+    page.keyboard.type("12\n")
+    assert world.wait(question)["content"] == {"x": "keep"}
+
+
 def test_escape_in_a_filled_box_loses_nothing(world, page):
     question = world.ask()
     box = card(page, question).get_by_label("Answer")

@@ -233,3 +233,16 @@ def test_the_second_step_comes_into_view_and_not_under_the_finger(world, tabs, p
     assert statuses(world, page, question) == ["PENDING"]
     page.touchscreen.tap(*aim(shown, "Run"))
     assert world.wait(question)["status"] == "ACCEPTED"
+    expect_sent(page)
+    expect(button(card(page, world.ask(schema=CONFIRMATION)), "Confirm")).to_be_in_viewport()
+
+
+def test_a_parked_mouse_does_not_stop_the_chat_following(world, tabs):
+    fill_the_screen(world)
+    [first] = confirmations(world, 1)
+    page = open_still(tabs, world)
+    page.mouse.move(*aim(card(page, first)))
+    wait(page, 100)
+    page.keyboard.type("Still here\n")
+    expect(page.locator(".item.own")).to_be_in_viewport()
+    expect(button(card(page, world.ask(schema=CONFIRMATION)), "Confirm")).to_be_in_viewport()

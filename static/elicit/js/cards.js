@@ -8,8 +8,6 @@ import { mountTables } from "./tables.js";
 import { showTimes } from "./times.js";
 import { PENDING } from "./view.js";
 
-export { PENDING };
-
 export const cardURL = (id, verb) => `/questions/${id}/${verb}${document.getElementById("inbox") ? "?inbox" : ""}`;
 
 const updatedAt = new WeakMap();

@@ -1,5 +1,5 @@
 // One chat's history: live items, earlier pages, and following the newest.
-import { enliven, PENDING, refreshCard, updateCard, updateLiveParts } from "./cards.js";
+import { enliven, refreshCard, updateCard, updateLiveParts } from "./cards.js";
 import { startComposer } from "./composer.js";
 import { listen } from "./connection.js";
 import { all, announce, fromHTML, isShown, on } from "./dom.js";
@@ -7,7 +7,7 @@ import { refreshHeading } from "./heading.js";
 import { holdKeys } from "./key-gate.js";
 import { request } from "./server.js";
 import { isAtBottom, mayBeAiming, remove, steadily, turnTo } from "./still.js";
-import { isWhollyInView } from "./view.js";
+import { isWhollyInView, PENDING } from "./view.js";
 
 export function startChat(timeline) {
   const scroller = timeline.parentElement;
@@ -72,6 +72,13 @@ export function startChat(timeline) {
   });
   jump.addEventListener("click", showNewest);
   scroller.addEventListener("scroll", () => (jump.hidden ||= isAtBottom()));
+  // A phone's keyboard takes half the screen, and must not hide the question that is being answered.
+  let height = scroller.clientHeight;
+  new ResizeObserver(() => {
+    const lost = height - scroller.clientHeight;
+    height = scroller.clientHeight;
+    if (lost > 0 && document.activeElement.closest("#composer") && isAtBottom(lost)) showNewest();
+  }).observe(scroller);
 
   enliven(timeline);
   showNewest();

@@ -60,7 +60,13 @@ export class ComposerDraft {
     this.#failed = sending;
   }
 
-  confirm() {
+  /** @param {Sending} sending */
+  confirm(sending) {
+    // A tab that opened meanwhile took it for lost, and put it back.
+    if (this.#failed?.key === sending.key && this.#box.value.startsWith(sending.text)) {
+      this.#box.value = this.#box.value.slice(sending.text.length).trimStart();
+      this.save();
+    }
     stored.set(this.#sendingName, null);
     this.#failed = null;
   }

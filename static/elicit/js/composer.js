@@ -23,9 +23,12 @@ export function startComposer(chatId, onSent) {
   // The card whose failed handoff put the text in the box.
   let prefilledBy = null;
   let isSending = false;
+  // The notice says that another Enter posts the text as a message.
+  let postsOnEnter = false;
 
   /** `choices` name the buttons that go with the text. */
   function tell(text, ...choices) {
+    postsOnEnter = false;
     notice.hidden = !text;
     notice.firstElementChild.textContent = text;
     for (const button of all("button", notice)) button.hidden = !choices.includes(button.name);
@@ -38,7 +41,10 @@ export function startComposer(chatId, onSent) {
   }
 
   function holdBack(why, ...choices) {
-    tell(why, ...choices);
+    // Where Enter could be taken for an answer, it never posts.
+    const isPlain = choices.includes("answer") || (choices.length > 0 && !aim.meaning && !targets.currentTarget());
+    tell(isPlain ? `${why} Enter again sends it as a message.` : why, ...choices);
+    postsOnEnter = isPlain;
     aim = targets.aimAgain(aim);
   }
 
@@ -75,7 +81,7 @@ export function startComposer(chatId, onSent) {
     if (reply.status === 409 && card) await refreshCard(card.id);
     isSending = false;
     if (reply.ok && !reply.body.is_held) {
-      draft.confirm();
+      draft.confirm(sending);
       if (!reply.body.card) return onSent();
       applyCard(reply.body, askedAt);
       return moveOnFrom(card.id);
@@ -91,14 +97,15 @@ export function startComposer(chatId, onSent) {
 
   function submit() {
     if (!box.value.trim()) return;
-    const isInsisting = aim.at === null;
     if (prefilledBy || !aim.mayBeAnswer) return send();
     const card = textQuestion();
-    if (card && !isInsisting) {
-      aim = targets.takeAim();
-      return holdBack("Is this your answer to the marked question? Enter again sends it as a message.", "answer", "message");
+    if (postsOnEnter && (card || !targets.currentTarget())) {
+      return targets.isPaused() ? sayAt(box, "Not sent yet. Read the note above.") : send();
     }
-    if (isInsisting && (card || !aim.meaning)) return targets.isPaused() ? sayAt(box, "Not sent yet. Read the note above.") : send();
+    if (card) {
+      aim = targets.takeAim();
+      return holdBack("Is this your answer to the marked question?", "answer", "message");
+    }
     const refusal = targets.refusalOf(aim);
     return refusal ? send({ doubt: refusal }) : send({ card: targets.currentTarget(), doubt: NO_SHORT_REPLY });
   }
@@ -126,10 +133,13 @@ export function startComposer(chatId, onSent) {
     prefilledBy = null;
   }
 
-  box.addEventListener("beforeinput", () => {
-    const replacesAll = box.selectionEnd - box.selectionStart === box.value.length;
-    if (replacesAll) aim = targets.takeAim();
-  });
+  function aimIfStarting() {
+    if (box.selectionEnd - box.selectionStart === box.value.length) aim = targets.takeAim();
+  }
+
+  // An input method replaces its whole word at each step, and that is no new start.
+  box.addEventListener("beforeinput", (event) => /Composition/.test(event.inputType) || event.isComposing || aimIfStarting());
+  box.addEventListener("compositionstart", aimIfStarting);
   box.addEventListener("input", () => {
     forgetPrefill();
     tell("");

@@ -1,10 +1,10 @@
 // The inbox page, kept in step with each snapshot. An answered card shrinks to a line and stays for a while.
-import { enliven, PENDING, updateCard } from "./cards.js";
+import { enliven, updateCard } from "./cards.js";
 import { insist } from "./connection.js";
 import { all, announce, fromHTML, make, on, showText } from "./dom.js";
 import { offerToKeys } from "./onward.js";
 import { remove, retire, steadily, turnTo } from "./still.js";
-import { isInView, WAITING } from "./view.js";
+import { isInView, PENDING, WAITING } from "./view.js";
 
 const KEPT_CLOSED = 20;
 
@@ -40,7 +40,8 @@ export function startInbox(list) {
     const reply = query.size ? await insist(`/inbox/cards?${query}`) : { ok: true, body: { cards: {} } };
     if (!reply.ok) return;
     const { cards } = reply.body;
-    const wasAnyInView = all(WAITING, list).some(isInView);
+    const before = all(WAITING, list);
+    const wasAnyInView = before.some(isInView);
 
     steadily(() => {
       for (const id of shown.filter((one) => cards[one] && document.getElementById(one))) {
@@ -56,8 +57,10 @@ export function startInbox(list) {
       else if (shown.includes(card.id) && !cards[card.id]) retire(card.parentElement, "This question is no longer yours to see.");
     }
     forgetOldAnswers();
-    const first = list.querySelector(WAITING);
-    if (first && !(wasAnyInView && all(WAITING, list).some(isInView))) turnTo(first.parentElement, "top");
+    const after = all(WAITING, list);
+    const isReading = all(".original[open]", list).some(isInView);
+    const needsTurn = wasAnyInView ? !after.some(isInView) : missing.length > 0;
+    if (after.length && needsTurn && !isReading) turnTo(after[0].parentElement, "top");
   }
 
   /** Snapshots that come during a fetch are merged into one. */

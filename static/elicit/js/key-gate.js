@@ -1,7 +1,7 @@
 // The gate for keys on a card. A key goes where the focus is, so its aim is sound unless the page changed that.
 import { hush, REFUSALS, sayAt } from "./bubble.js";
 import { Gate } from "./gate.js";
-import { closest, DECIDING, isInView, meaningOf, PENDING } from "./view.js";
+import { closest, DECIDING, gistOf, isLegible, meaningOf, PENDING } from "./view.js";
 
 // Longer than a double press, and short enough for one answer a second.
 const gate = new Gate({ settle: 600, linger: 1500, pause: 600 });
@@ -34,10 +34,10 @@ export function allowsKey(card, spot) {
   const now = performance.now();
   // A screen reader can press a button without the focus being there.
   if (card !== focused) startOn(card, -Infinity);
-  observe(card, now, isInView(spot));
+  observe(card, now, isLegible(spot));
   const refusal = gate.judge(meaningOf(card), now, now);
   if (refusal === "unseen") {
-    spot.scrollIntoView({ block: "nearest" });
+    gistOf(spot).scrollIntoView({ block: "nearest" });
     holdKeys(card);
   }
   if (refusal) sayAt(spot, REFUSALS[refusal]);

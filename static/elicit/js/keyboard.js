@@ -1,11 +1,10 @@
 // Answering by keyboard. No single stray key decides anything.
 import { respond, setUnderstood } from "./answering.js";
 import { hush, sayAt } from "./bubble.js";
-import { PENDING } from "./cards.js";
 import { all, isComposing, isShown } from "./dom.js";
 import { addEntryAfter, changed, isFound, moveRank, optionsOf } from "./fields.js";
 import { allowsKey } from "./key-gate.js";
-import { WAITING } from "./view.js";
+import { PENDING, WAITING } from "./view.js";
 
 const ESCAPE_MS = 3000;
 // For this long after a letter with no box to go to, keys count as more of that text.
@@ -14,9 +13,12 @@ const TYPED = "textarea, select, input:not([type=radio], [type=checkbox])";
 // A key that was the first of two: which card it was for, what the second does, and which key that is.
 let armed = null;
 let typingUntil = 0;
+// A card that was typed at. The words may have meant no, so Enter alone does not confirm it.
+let typedAt = null;
 
 function arm(card, action, key, spot, text) {
   sayAt(spot, text);
+  typedAt = null;
   armed = { card, action, key, timer: key === "Escape" && setTimeout(disarm, ESCAPE_MS) };
 }
 
@@ -117,12 +119,14 @@ function digit(card, target, event) {
   const choice = choices[0]?.closest(".field").matches("[data-numeric]") ? choices.find(named) : choices[event.key - 1];
   // Where a digit answers at once, the rest of a longer number must not.
   if (!choice || !isShown(choice)) return (card.querySelector(".compact") ? stray : sayAt)(target, `No option here is number ${event.key}.`);
+  typedAt = null;
   choice.focus({ preventScroll: choice.matches("button") });
   return choice.click();
 }
 
 function stray(target, text) {
   typingUntil = performance.now() + TYPING_MS;
+  typedAt = target.closest(PENDING);
   sayAt(target, text);
 }
 
@@ -130,7 +134,9 @@ function stray(target, text) {
 function character(card, target, event) {
   const { key } = event;
   const ownBox = target.matches(".option > label > :checked") && all(":scope > .follow-up :is(textarea, input)", target.closest(".option")).find((one) => one.matches(TYPED) && isShown(one));
-  if (ownBox && key !== " ") return ownBox.focus();
+  // Beside a note that is optional, a digit is a change of mind.
+  const isForBox = ownBox && key !== " " && (/\D/.test(key) || ownBox.matches("[aria-required]"));
+  if (isForBox) return ownBox.focus();
   const isTyping = performance.now() < typingUntil;
   if (key === " " && !isTyping) return;
   event.preventDefault();
@@ -151,15 +157,22 @@ function toggleHistory() {
   for (const part of parts) part.open = open;
 }
 
+addEventListener("pointerdown", () => {
+  disarm();
+  [typingUntil, typedAt] = [0, null];
+});
+
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (isComposing(event) || event.defaultPrevented || document.querySelector("dialog[open]")) return;
   if (key === "Shift" || (event.repeat && key === "Escape")) return;
   const card = target.closest(PENDING);
   const second = armed?.card === card && armed.key === key && armed;
-  disarm();
+  // A decline that is refused or fails stays armed: otherwise, trying again with Enter would confirm.
+  if (second.action !== "decline") disarm();
   if (second) {
     event.preventDefault();
+    if (event.repeat) return;
     return second.action === "accept" ? confirm(card, target) : decide(card, target, second.action);
   }
   if (key.toLowerCase() === "o" && event.ctrlKey) {
@@ -167,10 +180,10 @@ document.addEventListener("keydown", (event) => {
     return toggleHistory();
   }
   const canAnswer = card?.querySelector("form.answer");
-  if (key === "Tab" || key.startsWith("Arrow") || target.matches(TYPED)) typingUntil = 0;
-  if (canAnswer && key === "Enter" && performance.now() < typingUntil) {
+  if (key === "Tab" || key.startsWith("Arrow") || target.matches(TYPED)) [typingUntil, typedAt] = [0, null];
+  if (canAnswer && key === "Enter" && typedAt === card) {
     event.preventDefault();
-    return stray(target, "Not sent: what you typed was not entered anywhere.");
+    return sayAt(target, "Not sent: what you typed was not entered anywhere. Tab to a button.");
   }
   if (canAnswer && key === "Enter") return enter(card, target, event);
   if (event.ctrlKey || event.metaKey || event.altKey) return;

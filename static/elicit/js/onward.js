@@ -1,9 +1,9 @@
 // After an answer: bring the next question into view, and put the focus where the next key will work.
 import { holdKeys } from "./key-gate.js";
 import { turnTo } from "./still.js";
-import { closest, elements, isWhollyInView, WAITING } from "./view.js";
+import { closest, elements, isInView, isWhollyInView, WAITING } from "./view.js";
 
-const composer = elements("#composer textarea", document)[0];
+const composer = /** @type {HTMLTextAreaElement | null} */ (document.querySelector("#composer textarea"));
 let isTouch = false;
 
 addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"), true);
@@ -49,10 +49,12 @@ export function moveOnFrom(id) {
   if (hasMovedOn) return;
 
   const forms = isTouch ? elements(`${WAITING} > form.answer`) : next ? elements("form.answer", next) : [];
-  const item = closest(next ?? null, ".item");
-  if (item && !forms.some(isWhollyInView)) turnTo(item, "top");
+  // With nothing next, a long form that has folded would leave the screen blank.
+  const item = closest(next ?? (isInView(card) ? null : card), ".item");
+  if (item && !forms.some(isWhollyInView)) turnTo(item, next ? "top" : "bottom");
   // Focus in a box would raise a phone's keyboard.
   if (isTouch) return;
-  if (composer) composer.focus();
-  else if (next) focusForKeys(next);
+  if (!composer && next) focusForKeys(next);
+  // A doubled Enter would post what is half written there.
+  if (composer && !composer.value) composer.focus();
 }

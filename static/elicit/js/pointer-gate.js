@@ -1,7 +1,7 @@
 // The gate for clicks and taps. It watches where each deciding control is, and stops a click that cannot be meant.
 import { hush, REFUSALS, sayAt } from "./bubble.js";
 import { Gate, overlaps } from "./gate.js";
-import { cardOf, closest, DECIDING, elements, isDealtWith, isInView, meaningOf, PENDING, scroller } from "./view.js";
+import { cardMeantBy, closest, DECIDING, elements, isDealtWith, isInView, meaningOf, PENDING, scroller } from "./view.js";
 
 /** @import { Place } from "./gate.js" */
 
@@ -76,7 +76,7 @@ function showStamp(now) {
   const trace = gate.traces(now).findLast(({ meaning }) => meaning === lastDecision);
   stamp.hidden = true;
   if (!trace) return;
-  const card = cardOf(trace.meaning);
+  const card = cardMeantBy(trace.meaning);
   stamp.hidden = Boolean(card?.matches(PENDING));
   const { left, top, right, bottom } = trace.place;
   const frame = placeOf(scroller.getBoundingClientRect());
@@ -117,7 +117,7 @@ function explainMiss(event) {
   const spot = spotOf(event);
   const trace = missedBy(event);
   if (!trace) return;
-  const card = cardOf(trace.meaning);
+  const card = cardMeantBy(trace.meaning);
   // A field that opens on a card pushes its buttons aside, and is the next thing to press.
   if (card?.contains(closest(event.target, ".field"))) return;
   if (isDealtWith(card)) sayAt(spot, "You have already dealt with that question.");

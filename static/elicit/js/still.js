@@ -5,6 +5,7 @@ import { closest, controlsInView, DECIDING, elements, isInView, isWhollyInView, 
 // A mouse that moved this recently may be on its way to a button.
 const TRAVEL_MS = 1500;
 const AFTER_SCROLL_MS = 300;
+const NEARLY = 60;
 const MARGIN = 8;
 const NUDGE = 8;
 // Room above an item for the last answer, so that the person sees what it was.
@@ -17,10 +18,12 @@ const spare = scroller.appendChild(Object.assign(document.createElement("div"), 
 let mouse = null;
 let timer = 0;
 let tidiedAt = 0;
+let keyedAt = 0;
 
 addEventListener("pointermove", (event) => {
   mouse = event.pointerType === "touch" ? null : { x: event.clientX, y: event.clientY, at: performance.now() };
 });
+addEventListener("keydown", () => (keyedAt = performance.now()));
 document.documentElement.addEventListener("pointerleave", () => (mouse = null));
 
 /** @param {string} selector */
@@ -40,14 +43,22 @@ function targets() {
 
 /** Whether scrolling now could take something from under the person's hand. */
 export function mayBeAiming() {
-  if (hovered(`${PENDING}, .scroller :is(a, button, summary)`) || closest(document.activeElement, PENDING)) return true;
+  if (closest(document.activeElement, PENDING)) return true;
+  // A mouse is only parked once the hand has gone to the keyboard.
+  if (mouse && mouse.at >= keyedAt) {
+    const isMoving = performance.now() - mouse.at < TRAVEL_MS;
+    return Boolean(hovered(PENDING) || (isMoving && (controlsInView().length || hovered(".scroller :is(a, summary)"))));
+  }
   if (!controlsInView().length) return false;
-  if (mouse && performance.now() - mouse.at < TRAVEL_MS) return true;
   // A finger cannot be seen coming, unless it is busy with the keyboard.
   return matchMedia("(any-pointer: coarse)").matches && !mouse && !closest(document.activeElement, "#composer");
 }
 
-export const isAtBottom = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
+/** Room that is only being kept does not count as more to read. */
+export function isAtBottom(allowance = 0) {
+  const bottoms = elements(".item:last-child > *").map((part) => part.getBoundingClientRect().bottom);
+  return Math.max(...bottoms) - scroller.getBoundingClientRect().bottom < NEARLY + allowance;
+}
 
 /**
  * Scroll there, with as much empty room at the end as that takes.

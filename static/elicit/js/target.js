@@ -2,7 +2,7 @@
 import { REFUSALS } from "./bubble.js";
 import { isEdited } from "./drafts.js";
 import { Gate } from "./gate.js";
-import { cardOf, elements, isDealtWith, isLegible, meaningOf, PENDING, scroller, WAITING } from "./view.js";
+import { cardMeantBy, elements, isDealtWith, isLegible, meaningOf, PENDING, scroller, WAITING } from "./view.js";
 
 /**
  * How things stood when the person began to type.
@@ -36,10 +36,17 @@ const waiting = () => elements(WAITING).filter((card) => !dismissed.has(card.id)
  */
 const isTalkedOver = (card) => elements(`#${card.id}, .item:not(.own) .said > .text:not(.muted)`).at(-1)?.id !== card.id;
 
+/**
+ * Whether the last words on a card ask something else, such as "Shall I back it up first?".
+ * @param {HTMLElement} card
+ */
+const endsInAnotherQuestion = (card) => /[?？؟]\s*$/.test(card.querySelector(".thread")?.textContent ?? "");
+
 /** The newest open question, if it waits for this person and can be read. */
 function findTarget() {
   const card = elements(`${PENDING}:not([data-voted])`).at(-1);
-  return card && waiting().includes(card) && isLegible(card) && !isTalkedOver(card) ? card : null;
+  if (!card || !waiting().includes(card) || !isLegible(card)) return null;
+  return isTalkedOver(card) || endsInAnotherQuestion(card) ? null : card;
 }
 
 /** @param {HTMLElement} card */
@@ -79,7 +86,7 @@ export const currentTarget = () => target;
 export const newestWaiting = () => target ?? elements(WAITING).at(-1);
 
 /** Whether another question was the target a moment ago. */
-export const hasJustChanged = () => gate.traces(performance.now()).some(({ meaning }) => cardOf(meaning) !== target);
+export const hasJustChanged = () => gate.traces(performance.now()).some(({ meaning }) => cardMeantBy(meaning) !== target);
 
 export function dismissTarget() {
   for (const card of waiting()) dismissed.add(card.id);
@@ -105,7 +112,7 @@ export function aimAgain(aim) {
   retarget();
   const meaning = target ? meaningOf(target) : "";
   gate.pause(meaning, performance.now());
-  return { ...aim, meaning: cardOf(aim.meaning) === target ? meaning : aim.meaning, at: null };
+  return { ...aim, meaning: cardMeantBy(aim.meaning) === target ? meaning : aim.meaning, at: null };
 }
 
 /** @param {Aim} aim */
@@ -121,8 +128,8 @@ export const isPaused = () => gate.readyAt(target ? meaningOf(target) : "") > pe
 export function refusalOf(aim) {
   retarget();
   const now = performance.now();
-  const aimedAt = cardOf(aim.meaning);
-  if (!aimedAt) return "Not sent: no question was marked as the one that this answers.";
+  const aimedAt = cardMeantBy(aim.meaning);
+  if (!aimedAt) return "Not sent: no question was marked when you began to type.";
   if (!aimedAt.matches(PENDING)) return "Not sent: the question that this was for has already closed.";
   if (aimedAt !== target) return "Not sent: the question that this was for is no longer the marked one.";
   if (aim.meaning !== meaningOf(aimedAt)) return "Not sent: the words on this card have changed. Read it again.";

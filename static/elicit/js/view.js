@@ -31,12 +31,15 @@ export const isInView = (element) => heightInView(element) > 0;
 export const isWhollyInView = (element) => heightInView(element) >= Math.max(1, element.clientHeight - 1);
 
 /**
- * Whether what a card asks can be read.
- * @param {HTMLElement} card
+ * What must be in sight for an element to count as read: of a card, its question.
+ * @param {Element} element
  */
-export function isLegible(card) {
-  const question = card.querySelector(".question") ?? card;
-  return !document.hidden && heightInView(question) >= Math.max(1, Math.min(question.clientHeight, LINE));
+export const gistOf = (element) => element.querySelector(":scope > .question") ?? element;
+
+/** @param {Element} element */
+export function isLegible(element) {
+  const words = gistOf(element);
+  return !document.hidden && heightInView(words) >= Math.max(1, Math.min(words.clientHeight - 1, LINE));
 }
 
 export const controlsInView = () => elements(DECIDING).filter((control) => control.closest(PENDING) && isInView(control));
@@ -48,7 +51,7 @@ export const controlsInView = () => elements(DECIDING).filter((control) => contr
 export const meaningOf = (card) => `${card.id} ${card.dataset.revision}`;
 
 /** @param {string} meaning */
-export const cardOf = (meaning) => document.getElementById(meaning.split(" ")[0]);
+export const cardMeantBy = (meaning) => document.getElementById(meaning.split(" ")[0]);
 
 /**
  * Whether it was this person who dealt with a card.
