@@ -2,7 +2,8 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INPUTS := pyproject.toml $(wildcard requirements*.txt)
-WORKERS ?= 2
+# One more than two cores, since browser tests spend much of their time waiting.
+WORKERS ?= 3
 PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
 # The tests start hundreds of processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE

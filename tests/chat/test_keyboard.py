@@ -269,11 +269,7 @@ def test_what_is_typed_after_picking_ones_own_answer_goes_in_its_box(world, page
 
 
 def test_a_second_digit_corrects_the_first_beside_an_optional_note(world, page):
-    schema = {
-        **builders.form({"x": builders.choice(["delete", "keep"])}),
-        "if": {"properties": {"x": {"const": "delete"}}, "required": ["x"]},
-        "then": {"properties": {"why": {"type": "string"}}},
-    }
+    schema = builders.form({"x": builders.choice(["delete", "keep"]), "why": builders.note("x", "delete")})
     question = world.ask(schema=schema)
     card(page, question).get_by_role("radio").first.focus()
     page.keyboard.type("12\n")
