@@ -7,6 +7,7 @@ import json
 import secrets
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -14,8 +15,11 @@ from django.contrib import messages
 from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.cookie import MessageDecoder, MessageEncoder
 from django.contrib.sessions.backends.db import SessionStore
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import rotate_token
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.html import format_html
 
@@ -30,6 +34,9 @@ _CLAIM = "elicit.submission"
 _SHOWN_ONCE = "elicit.shown_once"
 _PATIENCE_SECONDS = 10
 _POLL_SECONDS = 0.05
+# Enough for a double tap. Any signed-out browser has the same session as a sign-in had before it: none.
+_HAND_OVER_WITHIN = timedelta(seconds=30)
+_POPUP_DONE = "That was sent twice, and done once. Close this window, and reload the page that opened it."
 _UNFINISHED = "This was sent twice, and the first has not finished. See if it was done before you try again."
 
 
@@ -68,7 +75,11 @@ class OnceMiddleware:
         # Polled, since a lock would hold up every writer on SQLite while a password is hashed.
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while time.monotonic() < deadline:
-            submission, is_first = submissions.claim(digest, session=session)
+            try:
+                submission, is_first = submissions.claim(digest, session=session)
+            except IntegrityError:
+                # Another post won the row, and released it before it could be read.
+                continue
             if is_first:
                 request.META[_CLAIM] = submission
                 return None
@@ -84,6 +95,9 @@ def _settle(request: HttpRequest, response: HttpResponse, claimed: Submission) -
         address, said = request.META[_SHOWN_ONCE]
     elif isinstance(response, HttpResponseRedirect) and request.user.is_authenticated:
         address, said = response.url, notices.waiting(request)
+    elif "popup_response_data" in (getattr(response, "context_data", None) or {}):
+        # An admin popup succeeds with a page that closes it.
+        address, said = reverse("admin:index"), [Message(messages.WARNING, _POPUP_DONE)]
     else:
         # A refusal, a question to confirm, a preview or an export.
         submissions.release(claimed)
@@ -103,7 +117,9 @@ def _replay(request: HttpRequest, first: Submission) -> HttpResponse:
 
 def _hand_over_session(request: HttpRequest, first: Submission) -> None:
     """A browser that posts again drops the first reply, and with it the cookie of a new session."""
-    missed_it = first.session_before == _sent_session(request)
+    missed_it = (
+        first.session_before == _sent_session(request) and timezone.now() - first.at < _HAND_OVER_WITHIN
+    )
     is_new = first.session_after != request.session.session_key
     if missed_it and is_new and request.session.exists(first.session_after):
         request.session = SessionStore(first.session_after)

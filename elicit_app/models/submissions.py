@@ -3,7 +3,11 @@ from django.utils import timezone
 
 
 class Submission(models.Model):
-    """A form that was posted, and what to tell a repeat of it. Nothing that was typed or shown is here."""
+    """A form that was posted, and what to tell a repeat of it.
+
+    Its fields are kept only as a digest, and no password, key, link or code is here. `messages` holds the
+    notices that it led to, which can quote something typed, such as a chat's title.
+    """
 
     digest = models.CharField(max_length=64, unique=True)
     # Blank while the post is being handled.

@@ -4,16 +4,18 @@ import copy
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from unittest import mock
 
 import httpx
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
+from django.db import IntegrityError
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from elicit_app.core import sign_in
+from elicit_app.core import sign_in, submissions
 from elicit_app.http import once
 from elicit_app.models import Agent, Chat, LinkCode, Submission
 from tests.admin.pages import address, text
@@ -116,6 +118,35 @@ def test_a_repeat_gets_the_new_session_only_with_the_cookies_of_the_first(team):
         other.cookies[half.key] = half
         other.post("/settings/password", sent)
         assert other.get("/settings").status_code == 302
+
+
+@pytest.mark.parametrize(("seconds", "status"), [(20, 200), (31, 302)])
+def test_a_repeated_sign_in_gets_the_session_only_at_once(team, seconds, status):
+    link, browser = sign_in.link(team.person), browser_of()
+    sent = hidden(browser.get(link))
+    cookies = copy.deepcopy(browser.cookies)
+    browser.post(link, sent)
+    Submission.objects.update(at=timezone.now() - timedelta(seconds=seconds))
+    browser.cookies = cookies
+    browser.post(link, sent)
+    assert browser.get("/settings").status_code == status
+
+
+def test_a_claim_that_loses_to_a_post_since_released_is_made_again(team):
+    browser = browser_of(team.person)
+    sent = hidden(browser.get("/settings"))
+    with mock.patch.object(
+        submissions, "claim", wraps=submissions.claim, side_effect=[IntegrityError, mock.DEFAULT]
+    ):
+        assert 'id="new-key"' in browser.post("/settings/keys", sent).text
+
+
+def test_an_admin_popup_is_carried_out_once(root):
+    members = {f"members-{kind}{count}_FORMS": 0 for kind in ("", "2-") for count in ("TOTAL", "INITIAL")}
+    fields = {"title": "Ops", "_popup": "1", **members}
+    page = post_twice(root, "/admin/", "/admin/elicit/chat/add/?_popup=1", fields, loses_the_first=True)
+    assert "sent twice, and done once" in text(page)
+    assert Chat.objects.filter(title="Ops").count() == 1
 
 
 def test_the_admins_forms_and_actions_are_carried_out_once(team):
