@@ -1,7 +1,8 @@
 """Whether an asker is waiting, whether it listens for messages, and whether it has collected the outcome.
 
 Waits and polls are noted in memory, and `flush` stores only what changed. A stored presence is a lease,
-so that it lapses when the process that held it dies.
+so that it lapses when the process that held it dies. A read shows that the agent is there, but only a wait
+says whether it listens: `listens` is `None` for an agent that only reads.
 """
 
 import threading
@@ -51,7 +52,9 @@ class _Receipt(NamedTuple):
 class _Visit(NamedTuple):
     at: datetime
     until: datetime
-    listens: bool = False
+    listens: bool | None
+    # Reads prolong the visit, but not what its last wait said.
+    holds_until: datetime
 
 
 class _Memory:
@@ -98,15 +101,19 @@ def unpark(elicitation_id: str, grace: timedelta, *, listens: bool) -> None:
     with _memory.lock:
         listened = _listens(elicitation_id)
         _count(elicitation_id, -1, listens)
-        _memory.visits[elicitation_id] = _Visit(now, now + grace, listens)
+        _memory.visits[elicitation_id] = _Visit(now, now + grace, listens, now + grace)
         _note_change(elicitation_id, listened)
 
 
-def poll(elicitation_id: str, *, listens: bool = False) -> None:
+def poll(elicitation_id: str, *, listens: bool | None = None) -> None:
     now = timezone.now()
     with _memory.lock:
         listened = _listens(elicitation_id)
-        _memory.visits[elicitation_id] = _Visit(now, now + POLL_GRACE, listens)
+        visit = _Visit(now, now + POLL_GRACE, listens, now + POLL_GRACE)
+        last = _memory.visits.get(elicitation_id)
+        if listens is None and last and last.listens is not None:
+            visit = last._replace(at=now, until=visit.until)
+        _memory.visits[elicitation_id] = visit
         _note_change(elicitation_id, listened)
 
 
@@ -117,12 +124,13 @@ def _count(key: str, step: int, listens: bool) -> None:
             del waits[key]
 
 
-def _listens(key: str) -> bool:
+def _listens(key: str) -> bool | None:
     visit = _memory.visits.get(key)
-    return key in _memory.listeners or (visit is not None and visit.listens)
+    listened = visit.listens if visit else None
+    return (key in _memory.listeners or bool(listened)) if key in _memory.parked else listened
 
 
-def _note_change(key: str, listened: bool) -> None:
+def _note_change(key: str, listened: bool | None) -> None:
     if key not in _memory.leased or _listens(key) != listened:
         _memory.unstored.add(key)
 
@@ -170,7 +178,7 @@ def reconsider(elicitation_id: str) -> None:
 def is_flush_due() -> bool:
     now = timezone.now()
     with _memory.lock:
-        has_left = any(visit.until <= now for visit in _memory.visits.values())
+        has_left = any(visit.holds_until <= now for visit in _memory.visits.values())
     is_sweep_due = time.monotonic() - _memory.swept_at > _SWEEP_SECONDS
     return has_left or is_sweep_due or bool(_memory.unstored or _memory.receipts)
 
@@ -184,12 +192,19 @@ def flush(*, leaving: bool = False) -> None:
             for batch in _batches(receipts):
                 _store_receipts({key: receipts[key] for key in batch})
             with _memory.lock:
-                listening = set(filter(_listens, arrived))
-            for batch in _batches(sorted(listening)):
-                _store_arrivals(batch, now, listens=True)
-            for batch in _batches(sorted(arrived - listening)):
-                _store_arrivals(batch, now, listens=False)
-            for batch in _batches(left):
+                listens = {key: _listens(key) for key in sorted(arrived)}
+                reading = {key for key in arrived if listens[key] is None}
+                never_stored = left.keys() - _memory.stamps.keys()
+            # A read leaves alone the lease of a wait in another process. `reassert` follows its end.
+            elsewhere = _awaited_elsewhere(reading | never_stored, now)
+            for kind in (True, False, None):
+                for batch in _batches(
+                    key for key in listens if listens[key] is kind and key not in elsewhere
+                ):
+                    _store_arrivals(batch, now, listens=kind)
+                    with _memory.lock:
+                        _memory.stamps |= dict.fromkeys(_memory.leased.intersection(batch), now)
+            for batch in _batches(key for key in left if key not in elsewhere):
                 _store_departures({key: left[key] for key in batch})
         except Exception:
             _put_back(arrived, left)
@@ -206,6 +221,10 @@ def _take_changes(now: datetime, leaving: bool) -> tuple[dict[str, _Receipt], se
             if _memory.visits.pop(key).listens and key in _memory.parked:
                 # The wait that remains may not listen.
                 _memory.unstored.add(key)
+        for key, visit in _memory.visits.items():
+            if visit.holds_until <= now:
+                _memory.visits[key] = visit._replace(listens=None, holds_until=visit.until)
+                _memory.unstored.add(key)
         left = {key: at for key, at in left.items() if key not in _memory.parked}
         if leaving:
             left = dict.fromkeys(_memory.leased, now) | left
@@ -218,7 +237,6 @@ def _take_changes(now: datetime, leaving: bool) -> tuple[dict[str, _Receipt], se
             # An agent between two calls may be elsewhere by now. Its next call here renews its lease.
             _memory.leased = arrived | (_memory.leased & _memory.parked.keys())
             arrived = set(_memory.leased)
-        _memory.stamps |= dict.fromkeys(arrived, now)
         return dict(_memory.receipts), arrived, left
 
 
@@ -226,13 +244,28 @@ def _put_back(arrived: set[str], left: dict[str, datetime]) -> None:
     with _memory.lock:
         _memory.unstored |= arrived & _memory.leased
         for key, at in left.items():
-            _memory.visits.setdefault(key, _Visit(at, at))
+            _memory.visits.setdefault(key, _Visit(at, at, None, at))
 
 
 def _batches(keys: Iterable[str]) -> Iterator[list[str]]:
     remaining = iter(keys)
     while batch := list(islice(remaining, _BATCH)):
         yield batch
+
+
+def _awaited_elsewhere(keys: set[str], now: datetime) -> set[str]:
+    """Those whose lease is held by a wait in another process. Our stamps on them are forgotten."""
+    awaited = Elicitation.objects.filter(agent_present_until__gt=now, agent_listens__isnull=False)
+    found = {
+        key
+        for batch in _batches(keys)
+        for key, stamp in awaited.filter(pk__in=batch).values_list("id", "agent_seen_at")
+        if stamp != _memory.stamps.get(key)
+    }
+    with _memory.lock:
+        for key in found:
+            _memory.stamps.pop(key, None)
+    return found
 
 
 def _store_receipts(receipts: dict[str, _Receipt]) -> None:
@@ -255,17 +288,20 @@ def _store_receipt(key: str, receipt: _Receipt) -> None:
         events.record(events.Type.COLLECTED, chat_id, by, elicitation_id=key)
 
 
-def _store_arrivals(keys: list[str], now: datetime, *, listens: bool) -> None:
+def _store_arrivals(keys: list[str], now: datetime, *, listens: bool | None) -> None:
     still_open = Elicitation.objects.filter(OPEN, pk__in=keys)
     # A renewal writes no event, so it needs no chat's lock.
-    is_known = Q(agent_present_until__isnull=False, agent_listens=listens)
-    if still_open.filter(is_known).update(agent_present_until=now + LEASE, agent_seen_at=now) == len(keys):
+    is_known = Q(agent_present_until__isnull=False) & (
+        Q(agent_listens=True) if listens else ~Q(agent_listens=True)
+    )
+    lease = {"agent_present_until": now + LEASE, "agent_seen_at": now, "agent_listens": listens}
+    if still_open.filter(is_known).update(**lease) == len(keys):
         return
     new = still_open.exclude(is_known).values_list("id", "chat_id")
     with events.writing(*still_open.values_list("chat_id", flat=True)):
         for key, chat_id in list(new):
             events.record(events.Type.AGENT_WAITING, chat_id, SERVER, elicitation_id=key)
-        still_open.update(agent_present_until=now + LEASE, agent_seen_at=now, agent_listens=listens)
+        still_open.update(**lease)
 
 
 def _store_departures(seen: dict[str, datetime]) -> None:
@@ -288,6 +324,7 @@ def _end_lapsed_leases(now: datetime) -> None:
         with events.writing(*(chat_id for _, chat_id in found)):
             for key, chat_id in found:
                 _end_lease(lapsed, key, chat_id)
+                reassert(key)
 
 
 def _end_lease(among: QuerySet[Elicitation], key: str, chat_id: str, **columns: datetime) -> bool:
