@@ -15,7 +15,7 @@ from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.schema import summary, validate
 from elicit_app.schema.compile import compile_form
 
-# A snooze that would outlast its question ends this long before the deadline.
+# A snooze ends at least this long before the deadline, which leaves time to answer.
 _LAST_CALL = timedelta(minutes=5)
 
 
@@ -86,13 +86,18 @@ def snooze(elicitation: Elicitation, until: datetime | None, *, by: Caller) -> N
 
 def _in_time(until: datetime, deadline: datetime | None, by: Caller) -> datetime | None:
     """No question expires while it is snoozed. `None` if too little time is left to hide it at all."""
-    if deadline is None or until < deadline:
+    if deadline is None or until <= deadline - _LAST_CALL:
         return until
     now = timezone.now()
     # A person can choose again. A program may snooze a whole inbox, and must not fail on one question.
     if by.channel in ("web", "terminal"):
         left = _in_words(deadline - now)
-        raise Invalid.field("until", f"Not snoozed: it would expire first. Its deadline is in {left}.")
+        why = (
+            "it would expire first"
+            if until >= deadline
+            else f"it would come back with under {_in_words(_LAST_CALL)} left"
+        )
+        raise Invalid.field("until", f"Not snoozed: {why}. Its deadline is in {left}.")
     last_call = deadline - _LAST_CALL
     return last_call if last_call > now else None
 

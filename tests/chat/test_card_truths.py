@@ -92,6 +92,12 @@ def test_a_programs_snooze_ends_before_the_deadline(world):
     eventually(lambda: inbox(world) == [soon["id"], later["id"]])
 
 
+def test_a_programs_snooze_leaves_time_to_answer(world):
+    question = world.ask(expires_in=40)
+    snooze(world, question, seconds=35).raise_for_status()
+    assert inbox(world) == [question["id"]]
+
+
 def test_a_card_says_whether_an_ask_back_will_be_heard(world, page):
     question = world.ask(schema=CONFIRMATION)
     shown = card(page, question)

@@ -142,6 +142,13 @@ def test_a_person_whose_snooze_is_refused_is_asked_again(inbox, world):
     assert world.get(question)["status"] == "ACCEPTED"
 
 
+def test_a_snooze_that_leaves_no_time_to_answer_is_refused(inbox, world):
+    world.ask(schema=CONFIRMATION, expires_in=1200)
+    shown = inbox("/snooze 16", "/snooze 14")
+    assert "! Not snoozed: it would come back with under 5 minutes left." in shown
+    assert shown.count("Snoozed until") == 1
+
+
 def test_a_default_is_never_read_as_a_command(inbox, world):
     question = world.ask(schema=form(path={"type": "string", "default": "/ask me"}))
     inbox("")
