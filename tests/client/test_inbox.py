@@ -142,6 +142,7 @@ def test_a_person_whose_snooze_is_refused_is_asked_again(inbox, world):
     assert world.get(question)["status"] == "ACCEPTED"
 
 
+@pytest.mark.usefixtures("by_hand")
 def test_a_snooze_that_leaves_no_time_to_answer_is_refused(inbox, world):
     world.ask(schema=CONFIRMATION, expires_in=1200)
     shown = inbox("/snooze 16", "/snooze 14")
