@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 from elicit_app.cli.demo import TOUR
 from tests.support import browser
@@ -50,6 +50,10 @@ CAPTIONS = {
 }
 
 
+def wait_until_settled(page: Page) -> None:
+    expect(page.locator("[aria-disabled]")).to_have_count(0)
+
+
 def draw_gallery(world: World, tabs: browser.Tabs) -> None:
     page = tabs.open(world, viewport={"width": 690, "height": 1100})
     sections = [GALLERY_HEAD]
@@ -57,7 +61,8 @@ def draw_gallery(world: World, tabs: browser.Tabs) -> None:
         shown = browser.card(page, world.ask(**body))
         expect(shown).to_be_visible()
         expect(shown.locator(".table:empty")).to_have_count(0)
-        shown.screenshot(path=DOCS / "images" / f"{name}.png")
+        wait_until_settled(page)
+        shown.screenshot(animations="disabled", path=DOCS / "images" / f"{name}.png")
         sections.append(f"## {name}\n\n{CAPTIONS[name]}\n\n![The {name} card](images/{name}.png)\n")
     (DOCS / "gallery.md").write_text("\n".join(sections))
 
@@ -72,12 +77,14 @@ def draw_chat(world: World, tabs: browser.Tabs) -> None:
     page = tabs.open(world, viewport={"width": 1180, "height": 1130})
     browser.card(page, answered).locator(".send-now").first.click()
     world.wait(answered)
+    page.reload()
     for question in asked:
         world.wait(question, timeout=0)
         expect(browser.card(page, question)).to_contain_text("waiting now")
     page.mouse.move(0, 500)
     page.get_by_role("textbox", name="Message").focus()
-    page.screenshot(path=DOCS / "images" / "chat.png")
+    wait_until_settled(page)
+    page.screenshot(animations="disabled", path=DOCS / "images" / "chat.png")
 
 
 def main() -> None:

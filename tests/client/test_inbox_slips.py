@@ -90,7 +90,6 @@ def test_a_keyboard_is_guarded_when_the_output_is_piped(terminal, world):
         (pick("Deploy", "Abort", recommended="Abort"), "y"),
         (pick("2 replicas", "4 replicas"), "2"),
         (pick("Go", "Rust", recommended="Rust"), "go"),
-        (builders.form({"x": builders.checkbox("Dry run")}), "n"),
     ],
 )
 def test_a_script_stops_at_a_line_with_two_meanings(elicit, world, schema, reply):
@@ -98,6 +97,22 @@ def test_a_script_stops_at_a_line_with_two_meanings(elicit, world, schema, reply
     ran = elicit("inbox", stdin=f"{reply}\n1\n".encode(), ELICIT_USER_KEY=world.user_key)
     assert ran.code == 1 and "could mean" in ran.err
     assert statuses(world, question) == ["PENDING"]
+
+
+DRY_RUN = builders.form({"x": builders.checkbox("Dry run")})
+
+
+def test_a_scripts_n_unticks_a_checkbox(inbox, world):
+    question = world.ask("Go ahead?", schema=DRY_RUN)
+    inbox("n")
+    assert world.get(question)["content"] == {"x": False}
+
+
+@pytest.mark.usefixtures("by_hand")
+def test_a_persons_n_at_a_checkbox_may_mean_the_whole_question(inbox, world):
+    question = world.ask("Go ahead?", schema=DRY_RUN)
+    assert "could mean" in inbox("n", "/decline")
+    assert statuses(world, question) == ["DECLINED"]
 
 
 def test_a_script_can_name_any_option(inbox, world):

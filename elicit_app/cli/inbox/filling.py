@@ -128,8 +128,9 @@ class Filler:
             word = self.ask(prompt).strip().lower()
             if word in ("1", "y", "yes"):
                 return ["on"]
-            # A no may be meant for the whole question, which an unticked box accepts.
-            if word == "2" or (word in ("n", "no") and not self._is_ambiguous(field, word)):
+            # A person's no may be meant for the whole question. A script's is written for this prompt.
+            is_no = word in ("n", "no") and (self._is_script or not self._is_ambiguous(field, word))
+            if word == "2" or is_no:
                 return []
             self._refuse(field, word, "Reply y or n.")
 

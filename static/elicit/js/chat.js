@@ -6,7 +6,7 @@ import { all, announce, fromHTML, isShown, on } from "./dom.js";
 import { refreshHeading } from "./heading.js";
 import { holdKeys } from "./key-gate.js";
 import { request } from "./server.js";
-import { isAtBottom, mayBeAiming, remove, steadily, turnTo } from "./still.js";
+import { closeUp, isAtBottom, mayBeAiming, remove, steadily, turnTo } from "./still.js";
 import { isWhollyInView, PENDING } from "./view.js";
 
 export function startChat(timeline) {
@@ -25,6 +25,7 @@ export function startChat(timeline) {
     const following = [...timeline.children].find((other) => Number(other.dataset.seq) > Number(item.dataset.seq));
     timeline.insertBefore(item, following ?? null);
     enliven(item);
+    closeUp(item);
   }
 
   function update(item, fresh) {

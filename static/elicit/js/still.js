@@ -128,6 +128,18 @@ export function remove(item) {
   });
 }
 
+/**
+ * Within `steadily`: move a new last item up into the room kept above it, unless a control would come under a finger.
+ * @param {HTMLElement} item
+ */
+export function closeUp(item) {
+  const above = item.previousElementSibling;
+  if (!(above instanceof HTMLElement) || item.nextElementSibling) return;
+  const { minHeight } = above.style;
+  above.style.minHeight = "";
+  if (elements(DECIDING, item).some((control) => wouldIntrude(control, 0))) above.style.minHeight = minHeight;
+}
+
 const roomy = () => elements('li[style*="min-height"], .item.retired');
 
 /** @param {HTMLElement} item */
