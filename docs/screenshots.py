@@ -61,8 +61,13 @@ def draw_gallery(world: World, tabs: browser.Tabs) -> None:
         shown = browser.card(page, world.ask(**body))
         expect(shown).to_be_visible()
         expect(shown.locator(".table:empty")).to_have_count(0)
+        shown.scroll_into_view_if_needed()
         wait_until_settled(page)
-        shown.screenshot(animations="disabled", path=DOCS / "images" / f"{name}.png")
+        box = shown.bounding_box()
+        assert box
+        # A marked card's label stands out over its top edge.
+        box.update({"y": box["y"] - 12, "height": box["height"] + 12})
+        page.screenshot(animations="disabled", clip=box, path=DOCS / "images" / f"{name}.png")
         sections.append(f"## {name}\n\n{CAPTIONS[name]}\n\n![The {name} card](images/{name}.png)\n")
     (DOCS / "gallery.md").write_text("\n".join(sections))
 
