@@ -132,7 +132,11 @@ function judgeClick(event) {
   const now = performance.now();
   const control = closest(event.target, DECIDING);
   if (!control) {
-    if (closest(event.target, ".scroller a") && missedBy(event)) event.preventDefault();
+    // A press that missed its button must not leave the page, or open something and move more.
+    if (closest(event.target, ".scroller :is(a, [data-reveals])") && missedBy(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
     // What this press opens or closes must not put a decision under the same finger.
     gate.leaveTrace("", placeOf(spotOf(event)), now);
     return look();
