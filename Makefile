@@ -2,20 +2,23 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INPUTS := pyproject.toml $(wildcard requirements*.txt)
-# One more than two cores, since browser tests spend much of their time waiting.
-WORKERS ?= 3
+WORKERS ?= 2
 PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
 # The tests start hundreds of processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgresql test-scripts bench lint lint-scripts tools
+.PHONY: run test test-browsers test-postgresql test-scripts bench lint lint-scripts tools
 
 run: .venv/.run
 	@$(BIN)/elicit serve --port $(PORT)
 
-# Every test, on SQLite unless it picks its own database. TESTS=path runs only those.
+# On SQLite, unless a test picks its own database. TESTS=path runs those, of whatever kind.
 test: tools lint
-	$(PYTEST) $(TESTS)
+	$(PYTEST) $(or $(TESTS),-m 'not browser_only')
+
+# The rest: gestures, layout and drafts in real browsers, which take nearly as long again.
+test-browsers: tools
+	$(PYTEST) -m browser_only $(TESTS)
 
 # Every test that a database can affect, again on PostgreSQL with Redis.
 test-postgresql: tools

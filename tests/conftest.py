@@ -24,7 +24,7 @@ def pytest_configure(config):
     # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for marker in (
-        "browser_only: about the browser's own behaviour, so left out of the PostgreSQL pass",
+        "browser_only: about the browser's own behaviour, so run by make test-browsers alone",
         "runs_once: picks its own database or needs none, so left out of the PostgreSQL pass",
     ):
         config.addinivalue_line("markers", marker)
