@@ -118,6 +118,9 @@ def test_two_processes_have_one_poller_and_send_each_thing_once(start_server, ow
     phone = link(there, own_bot)
     questions = [world.ask(schema=CONFIRMATION, callback_url=hook.url) for world in (here, there) * 8]
     messages = [phone.find(question["id"]) for question in questions]
+    # A message reaches the phone before its row is stored, and a row stored later would not be aged.
+    for question in questions:
+        settled(here, question, "sent", channel="telegram")
     a_minute_passes(here)
     # In one batch, as after an outage: a tap that follows a closing so closely would be taken for a slip.
     with own_bot.lock:
