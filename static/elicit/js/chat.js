@@ -16,7 +16,7 @@ export function startChat(timeline) {
   let seq = timeline.dataset.seq;
 
   function showNewest() {
-    const last = all(".item:not(.retired)", timeline).findLast(isShown);
+    const last = all(".item", timeline).findLast(isShown);
     if (last) turnTo(last, "bottom");
     jump.hidden = true;
   }

@@ -33,7 +33,7 @@ const isSame = (one, other) => hasSameValues(one, other) && one?.isUnfinished ==
 const snapshot = (card) => Object.fromEntries([...controlsOf(card)].map(([name, controls]) => [name, read(controls)]));
 
 /** @type {(card: Element) => Draft | WholeForm | null} */
-export const draftOf = (card) => stored.get(nameOf(card));
+const draftOf = (card) => stored.get(nameOf(card));
 
 /**
  * What to post. It is noted, since what is typed while it is on its way is still a draft.

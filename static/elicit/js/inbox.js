@@ -40,8 +40,7 @@ export function startInbox(list) {
     const reply = query.size ? await insist(`/inbox/cards?${query}`) : { ok: true, body: { cards: {} } };
     if (!reply.ok) return;
     const { cards } = reply.body;
-    const before = all(WAITING, list);
-    const wasAnyInView = before.some(isInView);
+    const wasAnyInView = all(WAITING, list).some(isInView);
 
     steadily(() => {
       for (const id of shown.filter((one) => cards[one] && document.getElementById(one))) {

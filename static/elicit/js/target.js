@@ -28,6 +28,7 @@ let target = null;
 /** @type {{card: HTMLElement, leftAt: number} | null} */
 let former = null;
 
+const targetMeaning = () => (target ? meaningOf(target) : "");
 const waiting = () => elements(WAITING).filter((card) => !dismissed.has(card.id));
 
 /**
@@ -69,13 +70,13 @@ function mark(card) {
   name.title = gist;
 }
 
-export function retarget(now = performance.now()) {
+function retarget(now = performance.now()) {
   const next = findTarget();
   if (target && next !== target) former = { card: target, leftAt: now };
   // After their own answer, the person expects the mark to move on.
   if (target && next !== target && isDealtWith(document.getElementById(target.id))) gate.forget();
   target = next;
-  gate.observe([{ meaning: target ? meaningOf(target) : "", place: MARK, isInView: Boolean(target) }], now);
+  gate.observe([{ meaning: targetMeaning(), place: MARK, isInView: Boolean(target) }], now);
   // What is typed below would pass over what was entered on the card itself.
   const takesReplies = target && (target.dataset.replies || target.dataset.textAnswer) && !isFilledIn(target);
   mark(takesReplies ? target : null);
@@ -101,7 +102,7 @@ export function takeAim() {
   const at = performance.now();
   const mayBeRepeat = former !== null && at - former.leftAt < ECHO_MS && !isTalkedOver(former.card);
   const mayBeAnswer = waiting().length > 0 || mayBeRepeat;
-  return { meaning: target ? meaningOf(target) : "", at, mayBeAnswer };
+  return { meaning: targetMeaning(), at, mayBeAnswer };
 }
 
 /**
@@ -110,7 +111,7 @@ export function takeAim() {
  */
 export function aimAgain(aim) {
   retarget();
-  const meaning = target ? meaningOf(target) : "";
+  const meaning = targetMeaning();
   gate.pause(meaning, performance.now());
   return { ...aim, meaning: cardMeantBy(aim.meaning) === target ? meaning : aim.meaning, at: null };
 }
@@ -119,7 +120,7 @@ export function aimAgain(aim) {
 export const isAimedAtTarget = (aim) => target !== null && aim.meaning === meaningOf(target);
 
 /** Whether a refusal was shown too recently to have been read. */
-export const isPaused = () => gate.readyAt(target ? meaningOf(target) : "") > performance.now();
+export const isPaused = () => gate.readyAt(targetMeaning()) > performance.now();
 
 /**
  * Why a reply with this aim cannot answer the target, or "" if it can.
