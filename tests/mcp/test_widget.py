@@ -1,11 +1,14 @@
 import re
+from pathlib import Path
 
 import pytest
+from django.contrib.staticfiles import finders
 from playwright.sync_api import expect
 
 from tests.dialects.attune_forms import ANSWERS, FIELDS, definition, field
 from tests.support.browser import press
 from tests.support.server import eventually
+from tests.support.typed_numbers import CASES
 
 HOST = "window.sent = []; window.sendPrompt = (text) => sent.push(text); 0"
 
@@ -104,6 +107,24 @@ def test_a_shown_default_is_sent_and_a_cleared_one_does_not_come_back(show):
     widget.type("number", "0")
     press(widget.page, "Confirm")
     assert widget.responses() == {"number": 0, "triage": ANSWERS["triage"], "text_input": "b.py"}
+
+
+@pytest.mark.parametrize(("locale", "mark"), [("en-US", "."), ("tr-TR", ","), ("ar-EG", ".")])
+def test_numbers_are_read_as_the_server_reads_them(tabs, locale, mark):
+    expected = {typed: result for typed, its_mark, whole, result in CASES if its_mark == mark and not whole}
+    source = Path(finders.find("elicit/widget/answers.js")).read_text("utf-8")
+    page = tabs.blank(locale=locale)
+    page.add_script_tag(content=re.sub(r"(?m)^(import .*|export )", "", source))
+    read = "(typed) => { try { return readNumber({}, typed); } catch (refusal) { return refusal; } }"
+    assert {typed: page.evaluate(read, typed) for typed in expected} == expected
+
+
+@pytest.mark.parametrize(("locale", "shown"), [("en-US", "1.125"), ("tr-TR", "1,125")])
+def test_a_default_number_is_shown_with_the_browsers_mark_and_sent_as_it_is(agent, tabs, locale, shown):
+    widget = Widget(agent, tabs.blank(locale=locale), definition(field("number", default=1.125)), HOST)
+    expect(widget.field("number").locator("input")).to_have_value(shown)
+    press(widget.page, "Confirm")
+    assert widget.responses() == {"number": 1.125}
 
 
 def test_an_irreversible_act_takes_two_steps(show):

@@ -1,19 +1,49 @@
 // Reads a form's controls into answers, with no server to do it. The plan comes from mcp/widget.py.
 import { all } from "../js/dom.js";
 
+const MARK = (1.5).toLocaleString(navigator.language, { numberingSystem: "latn" })[1];
+const withMark = (number) => String(number).replace(".", MARK);
+// The first group of each is what separates the thousands.
+const GROUPED = [
+  /^[+-]?[1-9]\d{0,2}(?:([,٬])\d{3})+([.٫]\d+)?$/,
+  /^[+-]?[1-9]\d?(?:([,٬])\d\d)+\1\d{3}([.٫]\d+)?$/,
+  /^[+-]?[1-9]\d{0,2}(?:(\.)\d{3})+([,٫]\d+)?$/,
+  /^[+-]?\d{1,3}(?:( )\d{3})+([.,٫]\d+)?$/,
+];
+const EDGES = /^[ \u061c\u200e\u200f\u202a-\u202d\u2066-\u2069]+|[ \u061c\u200e\u200f\u202a-\u202d\u2066-\u2069]+$/g;
+
+// Unicode keeps each script's digits in a row, from 0 to 9.
+function plainDigit(digit) {
+  let before = 0;
+  while (/\p{Nd}/u.test(String.fromCodePoint(digit.codePointAt(0) - before - 1))) before++;
+  return before % 10;
+}
+
+// Reads as schema/typed/numbers.py does.
 function readNumber({ minimum, maximum }, typed) {
-  let text = typed.normalize("NFKC").trim().replace("−", "-");
-  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) throw `“${text}” could mean ${text.replace(",", "")} or ${text.replace(",", ".")}. Type it without the comma.`;
-  if (/^[+-]?\d{1,3}(,\d{3})+(\.\d+)?$/.test(text)) text = text.replaceAll(",", "");
-  if (/^[+-]?\d{1,3}( \d{3})+([.,]\d+)?$/.test(text)) text = text.replaceAll(" ", "");
-  text = text.replace(",", ".");
+  if (/\p{No}/u.test(typed)) throw "Enter a number in plain digits.";
+  let text = typed.normalize("NFKC").trim().replace(EDGES, "").replace(/\p{Nd}/gu, plainDigit).replace("−", "-");
+  const [, before, mark, after] = text.match(/^([+-]?[1-9]\d{0,2})([.,])(\d{3})$/) ?? [];
+  if (mark && mark !== MARK) throw `“${text}” could mean ${before}${after} or ${before}${MARK}${after}. Type the one that you mean.`;
+  text = text.replace(/['’]/g, " ");
+  const grouped = !mark && GROUPED.map((grouping) => text.match(grouping)).find(Boolean);
+  if (grouped) text = text.replaceAll(grouped[1], "");
+  text = text.replace(/[,٫]/, ".");
   const number = Number(text);
-  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?$/i.test(text)) throw "Enter a number.";
+  if (text.length > 400 || !/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?$/i.test(text)) throw "Enter a number.";
   const digits = (shown) => shown.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
-  if (digits(text) !== digits(String(number))) throw "This number has more digits than can be kept exactly.";
-  if (number < minimum) throw `Must be ${minimum} or more.`;
-  if (number > maximum) throw `Must be ${maximum} or less.`;
+  if (digits(text) !== digits(String(number))) throw "This number has more digits than can be kept exactly. Round it to 15 digits.";
+  if (number < minimum) throw `Must be ${withMark(minimum)} or more.`;
+  if (number > maximum) throw `Must be ${withMark(maximum)} or less.`;
   return number;
+}
+
+/** Write each default number with the browser's own decimal mark, so that it is read back as itself. */
+export function showDefaultNumbers(form, plan) {
+  for (const field of plan.children ?? []) {
+    const input = form.elements[field.name];
+    if (field.kind === "number") input.value = withMark(input.value);
+  }
 }
 
 function readTyped(field, input) {

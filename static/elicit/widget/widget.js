@@ -1,7 +1,7 @@
 // A widget's buttons. The host provides `sendPrompt`, which posts text as the person's next message.
 import { all, isComposing, isShown, on, showText } from "../js/dom.js";
 import { markDropped } from "../js/fields.js";
-import { readAnswers } from "./answers.js";
+import { readAnswers, showDefaultNumbers } from "./answers.js";
 
 // Longer than a double click, so that two steps are two decisions.
 const SECOND_STEP_MS = 600;
@@ -87,5 +87,6 @@ on("keydown", "[data-enter-sends]", (_, event) => {
   if (!secondStep) accept();
 });
 all(".ranks", form).forEach(markDropped);
+showDefaultNumbers(form, plan.form);
 holdMovedButtons();
 new ResizeObserver(holdMovedButtons).observe(card);
