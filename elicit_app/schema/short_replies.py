@@ -12,10 +12,11 @@ from elicit_app.schema import labels
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
 from elicit_app.schema.fields import Field, Option, is_number
+from elicit_app.schema.typed.numbers import plain_digits
 
 _YES = ("y", "yes", "go", "ok")
 _NO = ("n", "no")
-_NUMBERS = re.compile(r"#?[0-9]{1,4}([\s,]+#?[0-9]{1,4})*")
+_NUMBERS = re.compile(r"#?\d{1,4}([\s,،]+#?\d{1,4})*")
 # How many options a hint or a refusal names.
 _FEW = 3
 
@@ -36,7 +37,7 @@ class Ambiguous(Invalid):
 def looks_short(text: str) -> bool:
     """Whether `text` would be a short reply to some question."""
     word = _word(text)
-    return word in _YES + _NO or bool(_NUMBERS.fullmatch(word)) or is_number(word)
+    return word in _YES + _NO or bool(_NUMBERS.fullmatch(word)) or is_number(plain_digits(word))
 
 
 def subject(form: Field) -> Field | None:
@@ -111,7 +112,9 @@ def by_number(field: Field, text: str) -> list[Option] | None:
     """
     if not (typed := _typed_numbers(field, text)):
         return None
-    find = _place_by_label if field.is_numeric else _place_by_position
+    # Positions are shown in ASCII, so other digits that spell a label mean that label.
+    spelled = {option.label.strip() for option in field.options if not option.label.isascii()}
+    find = _place_by_label if field.is_numeric or spelled.issuperset(typed) else _place_by_position
     places = dict.fromkeys(find(field, number) for number in dict.fromkeys(typed))
     if field.kind == "choice" and len(places) > 1:
         raise _refuse("This question takes only one option.")
@@ -208,13 +211,23 @@ def _require_asked(field: Field, word: str, asked: list[str]) -> None:
 
 
 def _typed_numbers(field: Field, text: str) -> list[str]:
-    if is_number(text) and any(option.label.strip() == text for option in field.options):
+    plain = plain_digits(text)
+    if (
+        field.is_numeric
+        and is_number(plain)
+        and any(_plain_label(option) == plain for option in field.options)
+    ):
         return [text]
-    return re.findall("#?[0-9]+", text) if field.options and _NUMBERS.fullmatch(text) else []
+    return re.findall(r"#?\d+", text) if field.options and _NUMBERS.fullmatch(text) else []
+
+
+def _plain_label(option: Option) -> str:
+    return plain_digits(option.label.strip())
 
 
 def _place_by_label(field: Field, number: str) -> int:
-    places = [place for place, option in enumerate(field.options) if option.label.strip() == number]
+    number = plain_digits(number)
+    places = [place for place, option in enumerate(field.options) if _plain_label(option) == number]
     if not places:
         listed = ", ".join([one.label.strip() for one in field.options if is_number(one.label.strip())][:12])
         raise NoSuchOption.field("", f"The options are numbers here. Reply with one of them: {listed}.")
@@ -228,10 +241,9 @@ def _place_by_position(field: Field, number: str) -> int:
     if not 1 <= position <= len(field.options):
         raise NoSuchOption.field("", f"The options are numbered from 1 to {len(field.options)}.")
     typed, there = f"#{position}" if "#" in number else str(position), field.options[position - 1]
+    named = [(option, _plain_label(option)) for option in field.options]
     # The first test is only quicker.
-    holders = [
-        one for one in field.options if str(position) in one.label and typed in labels.numbers(one.label)
-    ]
+    holders = [one for one, label in named if str(position) in label and typed in labels.numbers(label)]
     if holders and there not in holders:
         raise _ambiguous(field, typed, [there, *holders])
     return position - 1
@@ -240,10 +252,10 @@ def _place_by_position(field: Field, number: str) -> int:
 def _number_keys(field: Field) -> list[tuple[Option, str]]:
     """Each option that a number can pick, with that number."""
     if field.is_numeric:
-        counts = Counter(option.label.strip() for option in field.options)
-        named = [(option, option.label.strip()) for option in field.options]
+        counts = Counter(_plain_label(option) for option in field.options)
+        named = [(option, _plain_label(option)) for option in field.options]
         return [(one, key) for one, key in named if is_number(key) and counts[key] == 1 and key == _word(key)]
-    held = [labels.numbers(option.label) for option in field.options]
+    held = [labels.numbers(_plain_label(option)) for option in field.options]
     taken = set().union(*held)
     found = []
     for position, (option, own) in enumerate(zip(field.options, held, strict=True), 1):

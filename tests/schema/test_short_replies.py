@@ -107,3 +107,27 @@ def test_what_looks_short(text):
 )
 def test_the_keys_on_offer(schema, offered):
     assert short_replies.keys(schema, compile_form(schema), two_step=False) == offered.split()
+
+
+@pytest.mark.parametrize(
+    ("schema", "text", "value"),
+    [
+        (PLAIN, "٢", "b"),
+        (PLAIN, "#२", "b"),
+        (MULTI, "۱، ۳", ["a", "c"]),
+        (SIZES, "٢", 2),
+        (one_of("1.5", "2.5"), "२.५", "2.5"),
+        (one_of("٢", "٤", "٨"), "٢", "٢"),
+        (one_of("٢", "٤", "٨"), "#2", "٤"),
+    ],
+)
+def test_digits_of_any_script_pick_an_option(schema, text, value):
+    assert short_replies.looks_short(text)
+    assert read(schema, text) == ("accept", {"x": value})
+
+
+@pytest.mark.parametrize("text", ["2", "٢"])
+@pytest.mark.parametrize("labels", [("2 copies", "4 copies"), ("٢ نسخ", "٤ نسخ")])
+def test_a_number_in_another_label_is_ambiguous_in_any_script(labels, text):
+    with pytest.raises(short_replies.Ambiguous, match="#2"):
+        read(one_of(*labels), text)

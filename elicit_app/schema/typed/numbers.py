@@ -22,7 +22,7 @@ _DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u2066\u2067\u2068
 
 def plain_digits(text: str) -> str:
     """`text` with the decimal digits of any script in ASCII."""
-    return re.sub(r"\d", lambda digit: str(int(digit[0])), text)
+    return text if text.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), text)
 
 
 def exact(typed: str, *, mark: str, whole: bool = False) -> Decimal:
