@@ -21,11 +21,16 @@ class Moment(NamedTuple):
     said: str = ""
 
 
+def lines(question: Elicitation) -> list[summary.Line]:
+    if question.content is None:
+        return []
+    return summary.summarize(compile_form(question.schema or {}), question.content)
+
+
 def in_words(question: Elicitation) -> str:
     if question.content is None:
         return ""
-    lines = summary.summarize(compile_form(question.schema or {}), question.content)
-    return "; ".join(f"{line.label}: {line.text}" for line in lines) or "Confirmed"
+    return "; ".join(f"{line.label}: {line.text}" for line in lines(question)) or "Confirmed"
 
 
 def timeline(question: Elicitation) -> tuple[list[Moment], bool]:

@@ -14,7 +14,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, re_path
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 from django.views.decorators.http import require_safe
 
@@ -27,7 +27,8 @@ from elicit_app.core import closing, payloads, presence, queries
 from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem
-from elicit_app.rendering.text import prose
+from elicit_app.rendering.text import isolated
+from elicit_app.schema.summary import Line
 
 MOST_CANCELLED_AT_ONCE = 500
 _Decision = Votes | Outcome | Afterwards
@@ -40,7 +41,21 @@ class ReasonForm(forms.Form):
 
 
 def _excerpt(text: str, length: int) -> str:
-    return prose(Truncator(" ".join(text[: 10 * length].split())).chars(length))
+    return isolated(Truncator(" ".join(text[: 10 * length].split())).chars(length))
+
+
+def _answer_excerpt(lines: list[Line], length: int) -> str:
+    """Each label and each value keeps its own direction."""
+    shown = []
+    for line in lines:
+        if length <= 0:
+            shown.append("…")
+            break
+        label = _excerpt(line.label, length)
+        length -= len(line.label) + 2
+        shown.append(format_html("{}: {}", label, _excerpt(line.text, max(length, 1))))
+        length -= len(line.text) + 2
+    return format_html_join("; ", "{}", zip(shown))
 
 
 @admin.register(Elicitation)
@@ -162,6 +177,8 @@ class QuestionAdmin(Screen):
 
     @admin.display(description="Answer")
     def answer(self, row: Elicitation) -> str:
+        if lines := answers.lines(row):
+            return _answer_excerpt(lines, 80)
         return _excerpt(answers.in_words(row) or row.comment, 80)
 
     @admin.display(description="Tool")

@@ -36,7 +36,7 @@ class KeyForm(forms.Form):
     name = forms.CharField(
         required=False,
         max_length=100,
-        widget=forms.TextInput({"aria-label": "Key name", "placeholder": "Key name"}),
+        widget=forms.TextInput({"aria-label": "Key name", "placeholder": "Key name", "dir": "auto"}),
     )
 
     def clean_name(self) -> str:

@@ -4,19 +4,20 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from django.utils.html import escape
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from elicit_app.cards import invisible
-from elicit_app.rendering import block_marks, inline_marks
+from elicit_app.rendering import block_marks, directions, inline_marks
 
 # Parsing is slow in Python, and a text this long is a log rather than prose.
 _MARKDOWN_LIMIT = 50_000
 _MAX_DETAILS_DEPTH = 8
 
 _UNSEEN = '<span class="unseen">{}</span>'.format
+_QUOTED = re.compile("(?<=“)([^“”]+)(?=”)")
 _BOLD_TAG = re.compile(r"&lt;(b|strong)&gt;([^<]*?)&lt;/\1&gt;")
 # `<details>` folds only before a summary or alone on its line. Elsewhere it is a placeholder or a name.
 _DETAILS = re.compile(
@@ -33,6 +34,21 @@ def verbatim(text: str) -> SafeString:
 
 
 def prose(text: str) -> SafeString:
+    """A quotation within a sentence keeps its own direction."""
+    pieces = _QUOTED.split(text)
+    # `dir="auto"` passes over a <bdi>, so it needs a letter before the first one.
+    if len(pieces) == 1 or not directions.of(pieces[0]):
+        return _marked(text)
+    drawn = (isolated(piece) if place % 2 else _marked(piece) for place, piece in enumerate(pieces))
+    return mark_safe("".join(drawn))
+
+
+def isolated(text: str) -> SafeString:
+    """Prose that stands among other words."""
+    return format_html("<bdi>{}</bdi>", _marked(text)) if directions.of(text) == "rtl" else _marked(text)
+
+
+def _marked(text: str) -> SafeString:
     return mark_safe(invisible.in_prose(escape(text), _UNSEEN))
 
 
@@ -43,7 +59,11 @@ def rich(text: str, text_format: str = "markdown") -> SafeString:
 
 
 def _plain(text: str) -> str:
-    return f'<p class="plain">{prose(text)}</p>'
+    return f'<p class="plain"{_dir_of(text)}>{prose(text)}</p>'
+
+
+def _dir_of(text: str) -> str:
+    return ' dir="rtl"' if directions.of(text) == "rtl" else ""
 
 
 def _as_markdown(text: str) -> str:
@@ -51,9 +71,7 @@ def _as_markdown(text: str) -> str:
     for found in _DETAILS.finditer(text):
         opener = found["open"] or found["alone"]
         if opener and depth < _MAX_DETAILS_DEPTH:
-            summary = _markdown.renderInline(found["summary"] or "Details")
-            summary = _BOLD_TAG.sub(r"<strong>\2</strong>", summary)
-            tag, depth = f"{opener.lower()}<summary>{summary}</summary>", depth + 1
+            tag, depth = opener.lower() + _summary(found["summary"] or "Details"), depth + 1
         elif found["close"] and depth:
             tag, depth = "</details>", depth - 1
         else:
@@ -61,6 +79,12 @@ def _as_markdown(text: str) -> str:
         html += [_markdown.render(text[start : found.start()]), tag]
         start = found.end()
     return "".join([*html, _markdown.render(text[start:]), "</details>" * depth])
+
+
+def _summary(text: str) -> str:
+    html = _BOLD_TAG.sub(r"<strong>\2</strong>", _markdown.renderInline(text))
+    words = re.sub("</?(b|strong)>", "", text)
+    return f"<summary{_dir_of(words)}>{html}</summary>"
 
 
 def _style_open(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
@@ -84,10 +108,14 @@ def _code_block(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) 
     return f"<pre{title}><code>{verbatim(tokens[index].content)}</code></pre>"
 
 
+def _table_open(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
+    return f'<table tabindex="0"{renderer.renderAttrs(tokens[index])}>'
+
+
 def _cell_open(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
     # The policy forbids the inline style that aligns a column.
-    alignment = str(tokens[index].attrs.get("style", "")).removeprefix("text-align:")
-    return f'<{tokens[index].tag} class="{alignment}">'
+    alignment = str(tokens[index].attrs.pop("style", "")).removeprefix("text-align:")
+    return f'<{tokens[index].tag} class="{alignment}"{renderer.renderAttrs(tokens[index])}>'
 
 
 class _Markdown(MarkdownIt):
@@ -102,7 +130,7 @@ class _Markdown(MarkdownIt):
 def _build() -> MarkdownIt:
     # Without the image rule, an image is a link.
     markdown = _Markdown("gfm-like", {"html": False, "breaks": True}).disable("image")
-    markdown.use(block_marks.plugin).use(inline_marks.plugin)
+    markdown.use(block_marks.plugin).use(inline_marks.plugin).use(directions.plugin)
     if markdown.linkify:
         markdown.linkify.set({"fuzzy_link": False})
     rules = {
@@ -111,7 +139,7 @@ def _build() -> MarkdownIt:
         "plain": lambda _, tokens, index, *rest: _plain(tokens[index].content),
         "style_open": _style_open,
         "style_close": _style_close,
-        "table_open": lambda *_: '<table tabindex="0">',
+        "table_open": _table_open,
         "fence": _code_block,
         "code_block": _code_block,
         "link_open": _link_open,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from elicit_app.rendering.text import rich, verbatim
+from elicit_app.rendering.text import prose, rich, verbatim
 
 
 def shown(text):
@@ -66,6 +66,30 @@ def test_no_part_of_a_question_vanishes(text):
 @pytest.mark.parametrize("hidden", ["\u202e", "\u200b", "\r", "\x1b", "\xa0", "\u3164", "\U000e0041"])
 def test_verbatim_text_shows_what_cannot_be_seen(hidden):
     assert verbatim(f"é{hidden}<") == f'é<span class="unseen">U+{ord(hidden):04X}</span>&lt;'
+
+
+@pytest.mark.parametrize("word", ["می\u200cخواهم", "שלום\u200f", "v2\u200e", "ه\u200d", "\u061c١٢"])
+def test_a_scripts_joiners_and_direction_marks_are_shown_only_in_code(word):
+    assert (prose(word), shown(word)) == (word, word)
+    assert "U+" in verbatim(word)
+    assert "U+" in shown(f"`{word}`")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("שלום\n\nHello", '<p dir="rtl">שלום</p>\n<p>Hello</p>'),
+        ("`npm ci` נכשל", '<p dir="rtl"><code>'),
+        ("- א\n- b\n- 3", '<ul dir="rtl">\n<li>א</li>\n<li dir="ltr">b</li>\n<li>3</li>'),
+        ("> نعم\n>\n> no", '<blockquote dir="rtl">\n<p>نعم</p>\n<p dir="ltr">no</p>'),
+        ("| א |\n|---|\n| b |", '<tbody>\n<tr>\n<td class="" dir="ltr">b</td>'),
+        ("<details><summary><b>יומן</b></summary>x", '<summary dir="rtl">'),
+        ("+ שלום", '<p class="plain" dir="rtl">'),
+        ("ada: yes, “<כן>!”", "<p>ada: yes, “<bdi>&lt;כן&gt;!</bdi>”</p>"),
+    ],
+)
+def test_each_block_runs_the_way_of_its_first_letter(text, expected):
+    assert expected in rich(text)
 
 
 NAMES = r"""

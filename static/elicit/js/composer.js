@@ -3,6 +3,7 @@ import { respond } from "./answering.js";
 import { sayAt } from "./bubble.js";
 import { applyCard, refreshCard } from "./cards.js";
 import { ComposerDraft } from "./composer-draft.js";
+import { withQuotesIsolated } from "./directions.js";
 import { all, isComposing, on, stored } from "./dom.js";
 import { changed } from "./fields.js";
 import { holdKeys } from "./key-gate.js";
@@ -30,7 +31,7 @@ export function startComposer(chatId, onSent) {
   function tell(text, ...choices) {
     postsOnEnter = false;
     notice.hidden = !text;
-    notice.firstElementChild.textContent = text;
+    notice.firstElementChild.textContent = withQuotesIsolated(text);
     for (const button of all("button", notice)) button.hidden = !choices.includes(button.name);
   }
 

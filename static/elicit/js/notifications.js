@@ -1,4 +1,5 @@
 // Desktop notifications for questions that are new or back from a snooze, once the person has asked for them.
+import { isolated } from "./directions.js";
 import { all, on, stored } from "./dom.js";
 
 // Questions that come this close together share one notification.
@@ -41,9 +42,9 @@ function show({ tag, arrivals }, newest, renotify) {
   const isSingle = arrivals.length === 1 && arrivals[0].id === newest.id;
   const count = arrivals.length < MOST_ARRIVALS ? arrivals.length : `${MOST_ARRIVALS} or more`;
   const several = count === 1 ? "Another question waits for you" : `${count} questions wait for you`;
-  const single = arrivals[0].was_snoozed ? `Back from snooze: ${newest.agent} asks` : `${newest.agent} asks`;
+  const single = arrivals[0].was_snoozed ? `Back from snooze: ${isolated(newest.agent)} asks` : `${isolated(newest.agent)} asks`;
   const title = `${arrivals.some((one) => one.danger) ? "Danger: " : ""}${isSingle ? single : several}`;
-  const notification = new Notification(title, { body: isSingle ? newest.gist : `Latest: ${newest.gist}`, tag, renotify });
+  const notification = new Notification(title, { body: isSingle ? newest.gist : `Latest: ${isolated(newest.gist)}`, tag, renotify });
   notification.onclick = () => {
     focus();
     location.assign(isSingle ? `/questions/${newest.id}` : "/inbox");

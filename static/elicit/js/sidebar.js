@@ -1,4 +1,5 @@
 // Pending counts in the sidebar and the tab's title.
+import { isolated } from "./directions.js";
 import { all, make } from "./dom.js";
 
 let title = document.title;
@@ -6,7 +7,7 @@ const list = document.getElementById("chat-list");
 
 export function showCounts({ total, chats }) {
   const current = chats.find((chat) => chat.id === list.dataset.current);
-  if (current) title = `${current.title} · Elicit`;
+  if (current) title = `${isolated(current.title)} · Elicit`;
   document.title = total ? `(${total}) ${title}` : title;
   for (const count of all("[data-total]")) count.textContent = total || "";
   // Links are updated where they stand, so that one with focus keeps it.
@@ -18,7 +19,7 @@ export function showCounts({ total, chats }) {
     links.delete(chat.id);
     link.dataset.chat = chat.id;
     link.ariaCurrent = chat.id === list.dataset.current ? "page" : null;
-    if (!link.firstChild) link.append(make("span"), make("span", { className: "count", title: "Waiting for you" }));
+    if (!link.firstChild) link.append(make("span", { dir: "auto" }), make("span", { className: "count", title: "Waiting for you" }));
     link.firstChild.textContent = chat.title;
     link.lastChild.textContent = chat.pending || "";
   }

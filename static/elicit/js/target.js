@@ -1,5 +1,6 @@
 // The one question that the composer answers, its mark, and the gate for what is typed there.
 import { REFUSALS } from "./bubble.js";
+import { directionOf } from "./directions.js";
 import { isEdited } from "./drafts.js";
 import { Gate } from "./gate.js";
 import { cardMeantBy, elements, isDealtWith, isLegible, meaningOf, PENDING, scroller, WAITING } from "./view.js";
@@ -60,14 +61,24 @@ function mark(card) {
   if (!card) return;
   card.classList.add("targeted");
   const { gist = "", replies = "" } = card.dataset;
-  const [keys, name, head, tail] = elements(".target-keys, .target-question, .target-question > span", line);
+  const [keys, name] = elements(".target-keys, .target-question", line);
   const words = replies.split(" ").filter(Boolean);
   keys.replaceChildren(...words.map((word) => Object.assign(document.createElement("kbd"), { textContent: word })));
   keys.dataset.verb = words.length ? (replies === "n" ? "declines" : "answers") : "Can answer";
+  showGist(name, gist);
+}
+
+/** @type {(name: HTMLElement, gist: string) => void} */
+function showGist(name, gist) {
+  const [head, tail] = elements("span", name);
+  name.title = gist;
+  name.dir = directionOf(gist);
+  // It stays whole if it fits: a cut parts joined letters, and can reorder words of mixed directions.
+  [head.dataset.text, tail.dataset.text] = ["", gist];
+  if (name.scrollWidth <= name.clientWidth) return;
   const letters = [...gist];
   head.dataset.text = letters.slice(0, -TAIL).join("");
   tail.dataset.text = letters.slice(-TAIL).join("");
-  name.title = gist;
 }
 
 function retarget(now = performance.now()) {
