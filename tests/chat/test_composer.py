@@ -18,6 +18,8 @@ from tests.support.hands import (
     expect_sent,
     open_still,
     read_and_press,
+    statuses,
+    still_page,  # noqa: F401
     wait,
 )
 from tests.support.timing import eventually
@@ -29,18 +31,9 @@ PICK = builders.form({"x": builders.choice(["a", "b", "c"])})
 HANDOFF = builders.form({"x": builders.choice([builders.new_session("work", prefill="Carry on"), "stop"])})
 
 
-@pytest.fixture
-def page(tabs, world):
-    return open_still(tabs, world)
-
-
 def written(world, page):
     finish_requests(page)
     return [message["text"] for message in world.messages() if message["role"] == "user"]
-
-
-def statuses(world, *questions):
-    return [world.get(question)["status"] for question in questions]
 
 
 @pytest.mark.parametrize("device", [PHONE, {}], ids=["phone", "desktop"])
@@ -65,7 +58,7 @@ def test_y_answers_the_question_above_it_and_never_one_out_of_sight(world, tabs,
     wait(page, 600)
     page.keyboard.type("y\n")
     expect_noted(page, "no question was marked")
-    assert (statuses(world, production), written(world, page)) == (["PENDING"], [])
+    assert (statuses(world, page, production), written(world, page)) == (["PENDING"], [])
     press(page, "Go to the question")
     expect(card(page, production)).to_be_in_viewport()
 
@@ -84,7 +77,7 @@ def test_a_short_reply_does_not_pass_over_the_newest_question(world, tabs, newer
     page.keyboard.type(f"{text}\n")
     expect_noted(page, note)
     expect(composer(page)).to_have_value(text)
-    assert (written(world, page), statuses(world, *questions)) == ([], ["PENDING", "PENDING"])
+    assert (written(world, page), statuses(world, page, *questions)) == ([], ["PENDING", "PENDING"])
 
 
 @pytest.mark.parametrize(
@@ -101,7 +94,7 @@ def test_yes_never_sends_the_opposite(world, tabs, message, options):
         assert world.get(question)["content"] == {"x": options[0]}
     else:
         expect_noted(page, "Delete")
-        assert statuses(world, question) == ["PENDING"]
+        assert statuses(world, page, question) == ["PENDING"]
 
 
 def test_ok_after_later_is_a_message(world, page):
@@ -112,7 +105,7 @@ def test_ok_after_later_is_a_message(world, page):
     world.say("I will carry on with the rest.")
     expect(page.get_by_text("carry on")).to_be_visible()
     page.keyboard.type("ok\n")
-    assert (written(world, page), statuses(world, question)) == (["ok"], ["PENDING"])
+    assert (written(world, page), statuses(world, page, question)) == (["ok"], ["PENDING"])
 
 
 def test_ok_under_a_later_message_could_mean_two_things(world, tabs):
@@ -124,7 +117,7 @@ def test_ok_under_a_later_message_could_mean_two_things(world, tabs):
     page.keyboard.press("Enter")
     assert written(world, page) == []
     press(page, "Send as a message")
-    assert (written(world, page), statuses(world, question)) == (["ok"], ["PENDING"])
+    assert (written(world, page), statuses(world, page, question)) == (["ok"], ["PENDING"])
 
 
 def test_a_reply_for_one_question_does_not_reach_the_one_that_just_took_the_mark(world, page):
@@ -136,11 +129,11 @@ def test_a_reply_for_one_question_does_not_reach_the_one_that_just_took_the_mark
     wait(page, 600)
     page.keyboard.type("y\n")
     expect_noted(page, "something else was here")
-    assert statuses(world, first, second) == ["PENDING", "PENDING"]
+    assert statuses(world, page, first, second) == ["PENDING", "PENDING"]
     wait(page, TIME_TO_READ_MS)
     page.keyboard.type("y\n")
     expect_status(card(page, second), "ACCEPTED")
-    assert (written(world, page), statuses(world, first)) == ([], ["PENDING"])
+    assert (written(world, page), statuses(world, page, first)) == ([], ["PENDING"])
 
 
 def test_one_answer_after_another_needs_no_mouse(world, tabs):
@@ -188,7 +181,7 @@ def test_a_second_y_on_a_slow_network_answers_no_other_question(world, tabs):
         page.keyboard.press("Enter")
         expect_noted(page, "already closed")
         wait(page, TIME_TO_READ_MS)
-    assert (written(world, page), statuses(world, older, newer)) == ([], ["PENDING", "ACCEPTED"])
+    assert (written(world, page), statuses(world, page, older, newer)) == ([], ["PENDING", "ACCEPTED"])
 
 
 def test_up_and_enter_confirm(world, tabs):
@@ -226,7 +219,7 @@ def test_an_offer_does_not_pass_to_a_revised_question(world, tabs):
     press(page, "Send as the answer")
     expect_noted(page, "already closed")
     expect(composer(page)).to_have_value("main")
-    assert statuses(world, new) == ["PENDING"]
+    assert statuses(world, page, new) == ["PENDING"]
 
 
 def test_a_message_whose_reply_was_lost_is_kept_and_posted_once(world, page):
@@ -297,7 +290,7 @@ def test_a_word_from_an_input_method_is_aimed_from_its_first_letter(world, tabs)
     keyboard.send("Input.insertText", {"text": "yes"})
     page.keyboard.press("Enter")
     expect_noted(page, "no longer the marked one")
-    assert statuses(world, staging, production) == ["PENDING", "PENDING"]
+    assert statuses(world, page, staging, production) == ["PENDING", "PENDING"]
 
 
 def test_yes_to_a_question_in_the_thread_does_not_approve_the_card(world, tabs):
@@ -306,7 +299,7 @@ def test_yes_to_a_question_in_the_thread_does_not_approve_the_card(world, tabs):
     page = open_still(tabs, world)
     page.keyboard.type("yes\n")
     expect_noted(page, "Not sent")
-    assert statuses(world, question) == ["PENDING"]
+    assert statuses(world, page, question) == ["PENDING"]
 
 
 def test_a_corrected_answer_is_offered_again_above_a_phones_keyboard(world, tabs):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from elicit_app.protocol import builders
-from tests.support.browser import card, expect_status, finish_requests
+from tests.support.browser import card, expect_status
 from tests.support.hands import (
     PHONE,
     TIME_TO_READ_MS,
@@ -16,6 +16,8 @@ from tests.support.hands import (
     expect_sent,
     open_still,
     read_and_press,
+    statuses,
+    still_page,  # noqa: F401
     wait,
 )
 from tests.support.world import CONFIRMATION
@@ -23,18 +25,8 @@ from tests.support.world import CONFIRMATION
 pytestmark = pytest.mark.browser_only
 
 
-@pytest.fixture
-def page(tabs, world):
-    return open_still(tabs, world)
-
-
 def confirmations(world, count):
     return [world.ask(f"Step {number}?", schema=CONFIRMATION) for number in range(count)]
-
-
-def statuses(world, page, *questions):
-    finish_requests(page)
-    return [world.get(question)["status"] for question in questions]
 
 
 def fill_the_screen(world):

@@ -6,9 +6,10 @@ The page's clock stands still until `wait` moves it, so a test means the same on
 import re
 import time
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import card
+from tests.support.browser import card, finish_requests
 from tests.support.timing import eventually
 
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
@@ -26,6 +27,12 @@ def open_still(tabs, world, path=None, **options):
     tabs.visit(page, world, path)
     wait(page, TIME_TO_READ_MS)
     return page
+
+
+@pytest.fixture(name="page")
+def still_page(tabs, world):
+    """In a test file that imports this, `page` has its clock stopped."""
+    return open_still(tabs, world)
 
 
 def wait(page, milliseconds):
@@ -72,6 +79,11 @@ def expect_noted(page, text):
 def expect_sent(page):
     """Wait until the page has had every reply that it is waiting for."""
     expect(page.locator("[aria-busy], .sending")).to_have_count(0)
+
+
+def statuses(world, page, *questions):
+    finish_requests(page)
+    return [world.get(question)["status"] for question in questions]
 
 
 class SlowNetwork:
