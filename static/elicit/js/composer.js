@@ -15,6 +15,13 @@ import * as targets from "./target.js";
 
 const NO_SHORT_REPLY = "Not sent: a short reply cannot answer this question. Answer on its card.";
 
+/** The buttons to offer with a reply that was held back. */
+const waysOn = (card) => (card || !targets.newestWaiting() ? ["message"] : ["question", "message"]);
+
+function replyFields(card) {
+  return { target: card.id, revision: card.dataset.revision, edited: targets.isFilledIn(card) ? "yes" : "" };
+}
+
 export function startComposer(chatId, onSent) {
   const form = document.getElementById("composer");
   const box = form.elements.text;
@@ -37,13 +44,13 @@ export function startComposer(chatId, onSent) {
 
   /** For text that was not typed here and now, and so was aimed at nothing. */
   function loseAim() {
-    aim = { ...targets.takeAim(), meaning: "" };
+    aim = targets.aimAtNothing();
     tell("");
   }
 
   function holdBack(why, ...choices) {
     // Where Enter could be taken for an answer, it never posts.
-    const isPlain = choices.includes("answer") || (choices.length > 0 && !aim.meaning && !targets.currentTarget());
+    const isPlain = choices.includes("answer") || (choices.length > 0 && !aim.question && !targets.currentTarget());
     tell(isPlain ? `${why} Enter again sends it as a message.` : why, ...choices);
     postsOnEnter = isPlain;
     aim = targets.aimAgain(aim);
@@ -71,29 +78,44 @@ export function startComposer(chatId, onSent) {
   /** With `card`, the server reads a short reply as its answer. With `doubt`, it posts none as a message. */
   async function send({ card = null, doubt = "" } = {}) {
     if (isSending) return sayAt(box, "Not sent: the last one is still on its way.");
-    const sending = draft.takeOut();
-    const [sentAim, plain, askedAt] = [aim, prefilledBy, performance.now()];
-    const fields = { ...sending, doubtful: doubt ? "yes" : "", plain: plain ? "yes" : "" };
-    if (card) Object.assign(fields, { target: card.id, revision: card.dataset.revision, edited: targets.isFilledIn(card) ? "yes" : "" });
-    forgetPrefill();
-    tell("");
-    isSending = true;
-    const reply = await showSending(form.querySelector(".primary"), request(`/chats/${chatId}/say`, fields));
-    if (reply.status === 409 && card) await refreshCard(card.id);
-    isSending = false;
-    if (reply.ok && !reply.body.is_held) {
-      draft.confirm(sending);
-      if (!reply.body.card) return onSent();
-      applyCard(reply.body, askedAt);
-      return moveOnFrom(card.id);
-    }
-    draft.putBack(sending);
-    [aim, prefilledBy] = [sentAim, plain];
+    const taken = takeOut();
+    const fields = { ...taken.sending, doubtful: doubt ? "yes" : "", plain: taken.prefilledBy ? "yes" : "" };
+    const reply = await post(fields, card);
+    if (reply.ok && !reply.body.is_held) return finish(taken, reply.body, card);
+    putBack(taken);
     if (!reply.ok && ![400, 409].includes(reply.status)) return tell(reply.body.error.message);
     // Typing it again then replaces it, and aims anew.
-    if (box.value === sending.text) box.select();
-    const choices = card || !targets.newestWaiting() ? ["message"] : ["question", "message"];
-    return holdBack(reply.ok ? doubt : reply.body.error.message, ...(doubt ? choices : []));
+    if (box.value === taken.sending.text) box.select();
+    return holdBack(reply.ok ? doubt : reply.body.error.message, ...(doubt ? waysOn(card) : []));
+  }
+
+  /** Empty the composer, and give all that it takes to put it back as it was. */
+  function takeOut() {
+    const taken = { sending: draft.takeOut(), aim, prefilledBy, at: performance.now() };
+    forgetPrefill();
+    tell("");
+    return taken;
+  }
+
+  function putBack(taken) {
+    draft.putBack(taken.sending);
+    ({ aim, prefilledBy } = taken);
+  }
+
+  async function post(fields, card) {
+    isSending = true;
+    const posting = request(`/chats/${chatId}/say`, card ? { ...fields, ...replyFields(card) } : fields);
+    const reply = await showSending(form.querySelector(".primary"), posting);
+    if (reply.status === 409 && card) await refreshCard(card.id);
+    isSending = false;
+    return reply;
+  }
+
+  function finish(taken, body, card) {
+    draft.confirm(taken.sending);
+    if (!body.card) return onSent();
+    applyCard(body, taken.at);
+    return moveOnFrom(card.id);
   }
 
   function submit() {

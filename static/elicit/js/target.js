@@ -8,8 +8,9 @@ import { cardMeantBy, elements, isDealtWith, isLegible, meaningOf, PENDING, scro
 /**
  * How things stood when the person began to type.
  * @typedef {object} Aim
- * @property {string} meaning That of the target, if there was one.
- * @property {number | null} at Null once they have been told why it was held back, and try again.
+ * @property {{id: string, meaning: string} | null} question The target, if there was one.
+ * @property {number} startedAt
+ * @property {boolean} isRetry Whether they have since been told why it was held back.
  * @property {boolean} mayBeAnswer Whether any question was waiting.
  */
 
@@ -30,6 +31,7 @@ let target = null;
 let former = null;
 
 const targetMeaning = () => (target ? meaningOf(target) : "");
+const targetQuestion = () => target && { id: target.id, meaning: meaningOf(target) };
 const waiting = () => elements(WAITING).filter((card) => !dismissed.has(card.id));
 
 /**
@@ -110,11 +112,17 @@ export function dismissTarget() {
 /** @returns {Aim} */
 export function takeAim() {
   retarget();
-  const at = performance.now();
-  const mayBeRepeat = former !== null && at - former.leftAt < ECHO_MS && !isTalkedOver(former.card);
+  const startedAt = performance.now();
+  const mayBeRepeat = former !== null && startedAt - former.leftAt < ECHO_MS && !isTalkedOver(former.card);
   const mayBeAnswer = waiting().length > 0 || mayBeRepeat;
-  return { meaning: targetMeaning(), at, mayBeAnswer };
+  return { question: targetQuestion(), startedAt, isRetry: false, mayBeAnswer };
 }
+
+/** @returns {Aim} */
+export const aimAtNothing = () => ({ ...takeAim(), question: null });
+
+/** @param {Aim} aim */
+export const cardAimedAt = ({ question }) => question && document.getElementById(question.id);
 
 /**
  * The aim of another Enter, after a refusal has been shown. It never passes to another question.
@@ -122,13 +130,13 @@ export function takeAim() {
  */
 export function aimAgain(aim) {
   retarget();
-  const meaning = targetMeaning();
-  gate.pause(meaning, performance.now());
-  return { ...aim, meaning: cardMeantBy(aim.meaning) === target ? meaning : aim.meaning, at: null };
+  gate.pause(targetMeaning(), performance.now());
+  const question = cardAimedAt(aim) === target ? targetQuestion() : aim.question;
+  return { ...aim, question, isRetry: true };
 }
 
 /** @param {Aim} aim */
-export const isAimedAtTarget = (aim) => target !== null && aim.meaning === meaningOf(target);
+export const isAimedAtTarget = (aim) => target !== null && aim.question?.meaning === meaningOf(target);
 
 /** Whether a refusal was shown too recently to have been read. */
 export const isPaused = () => gate.readyAt(targetMeaning()) > performance.now();
@@ -140,12 +148,12 @@ export const isPaused = () => gate.readyAt(targetMeaning()) > performance.now();
 export function refusalOf(aim) {
   retarget();
   const now = performance.now();
-  const aimedAt = cardMeantBy(aim.meaning);
+  const aimedAt = cardAimedAt(aim);
   if (!aimedAt) return "Not sent: no question was marked when you began to type.";
   if (!aimedAt.matches(PENDING)) return "Not sent: the question that this was for has already closed.";
   if (aimedAt !== target) return "Not sent: the question that this was for is no longer the marked one.";
-  if (aim.meaning !== meaningOf(aimedAt)) return "Not sent: the words on this card have changed. Read it again.";
-  const refusal = gate.judge(aim.meaning, aim.at ?? now, now);
+  if (!isAimedAtTarget(aim)) return "Not sent: the words on this card have changed. Read it again.";
+  const refusal = gate.judge(targetMeaning(), aim.isRetry ? now : aim.startedAt, now);
   return refusal ? REFUSALS[refusal] : "";
 }
 
