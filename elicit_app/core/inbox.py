@@ -25,6 +25,7 @@ def snapshot(person: Caller) -> JSONObject:
     ids = {*recent.values_list("id", flat=True)[:SHOWN], *list(counts)[: 10 * SHOWN]}
     # Ordered by creation, not by activity, so that a link never moves under the pointer.
     chats = Chat.objects.filter(pk__in=ids).order_by("id").values_list("id", "title")
+    snoozed = list(queries.snoozed(person).values_list("elicitation_id", flat=True)[:SHOWN])
     arrivals = _arrivals(person, waiting)
     newest = (
         Elicitation.objects.select_related("agent").filter(pk=arrivals[0]["id"]).first() if arrivals else None
@@ -34,7 +35,8 @@ def snapshot(person: Caller) -> JSONObject:
         "total": sum(counts.values()),
         "chats": [{"id": key, "title": title, "pending": counts.get(key, 0)} for key, title in chats],
         "waiting": list(in_order(waiting).values_list("id", flat=True)[:SHOWN]),
-        "snoozed": list(queries.snoozed(person).values_list("elicitation_id", flat=True)[:SHOWN]),
+        "snoozed": snoozed,
+        "snoozed_total": len(snoozed) if len(snoozed) < SHOWN else queries.snoozed(person).count(),
         "arrivals": arrivals,
         "newest": newest and _notice(newest),
     }

@@ -8,8 +8,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from elicit_app.core.inbox import SHOWN
 from elicit_app.protocol import builders
-from tests.support.browser import card, press
+from tests.support.browser import card, finish_requests, press
 from tests.support.timing import eventually
 from tests.support.world import CONFIRMATION, form
 
@@ -33,6 +34,32 @@ def test_a_snoozed_card_is_marked_for_that_person_alone(world, tabs):
     expect(mine.get_by_role("button", name="Bring back")).to_be_visible()
     expect(theirs).not_to_contain_text("Snoozed")
     assert theirs.get_attribute("data-snoozed") is None
+
+
+@pytest.mark.browser_only
+def test_snoozes_beyond_the_snapshots_list_are_fetched_only_when_they_change(world, tabs):
+    questions = [world.ask(schema=CONFIRMATION) for _ in range(SHOWN + 2)]
+    *sooner, beyond, last = questions
+    for question in sooner:
+        snooze(world, question, hours=1).raise_for_status()
+    snooze(world, beyond, hours=2).raise_for_status()
+    page = tabs.open(world)
+
+    def fetches():
+        finish_requests(page)
+        return sum(request.url.endswith(f"{beyond['id']}/card") for request in page.requests())
+
+    expect(page.locator("#chat-list .count")).to_have_text("1")
+    page.wait_for_load_state("networkidle")
+    before = fetches()
+    world.ask()
+    expect(page.locator("#chat-list .count")).to_have_text("2")
+    assert fetches() == before
+    snooze(world, last, hours=3).raise_for_status()
+    expect(card(page, last)).to_contain_text("Snoozed until")
+    world.person.post(f"/elicitations/{beyond['id']}/snooze", json={"until": None}).raise_for_status()
+    expect(card(page, beyond)).not_to_contain_text("Snoozed until")
+    expect(tabs.visit(page, world, "/inbox").locator("#snoozed-count")).to_have_text(f"({SHOWN + 1})")
 
 
 def test_a_card_names_its_revision_and_its_one_text_box(world, tabs):

@@ -9,6 +9,15 @@ import { request } from "./server.js";
 import { closeUp, isAtBottom, mayBeAiming, remove, steadily, turnTo } from "./still.js";
 import { isWhollyInView, PENDING } from "./view.js";
 
+function snoozeMayDiffer(card, { at, snoozed, snoozed_total: total, changed }) {
+  const until = card.dataset.snoozed;
+  if (until && (changed?.includes(card.id) ?? true)) return true;
+  if (snoozed.includes(card.id)) return !until;
+  if (snoozed.length === total) return Boolean(until);
+  // The list is cut short, so to be missing from it says nothing.
+  return until ? Date.parse(until) <= Date.parse(at) : changed?.includes(card.id);
+}
+
 export function startChat(timeline) {
   const scroller = timeline.parentElement;
   const jump = document.getElementById("jump");
@@ -90,10 +99,8 @@ export function startChat(timeline) {
   if (wanted) holdKeys(wanted);
 
   // A snooze is the person's own affair, so the chat's socket does not tell of it.
-  document.addEventListener("inbox-changed", ({ detail: { snoozed, changed } }) => {
-    const isOff = (card) => snoozed.includes(card.id) !== "snoozed" in card.dataset;
-    const mayHaveMoved = (card) => "snoozed" in card.dataset && (changed?.includes(card.id) ?? true);
-    for (const card of all(PENDING).filter((one) => isOff(one) || mayHaveMoved(one))) refreshCard(card.id);
+  document.addEventListener("inbox-changed", ({ detail: snapshot }) => {
+    for (const card of all(PENDING).filter((one) => snoozeMayDiffer(one, snapshot))) refreshCard(card.id);
   });
 
   listen(() => `/ws/chats/${chatId}?after=${seq}&html=1`, (frame) => {

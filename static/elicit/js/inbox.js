@@ -32,7 +32,7 @@ export function startInbox(list) {
     for (const card of closed.slice(0, -KEPT_CLOSED).filter((one) => !isInView(one))) remove(card.parentElement);
   }
 
-  async function reconcile({ total, waiting, snoozed }, changed) {
+  async function reconcile({ total, waiting, snoozed_total: snoozed }, changed) {
     const hasLeft = (card) => card.matches(WAITING) !== waiting.includes(card.id);
     const shown = all(".card", list).filter((card) => changed.has(card.id) || hasLeft(card)).map((card) => card.id);
     const missing = waiting.filter((id) => !document.getElementById(id));
@@ -47,7 +47,7 @@ export function startInbox(list) {
         updateCard(document.getElementById(id), fromHTML(cards[id]));
       }
       for (const id of missing.filter((one) => cards[one])) place(fromHTML(cards[id]), waiting);
-      document.getElementById("snoozed-count").textContent = snoozed.length ? `(${snoozed.length})` : "";
+      document.getElementById("snoozed-count").textContent = snoozed ? `(${snoozed})` : "";
       const more = total - waiting.length;
       showText(document.getElementById("more-waiting"), more > 0 ? `${more} more will appear as you answer these.` : "");
     });
