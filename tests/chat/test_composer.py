@@ -216,10 +216,33 @@ def test_an_offer_does_not_pass_to_a_revised_question(world, tabs):
     page.keyboard.type("main\n")
     new = world.ask("Which branch to delete?", replaces=old["id"])
     expect_marked(page, new)
-    press(page, "Send as the answer")
+    button(page, "Send as the answer").click(force=True)
+    expect_said(page, "already closed")
     expect_noted(page, "already closed")
     expect(composer(page)).to_have_value("main")
     assert statuses(world, page, new) == ["PENDING"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "note"),
+    [({}, "Is this your answer"), ({"schema": CONFIRMATION, "danger": True}, "two deliberate")],
+)
+def test_a_notice_says_when_its_question_closes_and_keeps_its_buttons_in_place(world, tabs, fields, note):
+    other, question = world.ask(), world.ask(**fields)
+    page = open_still(tabs, world, **PHONE)
+    composer(page).press_sequentially("y\n")
+    expect_noted(page, note)
+    place = button(page, "Send as a message").bounding_box()
+    world.respond(other, "cancel").raise_for_status()
+    expect_status(card(page, other), "CANCELLED")
+    expect_noted(page, note)
+
+    world.agent.post(f"/elicitations/{question['id']}/cancel", json={}).raise_for_status()
+    expect_noted(page, "already closed")
+    expect(page.locator("#composer [name=answer]")).to_be_disabled()
+    assert button(page, "Send as a message").bounding_box() == place
+    press(page, "Send as a message")
+    assert written(world, page) == ["y"]
 
 
 def test_a_message_whose_reply_was_lost_is_kept_and_posted_once(world, page):

@@ -12,6 +12,7 @@ import { moveOnFrom } from "./onward.js";
 import { showSending } from "./sending.js";
 import { request } from "./server.js";
 import * as targets from "./target.js";
+import { PENDING, WAITING } from "./view.js";
 
 const NO_SHORT_REPLY = "Not sent: a short reply cannot answer this question. Answer on its card.";
 
@@ -33,13 +34,27 @@ export function startComposer(chatId, onSent) {
   let isSending = false;
   // The notice says that another Enter posts the text as a message.
   let postsOnEnter = false;
+  // The open question that the notice is about.
+  let noticedCard = null;
 
   /** `choices` name the buttons that go with the text. */
   function tell(text, ...choices) {
     postsOnEnter = false;
     notice.hidden = !text;
     notice.firstElementChild.textContent = withQuotesIsolated(text);
-    for (const button of all("button", notice)) button.hidden = !choices.includes(button.name);
+    for (const button of all("button", notice)) Object.assign(button, { hidden: !choices.includes(button.name), ariaDisabled: null });
+    const card = choices.length ? targets.cardAimedAt(aim) : null;
+    noticedCard = card?.matches(PENDING) ? card : null;
+  }
+
+  /** A button that has lost its use is dimmed and stays, so that no other takes its place. */
+  function keepNoticeTrue() {
+    form.elements.question.ariaDisabled = document.querySelector(WAITING) ? null : "true";
+    if (!noticedCard || document.getElementById(noticedCard.id)?.matches(PENDING)) return;
+    noticedCard = null;
+    postsOnEnter = false;
+    notice.firstElementChild.textContent = targets.ALREADY_CLOSED;
+    form.elements.answer.ariaDisabled = "true";
   }
 
   /** For text that was not typed here and now, and so was aimed at nothing. */
@@ -181,7 +196,8 @@ export function startComposer(chatId, onSent) {
     submit();
   });
 
-  on("click", "#composer [name=answer]", () => {
+  on("click", "#composer [name=answer]", (button) => {
+    if (button.ariaDisabled) return sayAt(button, targets.ALREADY_CLOSED);
     const card = textQuestion();
     if (card && targets.isAimedAtTarget(aim)) return sendAsAnswer(card);
     return holdBack(targets.refusalOf(aim) || NO_SHORT_REPLY, "message");
@@ -190,13 +206,14 @@ export function startComposer(chatId, onSent) {
     box.focus();
     send();
   });
-  on("click", "#composer [name=question], .target-question", goToQuestion);
+  on("click", "#composer [name=question], .target-question", (button) => goToQuestion() || sayAt(button, "No question is waiting now."));
   on("click", "#target .icon", () => {
     targets.dismissTarget();
     loseAim();
     box.focus();
   });
   on("card-shown", ".card", offerPrefill);
+  on("card-shown", ".card", keepNoticeTrue);
   // The person has written here, perhaps in another browser, so nothing is owed any more.
   on("item-shown", ".item.own", (item, { detail }) => {
     if (!detail.isNew) return;

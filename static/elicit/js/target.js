@@ -22,6 +22,8 @@ const ECHO_MS = 2000;
 // Questions that look alike mostly differ at the end, so this much of the end is never cut.
 const TAIL = 20;
 
+export const ALREADY_CLOSED = "Not sent: the question that this was for has already closed.";
+
 const line = /** @type {HTMLElement} */ (document.getElementById("target"));
 /** @type {Set<string>} */
 const dismissed = new Set();
@@ -150,7 +152,7 @@ export function refusalOf(aim) {
   const now = performance.now();
   const aimedAt = cardAimedAt(aim);
   if (!aimedAt) return "Not sent: no question was marked when you began to type.";
-  if (!aimedAt.matches(PENDING)) return "Not sent: the question that this was for has already closed.";
+  if (!aimedAt.matches(PENDING)) return ALREADY_CLOSED;
   if (aimedAt !== target) return "Not sent: the question that this was for is no longer the marked one.";
   if (!isAimedAtTarget(aim)) return "Not sent: the words on this card have changed. Read it again.";
   const refusal = gate.judge(targetMeaning(), aim.isRetry ? now : aim.startedAt, now);
