@@ -343,6 +343,22 @@ def test_a_corrected_answer_is_offered_again_above_a_phones_keyboard(world, tabs
     assert (world.wait(question)["content"], written(world, page)) == ({"answer": "main"}, [])
 
 
+def test_a_notice_leaves_the_marked_question_in_sight_and_its_line_uncovered(world, tabs):
+    world.ask(schema=CONFIRMATION)
+    page = open_still(tabs, world, **{**PHONE, "viewport": {"width": 360, "height": 600}})
+    page.touchscreen.tap(180, 110)
+    question = world.ask("Which branch?")
+    expect_marked(page, question)
+    wait(page, TIME_TO_READ_MS)
+    jump, line = (page.locator(name).bounding_box() for name in ("#jump", "#target"))
+    assert line["x"] + line["width"] <= jump["x"]
+    composer(page).press_sequentially("main\n")
+    expect_noted(page, "Is this your answer")
+    expect(card(page, question).locator(".question")).to_be_in_viewport()
+    press(page, "Send as the answer")
+    assert world.wait(question)["content"] == {"answer": "main"}
+
+
 def test_a_doubled_enter_on_a_card_does_not_post_a_half_written_message(world, tabs):
     question = world.ask(schema=CONFIRMATION)
     page = open_still(tabs, world)

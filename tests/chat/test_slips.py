@@ -34,6 +34,15 @@ def fill_the_screen(world):
         world.say(f"Line {number}")
 
 
+def test_a_refusal_does_not_hide_the_question(world, tabs):
+    page = open_still(tabs, world, **PHONE)
+    shown = card(page, world.ask(schema=CONFIRMATION))
+    page.touchscreen.tap(*aim(shown))
+    expect_said(page, "only just come up")
+    words = shown.locator(".question").bounding_box()
+    assert page.locator("#bubble").bounding_box()["y"] >= words["y"] + words["height"]
+
+
 def test_a_card_that_arrives_does_not_move_the_button_that_the_mouse_is_heading_for(world, tabs):
     fill_the_screen(world)
     [first] = confirmations(world, 1)

@@ -31,11 +31,19 @@ export function sayAt(spot, text) {
   bubble.textContent = text;
   const { left, top, right, bottom } = spot instanceof Element ? spot.getBoundingClientRect() : spot;
   const { offsetWidth: width, offsetHeight: height } = bubble;
-  // Above the spot, where no finger hides it.
-  const y = top - height - GAP > 0 ? top - height - GAP : bottom + GAP;
+  // Above the spot, where no finger hides it, unless it would hide the question that it asks the person to read.
+  const above = top - height - GAP;
+  const fitsBelow = bottom + GAP + height < innerHeight;
+  const y = above <= 0 || (fitsBelow && hidesQuestion(above, top - GAP)) ? bottom + GAP : above;
   bubble.style.left = `${clamp((left + right - width) / 2, innerWidth - width)}px`;
   bubble.style.top = `${clamp(y, innerHeight - height)}px`;
   timer = setTimeout(hush, SHOWN_MS);
+}
+
+/** @type {(top: number, bottom: number) => boolean} */
+function hidesQuestion(top, bottom) {
+  const boxes = [...document.querySelectorAll(".card > .question")].map((question) => question.getBoundingClientRect());
+  return boxes.some((box) => box.top < bottom && box.bottom > top);
 }
 
 /** @type {(position: number, limit: number) => number} */

@@ -12,7 +12,7 @@ import { moveOnFrom } from "./onward.js";
 import { showSending } from "./sending.js";
 import { request } from "./server.js";
 import * as targets from "./target.js";
-import { PENDING, WAITING } from "./view.js";
+import { gistOf, isLegible, PENDING, WAITING } from "./view.js";
 
 const NO_SHORT_REPLY = "Not sent: a short reply cannot answer this question. Answer on its card.";
 
@@ -68,6 +68,9 @@ export function startComposer(chatId, onSent) {
     const isPlain = choices.includes("answer") || (choices.length > 0 && !aim.question && !targets.currentTarget());
     tell(isPlain ? `${why} Enter again sends it as a message.` : why, ...choices);
     postsOnEnter = isPlain;
+    // The notice takes its room from the history, and must not push out the question that it speaks of.
+    const card = targets.currentTarget();
+    if (card && !isLegible(card)) gistOf(card).scrollIntoView({ block: "nearest" });
     aim = targets.aimAgain(aim);
   }
 

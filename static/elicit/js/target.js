@@ -64,17 +64,17 @@ function mark(card) {
   line.hidden = !card;
   if (!card) return;
   card.classList.add("targeted");
-  const { gist = "", replies = "" } = card.dataset;
-  const [keys, name] = elements(".target-keys, .target-question", line);
+  const { replies = "" } = card.dataset;
+  const [keys] = elements(".target-keys", line);
   const words = replies.split(" ").filter(Boolean);
   keys.replaceChildren(...words.map((word) => Object.assign(document.createElement("kbd"), { textContent: word })));
   keys.dataset.verb = words.length ? (replies === "n" ? "declines" : "answers") : "Can answer";
-  showGist(name, gist);
+  showGist(card);
 }
 
-/** @type {(name: HTMLElement, gist: string) => void} */
-function showGist(name, gist) {
-  const [head, tail] = elements("span", name);
+/** @param {HTMLElement} card */
+function showGist({ dataset: { gist = "" } }) {
+  const [name, head, tail] = elements(".target-question, .target-question > span", line);
   name.title = gist;
   name.dir = directionOf(gist);
   // It stays whole if it fits: a cut parts joined letters, and can reorder words of mixed directions.
@@ -164,5 +164,6 @@ export function startTargeting() {
   retarget(-Infinity);
   for (const type of ["scroll", "input", "card-shown", "item-shown"]) scroller.addEventListener(type, () => retarget());
   new ResizeObserver(() => retarget()).observe(scroller);
+  new ResizeObserver(() => target && showGist(target)).observe(line);
   document.addEventListener("visibilitychange", () => retarget());
 }
