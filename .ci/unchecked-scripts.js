@@ -16,7 +16,6 @@ export default [
   "static/elicit/js/server.js",
   "static/elicit/js/sidebar.js",
   "static/elicit/js/sign-in-link.js",
-  "static/elicit/js/tables.js",
   "static/elicit/js/times.js",
   "static/elicit/js/zone.js",
   "static/elicit/widget/answers.js",

@@ -28,9 +28,12 @@ CAPTIONS = {
     "dates": "The browser's pickers for a date, a date with a time, and a time of day.",
     "list": "A list of email addresses, one to a row.",
     "nested": "An object inside the form, drawn as a group of fields.",
-    "rows": "A list of objects, with rows to add, move and remove.",
+    "rows": "A list of objects, with rows to add, move and remove. Short rows are a table on a wide screen.",
     "map": "Names and values that the person chooses freely.",
     "union": "A choice in which each option opens its own fields.",
+    "conditions": "Fields and options that follow the answers so far. Here, Google Cloud has been picked.",
+    "mixed-rows": "A list whose rows can each be of another kind.",
+    "tuple": "A list of fixed length, with a control for each position.",
     "json": "A free-form object, edited as JSON.",
     "decision": "The agent recommends one option and says why. Each option shows its tradeoff.",
     "pushback": "The agent disagrees: the card marks both the person's position and the agent's suggestion.",
@@ -61,6 +64,9 @@ def draw_gallery(world: World, tabs: browser.Tabs) -> None:
         shown = browser.card(page, world.ask(**body))
         expect(shown).to_be_visible()
         expect(shown.locator(".table:empty")).to_have_count(0)
+        if name == "conditions":
+            shown.get_by_label("Google Cloud").check()
+            expect(shown.get_by_label("Project")).to_be_visible()
         shown.scroll_into_view_if_needed()
         wait_until_settled(page)
         box = shown.bounding_box()

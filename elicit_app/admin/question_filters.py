@@ -17,10 +17,12 @@ from django.utils.text import smart_split, unescape_string_literal
 
 from elicit_app.models import Agent, Chat, Elicitation
 from elicit_app.models.elicitations import BY_AGENT, BY_STATUS, asked_between
-from elicit_app.protocol import Status
+from elicit_app.protocol import Status, jsontext
+from elicit_app.schema.answers import masked
+from elicit_app.schema.compile import compile_form
 
 _SUGGESTIONS = 100
-_SEARCHED = ("message", "content", "comment", "url", "tool_name", "metadata", "closed_by")
+_SEARCHED = ("message", "comment", "url", "tool_name", "metadata", "closed_by")
 _ID = re.compile(r"elicit_[0-9a-f]{24}")
 
 
@@ -128,11 +130,24 @@ def _search(text: str) -> list[Q]:
     for word in smart_split(text):
         if word[0] in "\"'" and word[0] == word[-1]:
             word = unescape_string_literal(word)
-        anywhere = [Q(**{f"{column}__icontains": word}) for column in _SEARCHED]
+        anywhere = [_in_answer(word), *(Q(**{f"{column}__icontains": word}) for column in _SEARCHED)]
         conditions.append(
             reduce(operator.or_, anywhere, Q(agent__in=Agent.objects.filter(name__icontains=word)))
         )
     return conditions
+
+
+def _in_answer(word: str) -> Q:
+    """Not in a secret, which a run of searches could spell out."""
+    may_hold_one = Q(schema__contains='"password"') | Q(schema__contains='"writeOnly"')
+    in_content = Q(content__icontains=word)
+    found = Elicitation.objects.filter(may_hold_one, in_content).values_list("pk", "schema", "content")
+    in_the_open = [
+        pk
+        for pk, schema, content in found.iterator()
+        if word.lower() in jsontext.dumps(masked(compile_form(schema or {}), content or {})).lower()
+    ]
+    return (in_content & ~may_hold_one) | Q(pk__in=in_the_open)
 
 
 def _tools() -> list[str]:

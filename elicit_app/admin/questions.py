@@ -28,6 +28,8 @@ from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem
 from elicit_app.rendering.text import isolated
+from elicit_app.schema.answers import masked
+from elicit_app.schema.secrets import without_secret_defaults
 from elicit_app.schema.summary import Line
 
 MOST_CANCELLED_AT_ONCE = 500
@@ -92,8 +94,8 @@ class QuestionAdmin(Screen):
             raise NotFound("There is no such question.")
         card = payloads.card(closing.current(question))
         documents = {
-            "Content": question.content,
-            "Schema": question.schema,
+            "Content": question.content and masked(card.form, question.content),
+            "Schema": question.schema and without_secret_defaults(question.schema),
             "Metadata": question.metadata or None,
         }
         moments, is_abridged = answers.timeline(question)

@@ -10,7 +10,7 @@ from elicit_app.cards.parts import Alert, Link, Note, Part, Prose, Thread
 from elicit_app.dialects import comments
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.records import ElicitationRecord
-from elicit_app.schema import hints, summary
+from elicit_app.schema import answers, hints
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
 
@@ -21,7 +21,7 @@ _GIST_LENGTH = 400
 def card(record: ElicitationRecord) -> Card:
     form = compile_form(record.schema or {})
     shown = record.shown or wording.current(record)
-    chosen = summary.picked_options(form, record.content) if record.content else []
+    chosen = answers.picks(form, record.content) if record.content else []
     fields = Inputs(record.text_format, chosen)
     inputs = fields.of_form(form)
     placeholder = shown.placeholder_text

@@ -1,16 +1,23 @@
 """A compiled form, and its `x-elicit` keys, as parts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from elicit_app.cards.parts import Badge, Choice, Code, Input, Item, Items, Note, Part, Prose
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.schema import summary
 from elicit_app.schema.fields import Field, Option
 from elicit_app.schema.hints import ON_OPTIONS, all_hints
-from elicit_app.schema.inline import RECURSIVE
-from elicit_app.schema.options import humanize, value_label
+from elicit_app.schema.inline import POINTER, RECURSIVE, TYPE_NAME
+from elicit_app.schema.modern import rewritten
+from elicit_app.schema.options import humanize
+from elicit_app.schema.reading import starting_fields
+from elicit_app.schema.secrets import without_secret_defaults
+from elicit_app.schema.typed import patterns
 
 _ACTIONS = {"end_turn": "Ends the turn", "new_session": "Starts a new session"}
+_DORMANT = "only with some answers"
+_STORED = "Hidden on screen, but stored with your answer. The agent gets it, and staff can read it."
 # zod bounds every integer by what JavaScript can hold.
 _NO_REAL_BOUND = 2**53 - 1
 
@@ -45,25 +52,27 @@ def _items(title: str, listed: list[JSONObject], grade: str, ungraded: str) -> I
 class Inputs:
     """Describes the fields of one question. `chosen` are the options that its stored answer picked."""
 
-    def __init__(self, text_format: str, chosen: Sequence[Option]) -> None:
+    def __init__(self, text_format: str, chosen: Sequence[tuple[Field, Option]] = ()) -> None:
         self.text_format = text_format
-        self._chosen = set(map(id, chosen))
+        self._chosen = {(field.name, option.index) for field, option in chosen}
         self._placed: set[Part] = set()
 
     def of_form(self, form: Field) -> tuple[Input, ...]:
         return self._inner(form) if form.kind == "group" else (self.of_field(form),)
 
     def of_field(self, field: Field) -> Input:
-        fixed = value_label(field.schema["const"]) if "const" in field.schema else None
+        has_own_rows = field.item and field.new_row and not field.is_table
+        rows = tuple(map(self.of_field, (field.item, *field.children))) if field.item and has_own_rows else ()
         return Input(
             control=field,
             label=field.label,
-            badges=tuple(Badge(text) for text in (field.hints.get("tag"), fixed) if text),
+            badges=tuple(Badge(text) for text in (field.hints.get("tag"), _fixed_value(field)) if text),
             marks=tuple(_marks(field)),
             parts=tuple(self._about(field)),
             default=_default(field),
             choices=tuple(self._choice(field, option) for option in field.options),
-            inputs=self._inner(field.item or field),
+            inputs=_columns(rows[0]) if rows else self._inner(field.item or field),
+            rows=rows,
         )
 
     def unplaced(self, form: Field) -> tuple[Part, ...]:
@@ -84,8 +93,14 @@ class Inputs:
         return [*context, *evidence(given)]
 
     def _inner(self, group: Field) -> tuple[Input, ...]:
-        children = group.children if group.kind == "group" else []
-        return tuple(self.of_field(child) for child in children if not child.shown_by)
+        if group.kind not in ("group", "tuple"):
+            return ()
+        fields = starting_fields(group)
+        shown = [self.of_field(child) for child in fields if not child.shown_by]
+        versions = {child.version for child in fields} if group.conditions else set()
+        possible = group.conditions.possible if group.conditions else []
+        dormant = [self.of_field(child) for child in possible if child.version not in versions]
+        return (*shown, *(replace(one, is_dormant=True, marks=(_DORMANT, *one.marks)) for one in dormant))
 
     def _about(self, field: Field) -> Iterator[Part]:
         if field.description:
@@ -93,7 +108,8 @@ class Inputs:
         # The top level's keys are the question's own.
         if field.path:
             yield from self._place(field.hints)
-        if field.item:
+        if field.is_table or field.kind == "list":
+            assert field.item
             yield from self._about(field.item)
         elif field.kind in ("multi", "ranking"):
             items = field.schema["items"]
@@ -103,6 +119,10 @@ class Inputs:
             yield Note(_how_to_rank(field))
         if field.kind == "json":
             yield Code(_expected_shape(field), "shape", "What it must look like")
+        if field.kind == "text":
+            yield from _how_to_spell(field)
+        if field.is_secret and field.kind in ("text", "number", "json"):
+            yield Note(_STORED)
 
     def _choice(self, field: Field, option: Option) -> Choice:
         parts = [*([Note(option.description)] if option.description else []), *evidence(option.hints)]
@@ -115,11 +135,21 @@ class Inputs:
             badges=tuple(_badges(field, option)),
             parts=tuple(parts),
             is_default=option.picked,
-            is_chosen=id(option) in self._chosen,
+            is_chosen=(field.name, option.index) in self._chosen,
             action=action,
             detail=self.of_field(option.field) if option.field else None,
             follow_ups=tuple(map(self.of_field, option.follow_ups)),
         )
+
+
+def _columns(row: Input) -> tuple[Input, ...]:
+    return row.inputs if row.control.kind == "group" and not row.parts else (row,)
+
+
+def _fixed_value(field: Field) -> str:
+    if field.read_only:
+        return summary.describe(field, field.initial) if "const" in field.schema else "Not set"
+    return summary.describe(field, field.schema["const"]) if "const" in field.schema else ""
 
 
 def _badges(field: Field, option: Option) -> Iterator[Badge]:
@@ -140,7 +170,9 @@ def _advice(field: Field, option: Option) -> str:
 def _marks(field: Field) -> Iterator[str]:
     if not field.needs_input and field.kind not in ("boolean", "const"):
         yield "optional"
-    if limits := _limits(field):
+    if field.read_only:
+        yield "read-only"
+    elif limits := _limits(field):
         yield limits
     if field.kind == "json":
         yield "JSON"
@@ -163,7 +195,7 @@ def _limits(field: Field) -> str:
 
 
 def _default(field: Field) -> str:
-    is_said_elsewhere = field.options or field.kind in ("group", "const")
+    is_said_elsewhere = field.options or field.kind in ("group", "tuple", "const")
     return summary.describe(field, field.initial) if field.has_default and not is_said_elsewhere else ""
 
 
@@ -176,8 +208,19 @@ def _how_to_rank(field: Field) -> str:
     return " ".join(sentences)
 
 
+def _how_to_spell(field: Field) -> Iterator[Part]:
+    """A refusal says a simple pattern in words. Any other has to be read as it is."""
+    pattern = field.schema.get("pattern")
+    if pattern and not field.format and not patterns.in_words(pattern):
+        yield Code(pattern, "shape", "The pattern that it must match")
+
+
 def _expected_shape(field: Field) -> str:
     if field.schema.get(RECURSIVE):
         return "The same shape as the part of the form that holds this field."
-    shape = jsontext.dumps(field.schema, indent=2)
+    shape = jsontext.dumps(rewritten(without_secret_defaults(field.schema), _as_asked), indent=2)
     return shape.replace(f'"{RECURSIVE}": true', '"$ref": "(the same shape again)"')
+
+
+def _as_asked(schema: JSONObject) -> JSONObject:
+    return {key: value for key, value in schema.items() if key not in (POINTER, TYPE_NAME)}

@@ -117,8 +117,12 @@ class Input:
     # What it holds at first, in words. Empty if it is blank, or if its options say so.
     default: str
     choices: tuple[Choice, ...]
-    # A group's fields, or a table's columns.
+    # A group's fields, a tuple's positions, or what each row of a list has.
     inputs: tuple["Input", ...]
+    # Only for surfaces that take an answer: a blank row, then those that it starts with.
+    rows: tuple["Input", ...] = field(default=(), compare=False, repr=False)
+    # Other answers would bring it. Until then it is there to read, and not to fill in.
+    is_dormant: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ from elicit_app.cards.parts import Code, Note, Part, Prose
 from elicit_app.core import payloads, policy, presence, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Profile
-from elicit_app.protocol import Status
+from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.records import ElicitationRecord, unheard
-from elicit_app.schema import short_replies
+from elicit_app.schema import answers, short_replies
 from elicit_app.schema.fields import Field
+from elicit_app.schema.secrets import without_secret_defaults
 
 _MAX_BUTTONS = 9
 
@@ -95,12 +96,13 @@ class CardView:
     @cached_property
     def text_answer(self) -> Field | None:
         """The one box of free text that can be the whole answer, if the question is that simple."""
-        if not (self.question.is_pending and self.can_answer and self.card.form.kind == "group"):
+        form = self.card.form
+        if not (self.question.is_pending and self.can_answer and form.kind == "group") or form.is_live:
             return None
-        fields = self.card.form.inputs
+        fields = form.inputs
         needed = [field for field in fields if field.required] or fields
         is_one_text = len(needed) == 1 and needed[0].kind == "text" and not needed[0].format
-        return needed[0] if is_one_text else None
+        return needed[0] if is_one_text and not needed[0].is_secret else None
 
     @property
     def owed_prefill(self) -> str | None:
@@ -196,6 +198,15 @@ class CardView:
     def folded(self) -> list[Part]:
         rest = [part for part in self.card.question if not _stays_in_sight(part)]
         return [*rest, *self.card.inputs, *filter(None, [self.card.assignees])]
+
+    @property
+    def content(self) -> JSONObject | None:
+        content = self.record.content
+        return content and answers.masked(self.card.form, content)
+
+    @property
+    def schema(self) -> JSONObject | None:
+        return self.record.schema and without_secret_defaults(self.record.schema)
 
     @property
     def receipt(self) -> Receipt | None:

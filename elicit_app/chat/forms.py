@@ -1,8 +1,7 @@
-"""What a page may send. An answer's own fields are read by its schema, in `schema.decode`."""
+"""What a page may send. An answer's own fields are read by its schema, in `chat.filling`."""
 
 from datetime import UTC, datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS
@@ -11,6 +10,7 @@ from django.http import HttpRequest
 from elicit_app.http import zones
 from elicit_app.protocol import Action, jsontext
 from elicit_app.protocol.errors import Invalid, Problem
+from elicit_app.schema.scalars import Habits
 
 # A person reads the errors of these beside the one box that they typed in, so its name would only puzzle.
 _UNNAMED = (NON_FIELD_ERRORS, "text", "until")
@@ -65,21 +65,28 @@ class _OnACard(forms.Form):
     revision = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
 
 
+class HabitsForm(forms.Form):
+    """How the person's browser writes times and numbers."""
+
+    zone = Text(empty_value="UTC")
+    decimal_mark = Word(".", ",", required=False)
+
+    def clean(self) -> dict[str, Any]:
+        zone, mark = self.cleaned_data.get("zone", "UTC"), self.cleaned_data.get("decimal_mark")
+        return {"habits": Habits(zones.named(zone), mark or ".")}
+
+
 class ResponseForm(_OnACard):
     action = Word(*(action.value for action in Action))
     comment = Text()
     launch = Word("direct", "compact", required=False)
     understood = Flag()
-    zone = Text(empty_value="UTC")
 
     def clean_action(self) -> Action:
         return Action(self.cleaned_data["action"])
 
     def clean_launch(self) -> str:
         return self.cleaned_data["launch"] or "direct"
-
-    def clean_zone(self) -> ZoneInfo | None:
-        return zones.named(self.cleaned_data["zone"])
 
 
 class MessageForm(forms.Form):

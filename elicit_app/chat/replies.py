@@ -1,11 +1,10 @@
 """What a person sends from a page. Each gives JSON for the page's scripts."""
 
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from elicit_app.chat import forms
+from elicit_app.chat import filling, forms
 from elicit_app.chat.access import signed_in
 from elicit_app.chat.cards import CardView, Viewer, back_key
 from elicit_app.chat.pages import card_response
@@ -15,8 +14,6 @@ from elicit_app.models import Elicitation
 from elicit_app.protocol import Action, JSONObject, Status
 from elicit_app.protocol.errors import Conflict, Invalid
 from elicit_app.schema import short_replies
-from elicit_app.schema.compile import compile_form
-from elicit_app.schema.decode import read_answer
 
 
 @signed_in("POST")
@@ -24,16 +21,15 @@ def respond(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     question = queries.elicitation(person, id)
     policy.require_answerer(question, person)
     sent = forms.read(forms.ResponseForm, request)
-    action, zone = sent.pop("action"), sent.pop("zone")
-    content = _content(request, question, zone) if action is Action.ACCEPT else None
+    action = sent.pop("action")
+    content = _content(request, question) if action is Action.ACCEPT else None
     answering.respond(question, action, by=person, content=content, **sent)
     return card_response(request, person, question)
 
 
-def _content(request: HttpRequest, question: Elicitation, zone: ZoneInfo | None) -> JSONObject:
-    schema = question.schema or {}
+def _content(request: HttpRequest, question: Elicitation) -> JSONObject:
     try:
-        return read_answer(schema, compile_form(schema), dict(request.POST.lists()), zone)
+        return filling.content(request, question)
     except Invalid:
         if question.is_pending:
             raise

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from elicit_app.chat import accounts, pages, polling, preferences, replies
+from elicit_app.chat import accounts, filling, pages, polling, preferences, replies
 
 urlpatterns = [
     path("", pages.home, name="home"),
@@ -17,6 +17,7 @@ urlpatterns = [
     path("questions/<id>", pages.question, name="question"),
     path("questions/<id>/card", pages.card, name="card"),
     path("questions/<id>/respond", replies.respond, name="respond"),
+    path("questions/<id>/fields", filling.fields, name="fields"),
     path("questions/<id>/ask-back", replies.ask_back, name="ask-back"),
     path("questions/<id>/come-back", replies.come_back, name="come-back"),
     path("questions/<id>/send-draft", replies.send_draft, name="send-draft"),

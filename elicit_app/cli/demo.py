@@ -80,6 +80,30 @@ _alert = {
         {**form({"kind": {"const": "chat"}, "room": text("Room")}), "title": "In a chat room"},
     ],
 }
+_place = {
+    **form({"cloud": choice([option("aws", "AWS"), option("gcp", "Google Cloud")], "Cloud")}),
+    "if": {"properties": {"cloud": {"const": "aws"}}},
+    "then": form({"zone": choice(["eu-central-1a", "eu-central-1b"], "Zone")}),
+    "else": form({"zone": choice(["europe-west3-a", "europe-west3-b"], "Zone"), "project": text("Project")}),
+}
+_steps = {
+    "type": "array",
+    "title": "Steps",
+    "items": {
+        "oneOf": [
+            {**form({"do": {"const": "wait"}, "minutes": number("Minutes", whole=True)}), "title": "Wait"},
+            {**form({"do": {"const": "tell"}, "room": text("Room")}), "title": "Tell a chat room"},
+        ]
+    },
+    "default": [{"do": "wait", "minutes": 15}],
+}
+_replicas = {
+    "type": "array",
+    "title": "Replicas",
+    "prefixItems": [number("Fewest", whole=True), number("Most", whole=True)],
+    "minItems": 2,
+    "maxItems": 2,
+}
 _flags = {"type": "object", "title": "Feature flags", "default": {"new_invoices": {"percent": 10}}}
 _queue = choice(
     [
@@ -204,6 +228,9 @@ TOUR: list[tuple[str, JSONObject]] = [
     ("rows", _ask("How should traffic move to the new version?", {"stages": _stages})),
     ("map", _ask("Which labels should the deployment carry?", {"labels": _labels})),
     ("union", _ask("How should I tell you if the rollout stalls?", {"alert": _alert})),
+    ("conditions", {"message": "Where should the standby run?", "schema": _place}),
+    ("mixed-rows", _ask("What should happen after each stage?", {"steps": _steps})),
+    ("tuple", _ask("How far may the service scale?", {"replicas": _replicas})),
     ("json", _ask("Check the feature flags that ship with it.", {"flags": _flags})),
     ("decision", _ask("Where should retries be queued?", {"queue": _queue})),
     ("pushback", _ask("You asked for one migration. I suggest another way.", {"migration": _migration})),

@@ -12,7 +12,7 @@ from elicit_app.models import Elicitation, Participant
 from elicit_app.protocol import Action, JSONObject, jsontext
 from elicit_app.protocol.errors import Invalid
 from elicit_app.protocol.records import ElicitationRecord
-from elicit_app.schema import summary, validate
+from elicit_app.schema import answers, validate
 from elicit_app.schema.compile import compile_form
 
 # A snooze ends at least this long before the deadline, which leaves time to answer.
@@ -119,7 +119,7 @@ def _check_content(elicitation: Elicitation, content: Any, launch: str) -> JSONO
     form = compile_form(elicitation.schema)
     if problems := validate.problems(elicitation.schema, form, content):
         raise Invalid(problems)
-    actions = [option.hints for option in summary.picked_options(form, content) if "action" in option.hints]
+    actions = [option.hints for option in answers.picked_options(form, content) if "action" in option.hints]
     if len(actions) > 1:
         raise Invalid.field("content", "Pick only one option that ends the turn or starts a new session.")
     if not actions:

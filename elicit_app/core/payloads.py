@@ -23,7 +23,7 @@ from elicit_app.protocol.records import (
     VoteRecord,
     WordingRecord,
 )
-from elicit_app.schema import summary
+from elicit_app.schema.changes import changes
 from elicit_app.schema.compile import compile_form
 
 
@@ -64,7 +64,7 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
         replaced_by=row.replaced_by or None,
         content=row.content,
         comment=row.comment or None,
-        changes=summary.changes(form, row.content) if form else [],
+        changes=changes(form, row.content) if form else [],
         handoff=row.handoff,
         responded_by=row.closed_by if row.responded_by_id else None,
         responded_at=row.closed_at if row.responded_by_id else None,

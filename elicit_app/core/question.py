@@ -84,7 +84,7 @@ class Question:
             # Models often send JSON as text.
             self.schema = jsontext.loads(self.schema, field="schema", nesting=settings.ELICIT_LIMITS.nesting)
         form = check_schema(self.schema, settings.ELICIT_LIMITS)
-        has_fields = form.kind != "group" or bool(form.inputs)
+        has_fields = not form.asks_nothing
         if self.url and (has_fields or form.children or form.hints):
             raise Invalid.field("schema", "Send a schema or a url, not both.")
         if self.quorum > 1 and has_fields:

@@ -61,8 +61,7 @@ def _next(elicitation: ElicitationRecord, has_news: bool, after: str) -> str:
 
 
 def _is_confirmation(schema: JSONObject | None) -> bool:
-    form = compile_form(schema or {})
-    return form.kind == "group" and not form.inputs
+    return compile_form(schema or {}).asks_nothing
 
 
 def _wait(id: str, after: str = "") -> str:

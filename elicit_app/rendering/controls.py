@@ -1,6 +1,5 @@
 """Which HTML controls take a field's answer. What the field says comes from its `Input`."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,13 +7,15 @@ from django.forms.utils import flatatt
 from django.utils.safestring import SafeString
 
 from elicit_app.cards.parts import Choice, Code, Input, Note, Part
-from elicit_app.protocol import jsontext
-from elicit_app.schema import controls, jsonform
-from elicit_app.schema.fields import BLANK, Field
+from elicit_app.schema import controls
+from elicit_app.schema.fields import BLANK, Field, shape_of
+from elicit_app.schema.reading import starting_fields
+from elicit_app.schema.typed import times
 
 _FRAMES = {"boolean": "boolean", "const": "const", "text": "typed", "number": "typed", "json": "typed"}
-_SHARED_CONTROLS = {"multi": "choice", "map": "rows"}
+_SHARED_CONTROLS = {"multi": "choice", "map": "rows", "tuple": "group"}
 _INPUT_MODES = {"email": "email", "uri": "url"}
+_PICKERS = {"date": "date", "date-time": "datetime-local", "time": "time"}
 _FEW_CHOICES = 12
 _DIGITS = 9
 
@@ -25,39 +26,64 @@ def frame_template(field: Field) -> str:
 
 def controls_template(field: Field) -> str:
     """What goes inside its fieldset."""
-    return f"elicit/fields/{_SHARED_CONTROLS.get(field.kind, field.kind)}.html"
+    name = "table" if field.is_table else _SHARED_CONTROLS.get(field.kind, field.kind)
+    return f"elicit/fields/{name}.html"
 
 
 def fieldset_classes(field: Field) -> str:
     return f"{field.kind} buttons" if field.hints.get("widget") == "buttons" else field.kind
 
 
-def has_initial(field: Field) -> bool:
-    return field.initial is not BLANK
+def field_attributes(described: Input) -> SafeString:
+    """What the page's scripts know a field by."""
+    field = described.control
+    data = {
+        "path": field.dotted,
+        "label": described.label,
+        "name": field.name,
+        "version": field.version if field.is_live else None,
+        "secret": field.is_secret,
+        "numeric": field.is_numeric,
+    }
+    return flatatt({f"data-{name}": value for name, value in data.items()})
 
 
-def is_clearable(field: Field) -> bool:
-    """Not a choice whose default would come back in the asker's program."""
-    return field.kind == "choice" and not field.needs_input and (field.nullable or not field.has_default)
+def group_attributes(group: Field | None) -> SafeString:
+    """Where conditions decide a group's fields, the page has to say which it has drawn."""
+    if not (group and group.conditions):
+        return flatatt({})
+    return flatatt({"data-group": group.name, "data-shape": shape_of(starting_fields(group))})
+
+
+def is_included(field: Field) -> bool:
+    return field.initial not in (BLANK, None)
 
 
 def is_textarea(field: Field) -> bool:
     """Free text may run to several lines, though it starts as one."""
-    return _is_long(field) or (field.kind == "text" and not (field.format or "pattern" in field.schema))
+    is_free = field.kind == "text" and not (field.format or field.is_secret or "pattern" in field.schema)
+    return is_free or _is_long(field)
+
+
+def placeholder(field: Field) -> str:
+    """A blank optional field is left out, and the asker's program may then use its default."""
+    if not field.has_default or field.required or field.nullable:
+        return ""
+    return f"Left blank, the agent may use: {'its default' if field.is_secret else controls.text_of(field)}"
 
 
 def box_attributes(field: Field) -> SafeString:
     attributes: dict[str, Any] = {"aria-required": "true"} if field.needs_input else {}
-    # A blank optional field is left out, and the asker's program may then use its default.
-    if field.has_default and not (field.required or field.nullable):
-        attributes["placeholder"] = f"Left blank, the agent may use: {controls.text_of(field)}"
-    if field.kind == "json":
-        return flatatt({**attributes, "rows": 3, "class": "long code", "spellcheck": "false"})
-    if _is_long(field):
-        return flatatt({**attributes, "rows": 3, "class": "long"})
-    if is_textarea(field):
+    attributes["placeholder"] = placeholder(field) or None
+    if not is_textarea(field):
+        return flatatt({**attributes, **_one_line(field, controls.text_of(field))})
+    attributes["dir"] = "ltr" if field.kind == "json" else "auto"
+    if not _is_long(field):
         return flatatt({**attributes, "rows": 1, "data-enter-sends": True})
-    return flatatt({**attributes, "class": field.kind, **_one_line(field, controls.text_of(field))})
+    classes = {"long": True, "code": field.kind == "json", "masked": field.is_secret}
+    attributes["class"] = " ".join(name for name, applies in classes.items() if applies)
+    is_prose = field.kind == "text" and not field.is_secret
+    return flatatt({**attributes, "rows": 3, "spellcheck": None if is_prose else "false"})
 
 
 def entry_attributes(field: Field) -> list[SafeString]:
@@ -76,13 +102,22 @@ def _is_long(field: Field) -> bool:
 
 def _one_line(field: Field, text: str) -> dict[str, str]:
     """Numbers and addresses are plain text inputs: a browser would silently drop what it cannot read."""
-    picker = jsonform.date_input_type(field)
-    if picker == "datetime-local":
-        # A script turns it into the browser's own time.
-        return {"type": picker, "data-instant": text}
-    if picker:
+    if field.is_secret:
+        # Otherwise a password manager offers the person's own password.
+        return {"type": "password", "class": field.kind, "autocomplete": "new-password", "value": text}
+    picker = _PICKERS.get(field.format) if field.kind == "text" else None
+    if picker == "date":
         return {"type": picker, "value": text}
-    return {"type": "text", "inputmode": _input_mode(field), "value": text}
+    if picker and (not text or times.rfc_spellings(text, field.format)):
+        # A script turns it into the browser's own time.
+        return {"type": picker, "data-time": text, **({"step": "1"} if picker == "time" else {})}
+    return {
+        "type": "text",
+        "class": field.kind,
+        "dir": "auto",
+        "inputmode": _input_mode(field),
+        "value": text,
+    }
 
 
 def _input_mode(field: Field) -> str:
@@ -156,26 +191,3 @@ def options_classes(described: Input) -> str:
         "sides": "position" in described.control.hints,
     }
     return " ".join(name for name, applies in classes.items() if applies)
-
-
-def table_schema(field: Field) -> str:
-    return jsontext.dumps({**jsonform.widget_schema(field), "title": "", "default": []})
-
-
-def table_data(field: Field) -> str:
-    return jsontext.dumps(controls.table_data(field))
-
-
-def beyond_the_table(described: Input) -> list[Input]:
-    """The columns that django-jsonform cannot draw whole: fixed values, and options with descriptions."""
-    return [
-        column
-        for column in _columns(described)
-        if column.control.kind == "const" or any(choice.parts for choice in column.choices)
-    ]
-
-
-def _columns(described: Input) -> Iterator[Input]:
-    for column in described.inputs:
-        yield column
-        yield from _columns(column)

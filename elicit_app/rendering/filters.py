@@ -8,7 +8,7 @@ from django import template
 from elicit_app.cards.outcomes import via
 from elicit_app.core.payloads import gist
 from elicit_app.protocol import jsontext
-from elicit_app.rendering import controls, parts, text
+from elicit_app.rendering import controls, parts, rows, text
 from elicit_app.schema.controls import text_of
 
 
@@ -20,10 +20,10 @@ _FILTERS: list[Callable[..., Any]] = [
     *(text.rich, text.prose, text.verbatim, pretty_json, via, gist, text_of),
     *(parts.draw, parts.template_of, parts.diff_lines, parts.tone),
     *(controls.frame_template, controls.controls_template, controls.fieldset_classes),
-    *(controls.has_initial, controls.is_clearable, controls.is_textarea),
+    *(controls.field_attributes, controls.group_attributes, controls.is_included, controls.is_textarea),
     *(controls.box_attributes, controls.entry_attributes),
     *(controls.option_controls, controls.has_many_choices, controls.options_classes),
-    *(controls.table_schema, controls.table_data, controls.beyond_the_table),
+    *(rows.rows_attributes, rows.table_attributes, rows.table_data),
 ]
 register = template.Library()
 for _filter in _FILTERS:

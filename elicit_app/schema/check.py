@@ -10,10 +10,12 @@ from typing import Any
 from elicit_app.protocol import Limits
 from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.protocol.jsontext import dumps, same
-from elicit_app.schema import hints, validate
+from elicit_app.schema import hints
 from elicit_app.schema.compile import SMALL, compile_form
 from elicit_app.schema.fields import BLANK, Field
-from elicit_app.schema.inline import TYPE_NAME, inline
+from elicit_app.schema.inline import POINTER, TYPE_NAME, inline
+from elicit_app.schema.judge import judge_of
+from elicit_app.schema.modern import modern
 
 _CONSENT = re.compile(r"(i_?)?(confirm|acknowledge|consent|understand|approve)d?|confirmation", re.I)
 _SECRET = re.compile(
@@ -39,11 +41,11 @@ def _check(schema: Any, limits: Limits) -> Field:
         raise Invalid.field("schema", 'Must be a JSON Schema object, such as {"type": "object", ...}.')
     try:
         # Limits come first: they bound the work that the validator is then given.
-        expanded = inline(schema, limits)
+        expanded = inline(modern(schema), limits)
     except (TypeError, AttributeError, ValueError):
         expanded = None
     try:
-        validate.validator(schema)
+        judge_of(schema).whole  # noqa: B018
     except ValueError as error:
         where = "/".join(map(str, getattr(error, "instance_path", ())))
         reason = str(getattr(error, "message", error))[:300]
@@ -61,12 +63,7 @@ def _check(schema: Any, limits: Limits) -> Field:
         ) from None
     if not _gives_an_object(form):
         raise Invalid.field("schema", 'The top level must be {"type": "object", "properties": {...}}.')
-    faults = [
-        Problem("schema", f"{field.dotted or 'The form'}: {fault}")
-        for field in form.walk()
-        for fault in _faults(field, form)
-    ]
-    if faults:
+    if faults := [Problem("schema", fault) for field in _in_view(form) for fault in _faults(field, form)]:
         raise Invalid(faults)
     return form
 
@@ -76,18 +73,41 @@ def warnings(form: Field) -> list[str]:
     found = []
     if len(form.inputs) > 5:
         found.append(f"The form asks {len(form.inputs)} questions. Ask at most five at a time.")
+    found += [fault for field in form.walk() for fault in _faults(field, form)]
+    found += map(_misfit, (field for field in _with_every_row(form) if field.misfit is not BLANK))
     for field in form.walk():
         if field.kind == "boolean" and _CONSENT.fullmatch(field.key):
             found.append(
                 f"'{field.dotted}' is a confirm checkbox. The Confirm button is the consent, and the two can "
                 "disagree: remove the field and act on the status ACCEPTED."
             )
-        if field.kind in ("text", "number") and _SECRET.search(f"{field.key}\n{field.label}{field.format}"):
+        is_named_so = _SECRET.search(f"{field.key}\n{field.label}")
+        if field.kind in ("text", "number") and (field.is_secret or is_named_so):
             found.append(
                 f"'{field.dotted}' seems to ask for a secret. Answers are stored and staff can read them: "
                 "use URL mode to send the person to a page of your own."
             )
     return list(dict.fromkeys(found))
+
+
+def _in_view(field: Field) -> Iterator[Field]:
+    """The fields whose faults refuse a form. In rows, tuples and conditions, a fault is a warning."""
+    yield field
+    for inner in (*(field.children if field.kind == "group" else ()), *(one.field for one in field.options)):
+        yield from _in_view(inner) if inner else ()
+
+
+def _with_every_row(form: Field) -> Iterator[Field]:
+    for field in form.walk():
+        yield field
+        for row in field.children if field.item else ():
+            yield from _with_every_row(row)
+
+
+def _misfit(field: Field) -> str:
+    value = "" if field.is_secret else f" {dumps(field.misfit)[:60]}"
+    name = f"'{field.dotted}'" if field.path else "the form"
+    return f"The default{value} does not fit {name}, so it is neither shown nor sent."
 
 
 def _gives_an_object(form: Field) -> bool:
@@ -96,9 +116,13 @@ def _gives_an_object(form: Field) -> bool:
     return form.schema.get("type") == "object" and form.kind != "const" and not form.nullable
 
 
-def _faults(field: Field, form: Field) -> Iterator[str]:
+def _faults(field: Field, form: Field) -> list[str]:
+    return [f"{field.dotted or 'The form'}: {fault}" for fault in _own_faults(field, form)]
+
+
+def _own_faults(field: Field, form: Field) -> Iterator[str]:
     if field.kind in ("choice", "multi", "ranking"):
-        yield from _option_faults(field, is_top_level=any(field is child for child in form.children))
+        yield from _option_faults(field, is_top_level=_is_top_level(field, form))
     if "when" in field.hints and not field.shown_by:
         yield "x-elicit.when needs an optional field, and must name an option of a choice beside it."
     if field.hints.get("widget") == "ranking" and field.kind != "ranking":
@@ -108,19 +132,25 @@ def _faults(field: Field, form: Field) -> Iterator[str]:
             yield f"'{key}' is required, but its schema allows no value."
 
 
+def _is_top_level(field: Field, form: Field) -> bool:
+    return any(
+        field is one for one in (*form.children, *(form.conditions.possible if form.conditions else ()))
+    )
+
+
 def _outline(group: Field) -> str:
     """What an object's fields accept, without what they are called on the card."""
-    unheard = ("title", "description", "default", "x-elicit", TYPE_NAME)
+    unheard = ("title", "description", "default", "x-elicit", TYPE_NAME, POINTER)
     parts = {one.key: {k: v for k, v in one.schema.items() if k not in unheard} for one in group.children}
-    return json.dumps(parts, sort_keys=True)
+    return json.dumps([parts, group.schema.get("allOf")], sort_keys=True)
 
 
 def _option_faults(field: Field, *, is_top_level: bool) -> Iterator[str]:
     if not field.options:
         yield "There are no options to choose from."
     fixed = [option for option in field.options if option.value is not BLANK]
-    for label, count in Counter(" ".join(option.label.split()) for option in field.options).items():
-        if count > 1:
+    for label, count in Counter(option.shared_label for option in field.options).items():
+        if label:
             yield f"{count} options are labelled “{label}”. Give each its own label."
     for value, count in Counter(dumps(option.value) for option in fixed).items():
         if count > 1:

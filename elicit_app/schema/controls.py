@@ -1,7 +1,6 @@
 """What a form's controls hold before anyone touches them, named as a browser posts them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema.fields import BLANK, Field
@@ -11,68 +10,57 @@ Posted = Mapping[str, Sequence[str]]
 
 def text_of(field: Field) -> str:
     """The starting text of a field that is typed."""
-    if field.initial is BLANK:
+    if field.initial is BLANK or (field.initial is None and field.nullable):
         return ""
-    if field.kind == "text":
-        return str(field.initial)
+    if isinstance(field.initial, str) and field.kind != "json":
+        return field.initial
     return dumps(field.initial, indent=2)
 
 
-def untouched(field: Field) -> dict[str, list[str]]:
-    posted: dict[str, list[str]] = {}
+def held(field: Field) -> list[str]:
+    """What the field's own control posts."""
     match field.kind:
         case "text" | "number" | "json":
-            posted[field.name] = [text_of(field)]
+            return [text_of(field)]
         case "boolean":
-            posted[field.name] = ["on"] if field.initial is True else []
+            return ["on"] if field.initial is True else []
         case "choice" | "multi" | "ranking":
-            shown = [option for option in field.options if option.picked or field.kind == "ranking"]
-            posted[field.name] = [str(option.index) for option in shown]
-            for option in field.options:
-                posted |= untouched(option.field) if option.field else {}
+            return [str(option.index) for option in field.options if option.picked or field.kind == "ranking"]
         case "list":
-            posted[field.name] = [text_of(row) for row in field.children]
+            return [text_of(row) for row in field.children]
         case "rows" | "map":
-            posted[field.name] = [dumps(table_data(field))]
-        case "group":
-            posted[field.name] = ["on"] if field.initial is not BLANK else []
-            for child in field.children:
-                posted |= untouched(child)
-    return posted
+            if field.is_table:
+                return [dumps(list(map(table_row, field.children)))]
+            return [row.row_id for row in field.children]
+        case "group" | "tuple":
+            return ["on"] if field.initial not in (BLANK, None) else []
+    return []
 
 
-def table_data(field: Field) -> Any:
-    """A field's value as django-jsonform holds it: text and option numbers under control names.
+def untouched(field: Field) -> dict[str, list[str]]:
+    """All of its controls, save those that a condition brings."""
+    posted: dict[str, list[str]] = {}
+    is_posted_whole = field.is_table or field.kind == "list"
+    for inner in (*(() if is_posted_whole else field.children), *(option.field for option in field.options)):
+        posted |= untouched(inner) if inner else {}
+    return {field.name: held(field), **posted}
+
+
+def cell_key(cell: Field) -> str:
+    """The end of a cell's name, the same in every row. The widget would take a bare one for a number."""
+    return f"cell-{cell.name.rpartition('-')[2]}"
+
+
+def table_row(row: Field) -> dict[str, str | bool]:
+    """A row as django-jsonform holds it: only text, ticks and option numbers.
 
     Real values never enter the widget, so it cannot round a large number or mistake an option.
     """
-    match field.kind:
-        case "group":
-            return {child.name: table_data(child) for child in field.children if child.kind != "const"}
-        case "rows" | "map" | "list":
-            return [table_data(row) for row in field.children]
-        case "boolean":
-            return field.initial is True
-        case "multi":
-            return {f"o{option.index}": option.picked for option in field.options}
-        case "choice":
-            return next(iter(untouched(field)[field.name]), "")
-    return text_of(field)
+    cells = {cell_key(cell): "".join(held(cell)) for cell in row.children}
+    boxes = {cell_key(cell): cell.initial is True for cell in row.children if cell.kind == "boolean"}
+    return {"id": row.row_id, **cells, **boxes}
 
 
-def table_row(field: Field, data: Any) -> dict[str, list[str]]:
-    """The inverse of `table_data`: one row of the widget, as if a browser had posted it."""
-    if field.kind == "group":
-        cells = data if isinstance(data, dict) else {}
-        posted: dict[str, list[str]] = {}
-        for child in field.children:
-            posted |= table_row(child, cells.get(child.name))
-        return posted
-    if field.kind in ("rows", "map"):
-        return {field.name: [dumps(data or [])]}
-    if field.kind == "boolean":
-        return {field.name: ["on"] if data is True else []}
-    if field.kind == "multi" and isinstance(data, dict):
-        return {field.name: [key.removeprefix("o") for key, ticked in data.items() if ticked is True]}
-    values = data if isinstance(data, list) else [data]
-    return {field.name: [str(value) for value in values if value not in (None, "")]}
+def table_cells(row: Field, cells: Mapping[str, object]) -> dict[str, list[str]]:
+    """The inverse of `table_row`: as if a browser had posted each cell."""
+    return {cell.name: [str(cells.get(cell_key(cell)) or "")] for cell in row.children}

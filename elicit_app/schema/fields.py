@@ -1,10 +1,13 @@
 """A schema compiled into the controls that a person fills in."""
 
+import hashlib
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from elicit_app.protocol import JSONObject
 
@@ -18,8 +21,9 @@ class Blank(Enum):
 BLANK = Blank.BLANK
 
 Kind = Literal[
-    "text", "number", "boolean", "const", "choice", "multi", "ranking", "list", "rows", "map", "group", "json"
-]
+    "text", "number", "boolean", "const", "choice", "multi", "ranking",
+    "list", "rows", "map", "tuple", "group", "json",
+]  # fmt: skip
 Path = tuple[str | int, ...]
 
 
@@ -36,13 +40,26 @@ class Option:
     picked: bool = False
     recommended: bool = False
     is_position: bool = False
+    # The label that it shared with another option, before the two were told apart.
+    shared_label: str = ""
     field: "Field | None" = None
+
+
+class Conditions(NamedTuple):
+    """How the fields of a group follow its answers."""
+
+    # The group's fields for this content.
+    fields_for: Callable[[JSONObject], list["Field"]]
+    # The fields that only some answers bring, each as its own rule declares it.
+    possible: list["Field"]
+    # Every property that a rule names.
+    keys: frozenset[str]
 
 
 @dataclass
 class Field:
     kind: Kind
-    # Controls are named by position, so that any property name is safe in HTML.
+    # What its control is posted as. No property's name is part of it, so any is safe in HTML.
     name: str
     path: Path
     label: str
@@ -51,16 +68,33 @@ class Field:
     nullable: bool = False
     initial: Any = BLANK
     options: list[Option] = field(default_factory=list)
-    # A group's properties; a list's, a table's or a map's starting rows.
+    # A group's properties, before any condition; a tuple's positions; the starting rows of the rest.
     children: list["Field"] = field(default_factory=list)
     # The blank row of a list, a table or a map.
     item: "Field | None" = None
     # The choice (by name) and the option (by index) that reveal this field.
     shown_by: tuple[str, int] | None = None
-    # A map whose entries join its group's own keys.
+    # A map whose entries join its group's own keys, or a list that goes on from a tuple's positions.
     merges: bool = False
     # An optional group that is left out until the person includes it.
     switched: bool = False
+    conditions: Conditions | None = None
+    # Whether its form has conditions anywhere. There, a control that is not posted is as it was drawn.
+    is_live: bool = False
+    # Makes a blank row of `rows` or a `map`, named for this id.
+    new_row: Callable[[str], "Field"] | None = None
+    row_id: str = ""
+    # Rows that django-jsonform can draw exactly.
+    is_table: bool = False
+    # A number that may travel as text, to keep its digits.
+    is_decimal: bool = False
+    is_secret: bool = False
+    # A checkbox whose mere presence in the answer would set off a dependency.
+    is_absent_unticked: bool = False
+    # The field that a `const` would have been, were it not read-only.
+    read_only: "Field | None" = None
+    # A default that does not fit, and so is neither shown nor sent.
+    misfit: Any = BLANK
 
     @property
     def key(self) -> str:
@@ -84,6 +118,25 @@ class Field:
         return str(self.schema.get("format", ""))
 
     @property
+    def is_time(self) -> bool:
+        return self.kind == "text" and self.format in ("date-time", "time")
+
+    @property
+    def keys(self) -> frozenset[str]:
+        """Every property that a group can come to have a field for."""
+        always = frozenset(child.key for child in self.children if not child.merges)
+        return always | self.conditions.keys if self.conditions else always
+
+    @property
+    def is_clearable(self) -> bool:
+        """Not a choice whose default would come back in the asker's program."""
+        if self.kind != "choice":
+            return False
+        # Conditions may have left it one option, and that pick may be what keeps the others away.
+        is_cornered = self.is_live and len(self.options) == 1
+        return is_cornered or (not self.needs_input and (self.nullable or not self.has_default))
+
+    @property
     def needs_input(self) -> bool:
         return self.required and not self.nullable and self.kind not in ("boolean", "const")
 
@@ -93,19 +146,42 @@ class Field:
         return [child for child in self.children if child.kind != "const" and not child.shown_by]
 
     @property
+    def asks_nothing(self) -> bool:
+        return self.kind == "group" and not (self.inputs or self.conditions)
+
+    @property
     def is_numeric(self) -> bool:
         """Whether an option's label is a number, so that numbering the options would mislead."""
         return any(is_number(option.label.strip()) for option in self.options)
 
     @property
     def has_default(self) -> bool:
-        return self.initial not in (BLANK, "")
+        return self.initial not in (BLANK, "", None)
+
+    @cached_property
+    def version(self) -> str:
+        """The same for two fields that are drawn alike, in whichever row."""
+        notes = [note.version for option in self.options for note in option.follow_ups]
+        given = [] if self.initial is BLANK else [self.initial]
+        return digest([self.key, self.schema, self.required, self.is_secret, self.kind, given, notes])
 
     def walk(self) -> Iterator["Field"]:
+        """Every field that it can come to show, with one blank row for each list."""
         yield self
         inner = [self.item] if self.item else self.children
-        for child in [*inner, *(option.field for option in self.options if option.field)]:
+        opened = [option.field for option in self.options if option.field]
+        for child in [*inner, *opened, *(self.conditions.possible if self.conditions else ())]:
             yield from child.walk()
+
+
+def shape_of(fields: Iterable[Field]) -> str:
+    """Stands for a group's fields, so that a page can say which it has drawn."""
+    return digest([field.version for field in fields])
+
+
+def digest(value: Any) -> str:
+    """Twelve hexadecimal digits that stand for a JSON value."""
+    return hashlib.blake2b(json.dumps(value).encode(), digest_size=6).hexdigest()
 
 
 def is_number(label: str) -> bool:

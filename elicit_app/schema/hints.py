@@ -5,8 +5,8 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Problem
-from elicit_app.schema import validate
 from elicit_app.schema.inline import top_level
+from elicit_app.schema.judge import judge_of
 
 _TEXT = {"type": "string"}
 
@@ -63,7 +63,7 @@ def command(schema: JSONObject | None) -> str | None:
 def problems(schema: JSONObject) -> list[Problem]:
     found = []
     for hints, is_root in all_hints(schema, True):
-        for error in validate.validator(_HINTS).iter_errors(hints):
+        for error in judge_of(_HINTS).whole.iter_errors(hints):
             where = ".".join(map(str, ["x-elicit", *error.instance_path]))
             known = "" if error.instance_path else f" Its keys are: {', '.join(_KEYS)}."
             found.append(Problem("schema", f"{where}: {error.message[:200]}.{known}"))

@@ -6,10 +6,10 @@ from typing import Any
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema.fields import BLANK
-from elicit_app.schema.inline import RECURSIVE, TYPE_NAME, merge
+from elicit_app.schema.inline import RECURSIVE, TYPE_NAME, UNIONS, merge
 
-_ABOUT_THE_FIELD = ("title", "description", "default", "x-elicit", TYPE_NAME)
-_SHAPES = ("type", "const", "enum", "properties", "items", "anyOf", "oneOf", RECURSIVE)
+ABOUT_THE_FIELD = ("title", "description", "default", "x-elicit", TYPE_NAME)
+_SHAPES = ("type", "const", "enum", "properties", "items", "prefixItems", "anyOf", "oneOf", RECURSIVE)
 _TYPE_LABELS = {
     "string": "Text",
     "integer": "Whole number",
@@ -26,10 +26,10 @@ def alternatives(schema: JSONObject) -> list[JSONObject] | None:
         return None
     if "enum" in schema:
         return _from_enum(schema)
-    union = next((key for key in ("oneOf", "anyOf") if _has_shapes(schema.get(key))), None)
-    shared = {key: value for key, value in schema.items() if key != union and key not in _ABOUT_THE_FIELD}
+    union = next((key for key in UNIONS if _offers_shapes(schema.get(key))), None)
+    shared = {key: value for key, value in schema.items() if key != union and key not in ABOUT_THE_FIELD}
     if union:
-        branches = [merge(shared, branch) for branch in schema[union] if _is_possible(branch)]
+        branches = [merge(shared, branch) for branch in schema[union] if is_possible(branch)]
     elif isinstance(schema.get("type"), list):
         branches = [{**shared, "type": name} for name in schema["type"]]
     else:
@@ -38,7 +38,7 @@ def alternatives(schema: JSONObject) -> list[JSONObject] | None:
     for branch in branches:
         inner = alternatives(branch)
         if inner is not None and len(inner) == 1:
-            about = {key: branch[key] for key in _ABOUT_THE_FIELD if key in branch}
+            about = {key: branch[key] for key in ABOUT_THE_FIELD if key in branch}
             inner = [{**inner[0], **about}]
         flat += [branch] if inner is None else inner
     return flat
@@ -82,14 +82,19 @@ def _has(schema: Any, keyword: str) -> bool:
     return isinstance(schema, dict) and keyword in schema
 
 
-def _is_possible(branch: Any) -> bool:
+def is_possible(schema: Any) -> bool:
     """zod writes "may be absent" as a branch that nothing satisfies."""
-    return isinstance(branch, dict) and branch.get("not") != {}
+    return isinstance(schema, dict) and schema.get("not") != {}
 
 
-def _has_shapes(branches: Any) -> bool:
+def has_shape(schema: Any) -> bool:
+    """Whether it says what kind of value it takes, and not only how that is limited or labelled."""
+    return any(_has(schema, key) for key in _SHAPES)
+
+
+def _offers_shapes(branches: Any) -> bool:
     """False for a union that only constrains, such as "one of these two is required"."""
-    return isinstance(branches, list) and any(_has(branch, key) for branch in branches for key in _SHAPES)
+    return isinstance(branches, list) and any(map(has_shape, branches))
 
 
 def _from_enum(schema: JSONObject) -> list[JSONObject]:

@@ -42,7 +42,7 @@ def looks_short(text: str) -> bool:
 
 def subject(form: Field) -> Field | None:
     """The one field that a short reply fills: `form` itself if it has none, `None` if it has several."""
-    if form.kind != "group":
+    if form.kind != "group" or form.is_live:
         return None
     if not form.inputs:
         return form

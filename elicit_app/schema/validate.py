@@ -1,27 +1,27 @@
-"""The one judge of validity, and its verdicts in plain words."""
+"""The judge's verdicts on an answer, in plain words."""
 
-import json
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-import jsonschema_rs
 from jsonschema_rs import ValidationError
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Problem
 from elicit_app.protocol.jsontext import dumps
-from elicit_app.schema.fields import Field, Path, dotted
+from elicit_app.schema import answers, summary
+from elicit_app.schema.fields import BLANK, Field, Path, dotted
+from elicit_app.schema.judge import accepts, judge_of
+from elicit_app.schema.options import humanize
+from elicit_app.schema.typed import patterns
 
 REQUIRED = "This field is required."
+NO_SUCH_FIELD = "The form has no such field."
 
-_OPTIONS: dict[str, Any] = {
-    "offline": True,
-    "validate_formats": True,
-    "pattern_options": jsonschema_rs.FancyRegexOptions(backtrack_limit=100_000),
-}
+# How a message names the value at a path.
+_Naming = Callable[[Path, Any], str]
+
 _FORMATS = {
     "email": "an email address",
     "uri": "a full link, such as https://example.com/page",
@@ -55,47 +55,39 @@ _BOUNDS = {
 }
 
 
-def validator(schema: JSONObject) -> Any:
-    """Raises `ValueError` for a schema that is not valid."""
-    return _compile(json.dumps(schema))
-
-
-@lru_cache(maxsize=128)
-def _compile(text: str) -> Any:
-    schema = json.loads(text)
-    try:
-        return jsonschema_rs.validator_for(schema, **_OPTIONS)
-    except ValidationError as error:
-        if "$schema" in schema:
-            raise
-        # Generators use older spellings, such as a list of `items`, without declaring a draft.
-        # Draft 4 would ignore `const`, and so judge the schema wrongly.
-        drafts: list[Any] = [jsonschema_rs.Draft7Validator, jsonschema_rs.Draft4Validator]
-        for draft in drafts[:1] if '"const"' in text else drafts:
-            try:
-                return draft(schema, **_OPTIONS)
-            except ValidationError:
-                continue
-        raise error
-
-
-def accepts(schema: JSONObject, value: Any) -> bool:
-    try:
-        return bool(validator(schema).is_valid(value))
-    except ValueError:
-        return False
-
-
 def problems(schema: JSONObject, form: Field, content: Any) -> list[Problem]:
     """Everything that is wrong with an answer to `schema`, which `form` was compiled from."""
+    return [Problem(dotted(path) or "content", text) for path, text in faults(schema, form, content)]
+
+
+def faults(schema: JSONObject, form: Field, content: Any) -> list[tuple[Path, str]]:
     if not isinstance(content, dict):
-        return [Problem("content", "Must be a JSON object.")]
-    found = [Problem(key, "The form has no such field.") for key in content if not _offered(form, key)]
-    judge = validator(schema)
+        return [((), "Must be a JSON object.")]
+    found: list[tuple[Path, str]] = [((key,), NO_SUCH_FIELD) for key in content if not _offered(form, key)]
+    found += [(path, _read_only(field)) for path, field in answers.altered(form, content)]
+    judge = judge_of(schema).whole
     if not judge.is_valid(content):
+        secrets = list(answers.secret_paths(form, content))
+
+        def name(path: Path, value: Any) -> str:
+            holds_one = any(path[: len(secret)] == secret[: len(path)] for secret in secrets)
+            return "This" if holds_one else _quote(value)
+
         for error in islice(judge.iter_errors(content), 500):
-            found += [Problem(dotted(path) or "content", text) for path, text in _explain(error)]
+            found += _explain(error, name)
     return list(dict.fromkeys(found))
+
+
+def value_faults(schema: JSONObject, value: Any) -> list[str]:
+    """For one field's value alone."""
+    errors = judge_of(schema).whole.iter_errors(value)
+    return [text for error in errors for _, text in _explain(error, lambda *_: "This")]
+
+
+def _read_only(field: Field) -> str:
+    if field.initial is BLANK:
+        return "This is read-only. Leave it out."
+    return f"This is read-only. It stays {_quote(summary.describe(field, field.initial))}."
 
 
 def _offered(form: Field, key: str) -> bool:
@@ -108,24 +100,24 @@ def _offered(form: Field, key: str) -> bool:
         return True
     if any(accepts({"pattern": pattern}, key) for pattern in schema.get("patternProperties", ())):
         return True
-    return form.kind != "group" or any(child.key == key and not child.merges for child in form.children)
+    return form.kind != "group" or key in form.keys
 
 
-def _explain(error: ValidationError) -> Iterator[tuple[Path, str]]:
+def _explain(error: ValidationError, name: _Naming) -> Iterator[tuple[Path, str]]:
     path: Path = tuple(error.instance_path)
     kind, details = error.kind.name, error.kind.as_dict()
     if kind == "required":
         yield (*path, str(details["property"])), REQUIRED
     elif kind in ("additionalProperties", "unevaluatedProperties"):
         for key in details["unexpected"]:
-            yield (*path, str(key)), "The form has no such field."
+            yield (*path, str(key)), NO_SUCH_FIELD
     elif kind in ("anyOf", "oneOf") and details.get("context"):
-        yield from _explain_union(error, details["context"])
+        yield from _explain_union(error, details["context"], name)
     else:
-        yield path, _sentence(kind, details, error)
+        yield path, _sentence(kind, details, name(path, error.instance))
 
 
-def _explain_union(error: ValidationError, branches: Any) -> Iterator[tuple[Path, str]]:
+def _explain_union(error: ValidationError, branches: Any, name: _Naming) -> Iterator[tuple[Path, str]]:
     """Report the branch that the value was meant for, when there is one."""
     path: Path = tuple(error.instance_path)
     if not all(branches):
@@ -139,18 +131,29 @@ def _explain_union(error: ValidationError, branches: Any) -> Iterator[tuple[Path
         )
 
     meant = [branch for branch in branches if not any(map(is_another_branch, branch))]
-    if meant:
+    if len(missing := _lone_missing(meant, path)) > 1:
+        yield path, f"Fill in one of these: {', '.join(map(humanize, missing))}."
+    elif meant:
         for miss in min(meant, key=len):
-            yield from _explain(miss)
+            yield from _explain(miss, name)
     elif all(miss.kind.name == "type" for branch in branches for miss in branch):
         types = [name for branch in branches for name in branch[0].kind.as_dict()["types"]]
-        yield path, _sentence("type", {"types": types}, error)
+        yield path, _sentence("type", {"types": types}, "")
     else:
-        yield path, f"{_quote(error.instance)} is not one of the options."
+        yield path, f"{name(path, error.instance)} is not one of the options."
 
 
-def _sentence(kind: str, details: Any, error: ValidationError) -> str:
-    value = _quote(error.instance)
+def _lone_missing(branches: Any, path: Path) -> list[str]:
+    """The property that each branch lacks, where that is all that is wrong with any."""
+    misses = [miss for branch in branches for miss in branch]
+    if len(misses) > len(branches) or any(
+        miss.kind.name != "required" or tuple(miss.instance_path) != path for miss in misses
+    ):
+        return []
+    return list(dict.fromkeys(str(miss.kind.as_dict()["property"]) for miss in misses))
+
+
+def _sentence(kind: str, details: Any, value: str) -> str:
     if kind in _BOUNDS:
         limit = next(iter(details.values()))
         if kind == "minLength" and limit == 1:
@@ -160,16 +163,26 @@ def _sentence(kind: str, details: Any, error: ValidationError) -> str:
         case "type":
             return f"Must be {' or '.join(_TYPES[name] for name in dict.fromkeys(details['types']))}."
         case "format":
-            return f"{value} is not {_FORMATS.get(details['format'], 'a valid ' + details['format'])}."
+            format = details["format"].partition(" ")[0]
+            return f"{value} is not {_FORMATS.get(format, 'a valid ' + format)}."
         case "enum":
             return f"{value} is not one of the options: {', '.join(map(_quote, details['options'][:10]))}."
         case "const":
             return f"Must be {_quote(details['expected_value'])}."
         case "pattern":
-            return f"{value} does not match the pattern {details['pattern']}"
+            words = patterns.in_words(details["pattern"])
+            return f"{value} is not in the expected form.{words and f' It must {words}.'}"
         case "uniqueItems":
             return "Each entry may appear only once."
-    return f"{error.message[:300]}."
+        case "propertyNames":
+            return "One of the names is not allowed."
+        case "contains":
+            return "It does not have the entries that it needs."
+        case "items" | "additionalItems" | "unevaluatedItems":
+            return "It has too many entries."
+        case "not" | "falseSchema":
+            return f"{value} is not allowed here."
+    return f"{value} does not meet the schema's rule “{kind}”."
 
 
 def _quote(value: Any) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from elicit_app.protocol import JSONObject
+from elicit_app.schema.answers import parts
 from elicit_app.schema.fields import Field
 
 # Keywords whose own keys are names that the asker chose.
@@ -21,14 +22,16 @@ def restore_schema(schema: Any) -> Any:
 
 def restore_content(field: Field, value: Any) -> Any:
     """`value` under the names of the form that it answers."""
-    if isinstance(value, list) and field.item:
-        return [restore_content(field.item, one) for one in value]
+    if isinstance(value, list) and (entries := parts(field, value)):
+        return [restore_content(inner, one) for _, inner, one in entries]
     if not isinstance(value, dict):
         return value
     if field.kind == "map" and field.item:
         return {key: restore_content(field.item.children[1], one) for key, one in value.items()}
     groups = [field, *(option.field for option in field.options if option.field)]
-    children = {child.key: child for group in groups for child in group.children if not child.merges}
+    possible = [child for group in groups if group.conditions for child in group.conditions.possible]
+    always = [child for group in groups for child in group.children if not child.merges]
+    children = {child.key: child for child in (*possible, *always)}
     return {
         key: restore_content(children[key], one) if key in children else one
         for key, one in _renamed(value, _originals(children)).items()

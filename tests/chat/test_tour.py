@@ -32,6 +32,12 @@ KEYS = {
     "rows": ([">Remove", "Enter", "pause", *CONFIRM], {"stages": [{"traffic": 50, "hold": 60}]}),
     "map": ([">Add item", *CONFIRM], {"labels": {"team": "payments"}}),
     "union": (["2", "Tab", "'ops", "Enter"], {"alert": {"kind": "chat", "room": "ops"}}),
+    "conditions": (["1", "pause", "Tab", "2", "pause", "Enter"], {"cloud": "aws", "zone": "eu-central-1b"}),
+    "mixed-rows": (
+        [">Add item", "Enter", "2", "Tab", "'ops", *CONFIRM],
+        {"steps": [{"do": "wait", "minutes": 15}, {"do": "tell", "room": "ops"}]},
+    ),
+    "tuple": (["'2", "Tab", "'8", "Enter"], {"replicas": [2, 8]}),
     "json": (["Control+a", '\'{"a": 1}', "Control+Enter"], {"flags": {"a": 1}}),
     "decision": (["Enter"], {"queue": "table"}),
     "pushback": (["2", "Enter"], {"migration": "once"}),

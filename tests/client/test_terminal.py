@@ -26,11 +26,15 @@ class Terminal:
         self.unread = b""
 
     def see(self, *texts):
+        """Gives all that was printed up to the last of them."""
+        passed = b""
         for text in map(str.encode, texts):
             while text not in self.unread:
                 assert select.select([self.master], [], [], 60)[0], self.unread
                 self.unread += os.read(self.master, 65536)
-            self.unread = self.unread.partition(text)[2]
+            before, _, self.unread = self.unread.partition(text)
+            passed += before + text
+        return passed.decode()
 
     def press(self, keys):
         os.write(self.master, keys.encode())

@@ -54,7 +54,7 @@ def test_a_pydantic_model_gets_its_natural_controls():
         ("Cats", "rows"),
         ("Labels", "map"),
         ("Anything", "json"),
-        ("Pair", "json"),
+        ("Pair", "tuple"),
         ("Vaccinated", "choice"),
         ("Children", "json"),
     ]
@@ -74,13 +74,20 @@ def test_a_pydantic_model_gets_its_natural_controls():
             ["a", "b"],
         ),
         ({"anyOf": [{"not": {}}, TEXT]}, "text", []),
-        ({"type": "array", "items": [TEXT, TEXT]}, "json", []),
+        ({"type": "array", "items": [TEXT, TEXT]}, "tuple", []),
         ({"type": "number", "minimum": 0, "exclusiveMinimum": True}, "number", []),
         ({"type": "object", "propertyNames": TEXT, "additionalProperties": {"type": "number"}}, "map", []),
         ({"allOf": [TEXT, {"minLength": 2}]}, "text", []),
         (True, "json", []),
         ({"anyOf": [{"type": "number"}, {**TEXT, "pattern": r"^[+-]?\d*\.?\d*$"}]}, "number", []),
-        ({"anyOf": [{"type": "number"}, TEXT]}, "choice", ["Number", "Text"]),
+        ({"anyOf": [{"type": "number"}, TEXT]}, "number", []),
+        ({"anyOf": [{"type": "number"}, TEXT], "default": "auto"}, "choice", ["Number", "Text"]),
+        ({"anyOf": [{"type": "number"}, {**TEXT, "title": "A word"}]}, "choice", ["Number", "A word"]),
+        ({"type": ["number", "string"]}, "choice", ["Number", "Text"]),
+        ({"anyOf": [form(file=TEXT, mode=TEXT), form(url=TEXT, mode=TEXT)]}, "choice", ["File", "Url"]),
+        ({"type": "array", "items": {"type": ["string", "integer"]}}, "rows", []),
+        ({"type": "array", "items": {"type": "array", "items": TEXT}}, "rows", []),
+        ({"patternProperties": {"^n": {"type": "number"}, "^s": {"type": "boolean"}}}, "map", []),
     ],
 )
 def test_each_spelling_is_drawn(field, kind, labels):
@@ -91,7 +98,7 @@ def test_each_spelling_is_drawn(field, kind, labels):
 def test_fields_that_only_a_condition_names_are_offered():
     rules = [{"if": {"required": ["a"]}, "then": form([name], **{name: TEXT})} for name in ("b", "c")]
     schema = {**form(a=TEXT), "allOf": rules}
-    assert sorted(field.key for field in drawn(schema).children) == ["a", "b", "c"]
+    assert sorted(drawn(schema).keys) == ["a", "b", "c"]
     assert validate.problems(schema, drawn(schema), {"a": "1", "b": "2", "c": "3"}) == []
 
 
@@ -99,6 +106,25 @@ def test_a_union_reports_the_branch_that_was_meant():
     schema = form(pet={"oneOf": [Cat.model_json_schema(), Dog.model_json_schema()]})
     found = validate.problems(schema, drawn(schema), {"pet": {"kind": "cat", "lives": "nine"}})
     assert found == [("pet.lives", "Must be a whole number.")]
+
+
+def test_a_top_level_that_may_be_a_form_is_drawn_as_that_form():
+    assert [field.key for field in drawn({"oneOf": [form(a=TEXT), TEXT]}).children] == ["a"]
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda field: {"type": "array", "items": {"anyOf": [form(x=field), TEXT]}},
+        lambda field: {"type": "array", "prefixItems": [field]},
+        lambda field: {**form(a=TEXT), "dependencies": {"a": {"oneOf": [form(x=field)]}}},
+    ],
+)
+def test_a_fault_in_a_row_a_tuple_or_a_condition_is_only_a_warning(holder):
+    compiled = drawn(form(it=holder({"enum": ["a", "b"], "enumNames": ["Main", "Main"]})))
+    assert "2 options are labelled “Main”" in " ".join(warnings(compiled))
+    labels = [option.label for field in compiled.walk() for option in field.options if not option.field]
+    assert labels == ['Main ("a")', 'Main ("b")']
 
 
 def _doubling(levels):

@@ -7,6 +7,7 @@ import pytest
 from elicit_app.errors import Invalid
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.decode import read_answer
+from elicit_app.schema.scalars import Habits
 from elicit_app.schema.summary import summarize
 from tests.support.world import form
 
@@ -15,9 +16,9 @@ EMAILS = {"type": "array", "items": {"type": "string", "format": "email"}}
 MOMENT = {"type": "string", "format": "date-time"}
 
 
-def read(field, *typed, required=("x",), zone="UTC"):
+def read(field, *typed, required=("x",), zone="UTC", mark="."):
     schema = form(required, x=field)
-    return read_answer(schema, compile_form(schema), {"f-0": list(typed)}, ZoneInfo(zone))
+    return read_answer(schema, compile_form(schema), {"f-0": list(typed)}, Habits(ZoneInfo(zone), mark))
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,8 @@ def test_times_carry_the_offset_of_the_persons_zone():
     "field",
     [
         TEXT,
-        {"anyOf": [WHOLE, {"type": "null"}], "default": None},
+        {"anyOf": [WHOLE, {"type": "null"}]},
+        {"type": "array", "prefixItems": [WHOLE, WHOLE], "minItems": 2},
         {"enum": ["a"]},
         EMAILS,
         form(["city"], city=TEXT),
@@ -122,3 +124,27 @@ def test_one_branch_of_a_union_is_never_sent_as_another():
         read_answer(schema, compile_form(schema), posted)
     content = read_answer(schema, compile_form(schema), {**posted, "f-0-o1-1": ["May"]})
     assert summarize(compile_form(schema), content)[0].text.startswith("Postpone")
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"), [("2,5", 2.5), ("12", 12), ("19.90", "19.90"), ("9" * 20, "9" * 20)]
+)
+def test_a_decimal_keeps_its_digits_and_its_limits(typed, value):
+    schema = form(x={"anyOf": [{**NUMBER, "minimum": 0}, TEXT]})
+    compiled = compile_form(schema)
+    name = compiled.children[0].name
+    assert repr(read_answer(schema, compiled, {name: [typed]})) == repr({"x": value})
+    with pytest.raises(Invalid, match="Must be 0 or more"):
+        read_answer(schema, compiled, {name: [f"-{typed}"]})
+
+
+def test_a_gap_in_a_tuple_is_never_closed_up():
+    schema = form(x={"type": "array", "prefixItems": [WHOLE, WHOLE]})
+    assert read_answer(schema, compile_form(schema), {"f-0-0": ["1"]}) == {"x": [1]}
+    with pytest.raises(Invalid, match=r"x\.0: Fill this in"):
+        read_answer(schema, compile_form(schema), {"f-0-1": ["2"]})
+
+
+def test_a_prefilled_time_keeps_its_spelling_wherever_it_moves():
+    field = {"type": "array", "items": MOMENT, "default": ["2027-01-04T09:30:00Z", "2027-01-05T09:30:00.25Z"]}
+    assert read(field, "2027-01-05T15:00", zone="Asia/Kolkata") == {"x": ["2027-01-05T09:30:00.25Z"]}

@@ -28,7 +28,11 @@ _LEAVES = st.one_of(
             ({"type": "string", "format": "email"}, st.just("ada@example.com")),
             ({"const": "fixed"}, st.just("fixed")),
             ({"type": ["string", "integer"]}, TEXT | st.integers()),
-            ({"type": "array", "prefixItems": [{"type": "integer"}]}, st.tuples(st.integers()).map(list)),
+            ({"type": "string", "format": "time"}, st.just("23:30:15-08:00")),
+            ({"type": "string", "format": "password"}, TEXT),
+            ({"type": "string", "readOnly": True}, TEXT),
+            ({"type": ["string", "null"], "default": "filled"}, TEXT | st.sampled_from(["", None])),
+            ({"anyOf": [{"type": "number"}, {"type": "string"}]}, st.sampled_from(["19.90", "1", 2.5])),
             ({}, _JSON),
         ]
     ),
@@ -58,10 +62,42 @@ def _tagged(pair):
     return {"oneOf": [schema for schema, _ in branches]}, st.one_of(values for _, values in branches)
 
 
+def _rows(row):
+    return {"type": "array", "items": row[0]}, st.lists(row[1], max_size=3)
+
+
+def _tuple(parts):
+    schema = {"type": "array", "prefixItems": [one[0] for one in parts], "minItems": len(parts)}
+    return schema, st.tuples(*(one[1] for one in parts)).map(list)
+
+
+def _conditional(case):
+    """An object in which `pick` decides what `v` is, in one of the ways to say so."""
+    spelling, first, second = case
+    then, otherwise = ({"properties": {"v": one[0]}, "required": ["v"]} for one in (first, second))
+    is_a, is_b = ({"properties": {"pick": {"const": pick}}} for pick in "ab")
+    branches = [
+        {**part, "properties": {**test["properties"], **part["properties"]}}
+        for test, part in ((is_a, then), (is_b, otherwise))
+    ]
+    rules = {
+        "if": {"if": is_a, "then": then, "else": otherwise},
+        "allOf": {"allOf": [{"if": is_a, "then": then}, {"if": is_b, "then": otherwise}]},
+        "dependencies": {"dependencies": {"pick": {"oneOf": branches}}},
+        "dependentSchemas": {"dependentSchemas": {"pick": {"anyOf": branches}}},
+    }
+    schema = {"type": "object", "properties": {"pick": {"enum": ["a", "b"]}}, "required": ["pick"]}
+    values = [
+        st.fixed_dictionaries({"pick": st.just(pick), "v": one[1]})
+        for pick, one in zip("ab", case[1:], strict=True)
+    ]
+    return {**schema, **rules[spelling]}, st.one_of(values)
+
+
 def _containers(inner):
     return st.one_of(
         st.dictionaries(_NAMES, inner, min_size=1, max_size=3).map(_object),
-        inner.map(lambda one: ({"type": "array", "items": one[0]}, st.lists(one[1], max_size=3))),
+        inner.map(_rows),
         inner.map(
             lambda one: (
                 {"type": "object", "additionalProperties": one[0]},
@@ -70,6 +106,11 @@ def _containers(inner):
         ),
         inner.map(lambda one: ({"anyOf": [one[0], {"type": "null"}]}, one[1] | st.none())),
         st.tuples(inner, inner).map(_tagged),
+        st.lists(inner, min_size=1, max_size=2).map(_tuple),
+        st.tuples(st.sampled_from(["if", "allOf", "dependencies", "dependentSchemas"]), inner, inner).map(
+            _conditional
+        ),
+        st.dictionaries(_NAMES, _LEAVES, min_size=1, max_size=3).map(_object).map(_rows),
     )
 
 
@@ -82,4 +123,5 @@ def filled_forms(draw):
     value = {key: draw(values) for key, (_, values) in parts.items()}
     properties = {key: {**schema, "default": value[key]} for key, (schema, _) in parts.items()}
     blanks = {"blank text": {"type": "string"}, "blank list": {"type": "array", "items": {"type": "integer"}}}
-    return {"type": "object", "properties": {**properties, **blanks}, "required": list(parts)}, value
+    required = [key for key in parts if draw(st.booleans())]
+    return {"type": "object", "properties": {**properties, **blanks}, "required": required}, value

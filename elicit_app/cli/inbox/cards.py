@@ -113,7 +113,7 @@ def _outcome(outcome: parts.Outcome) -> Iterator[str]:
 
 
 def _how_to_type(field: Field) -> Iterator[str]:
-    if field.format:
+    if field.format and not field.is_secret:
         yield _EXAMPLES.get(field.format, field.format)
     if "maxLength" in field.schema:
         yield f"up to {field.schema['maxLength']} characters"

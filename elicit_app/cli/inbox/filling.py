@@ -1,24 +1,21 @@
 """Fill in a form field by field, holding what a browser would post, so that the same decoder reads it."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
-from zoneinfo import ZoneInfo
+from collections.abc import Callable
 
 from elicit_app.cards.card import Card
-from elicit_app.cards.parts import Input
+from elicit_app.cards.inputs import Inputs
 from elicit_app.cli import output
 from elicit_app.cli.inbox import cards
+from elicit_app.cli.inbox.habits import local_habits
 from elicit_app.cli.inbox.prompts import Back, Entry, Picks, Prompt
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import ElicitError, Invalid
-from elicit_app.schema import short_replies
-from elicit_app.schema.controls import untouched
+from elicit_app.schema import controls, short_replies
 from elicit_app.schema.decode import read_answer
 from elicit_app.schema.fields import Field, Option
+from elicit_app.schema.reading import Reading
 
-_ASKABLE = ("text", "number", "boolean", "const", "choice", "multi", "ranking", "list", "group")
+_ASKABLE = ("text", "number", "boolean", "const", "choice", "multi", "ranking", "list", "tuple", "group")
 
 
 class ShortReply(Exception):
@@ -42,8 +39,10 @@ class Filler:
         self._message = message
         self._is_script = is_script
         self.two_step = card.two_step
-        self._described = {one.control.name: one for one in _all_inputs(card.inputs)}
-        self.posted = untouched(card.form)
+        self._describe = Inputs("plain").of_field
+        self._habits = local_habits()
+        # Under conditions a default can change, so only what the person entered is held.
+        self.posted = {} if card.form.is_live else controls.untouched(card.form)
         # The names of the fields that the person has filled in.
         self.asked: set[str] = set()
         self._is_inside_option = False
@@ -54,52 +53,82 @@ class Filler:
         return self._ask(prompt._replace(can_go_back=self._is_inside_option, takes_typeahead=runs_on))
 
     def _title(self, field: Field, *notes: str) -> str:
-        return cards.title(self._described[field.name], *notes)
+        return cards.title(self._describe(field), *notes)
 
     def content(self) -> JSONObject:
-        """Ask for every field, then again for those at fault, until the answer is valid."""
-        fields = everything = _in_turn(self.form) if self.form.kind == "group" else [self.form]
+        """Ask for every field that applies, then again for those at fault, until the answer is valid."""
+        settled: set[str] = set()
         while True:
-            for field in fields:
-                self._fill(field)
+            if self.form.kind == "group":
+                self._fill_group(self.form, settled)
+            else:
+                self._fill(self.form)
             try:
-                return read_answer(self.schema, self.form, self.posted, _local_zone())
+                return read_answer(self.schema, self.form, self.posted, self._habits)
             except Invalid as error:
-                if not self.form.inputs and self.form.kind == "group":
+                if self.form.asks_nothing:
                     raise
                 output.out(f"! {output.explain(error)}")
-                named = [f"{problem.field}." for problem in error.problems]
-                faulty = [
-                    one for one in everything if any(name.startswith(f"{one.dotted}.") for name in named)
-                ]
-                is_askable = faulty and not any(one.shown_by or one.kind == "const" for one in faulty)
-                fields = faulty if is_askable else everything
+                settled = self._faultless(error)
+
+    def _faultless(self, error: Invalid) -> set[str]:
+        """The names of the top-level fields that need not be asked again."""
+        fields = self._fields_of(self.form)
+        named = [f"{problem.field}." for problem in error.problems]
+        faulty = [one for one in fields if any(name.startswith(f"{one.dotted}.") for name in named)]
+        if not faulty or any(one.shown_by or one.kind == "const" or one.merges for one in faulty):
+            return set()
+        return {one.name for one in fields} - {one.name for one in faulty}
+
+    def _fields_of(self, group: Field) -> list[Field]:
+        if not group.conditions:
+            return group.children
+        return Reading(group, self.posted, self._habits).fields_of(group)
+
+    def _fill_group(self, group: Field, settled: set[str]) -> None:
+        """Each answer may change which fields are left."""
+        while True:
+            fields = self._fields_of(group)
+            field = next((one for one in _in_turn(fields) if one.name not in settled), None)
+            if field is None:
+                return
+            settled.add(field.name)
+            if not field.shown_by or str(field.shown_by[1]) in self.posted[field.shown_by[0]]:
+                self._fill(field)
+
+    def _held(self, field: Field) -> list[str]:
+        return self.posted[field.name] if field.name in self.posted else controls.held(field)
 
     def _fill(self, field: Field) -> None:
-        if field.shown_by and str(field.shown_by[1]) not in self.posted[field.shown_by[0]]:
-            return
-        held = self.posted.get(field.name, [])
-        if field.kind != "const" and (field.kind != "group" or field.switched):
+        held = self._held(field)
+        if field.kind != "const" and (field.kind not in ("group", "tuple") or field.switched):
             self.asked.add(field.name)
         match field.kind:
             case "const":
                 output.out(self._title(field))
             case "boolean":
                 self.posted[field.name] = self._tick(field, self._title(field), bool(held))
-            case "group":
+            case "group" | "tuple":
                 self._group(field, held)
             case "list":
                 self.posted[field.name] = self._list(field, held)
             case "choice" | "multi" | "ranking":
                 self._choose(field)
             case _:
-                self.posted[field.name] = [self.ask(Prompt(self._title(field), default=held[0]))]
+                self.posted[field.name] = [self._type(field, self._title(field), held[0])]
+
+    def _type(self, field: Field, title: str, held: str, *, takes_typeahead: bool = False) -> str:
+        if field.kind == "number" and held == controls.text_of(field):
+            held = held.replace(".", self._habits.decimal_mark)
+        return self.ask(
+            Prompt(title, default=held, is_secret=field.is_secret, takes_typeahead=takes_typeahead)
+        )
 
     def _choose(self, field: Field) -> None:
         """Pick, then fill in what the picks open. Going back from there offers the list again."""
         asked, was_inside = set(self.asked), self._is_inside_option
         while True:
-            picks = self._pick(field, self.posted.get(field.name, []))
+            picks = self._pick(field, self._held(field))
             self.posted[field.name] = [str(option.index) for option in picks]
             self._is_inside_option = True
             try:
@@ -119,8 +148,7 @@ class Filler:
                 return
         else:
             output.out(self._title(field))
-        for child in _in_turn(field):
-            self._fill(child)
+        self._fill_group(field, set())
 
     def _tick(self, field: Field, title: str, ticked: bool) -> list[str]:
         prompt = Prompt(title, [Entry("Yes"), Entry("No")], default="1" if ticked else "2")
@@ -137,8 +165,9 @@ class Filler:
     def _list(self, field: Field, held: list[str]) -> list[str]:
         """Each row that it holds is offered for editing, then more are taken until a blank one."""
         output.out(self._title(field, "one on each line; a blank line ends it"))
-        rows = [self.ask(Prompt(f"{number}.", default=text)) for number, text in enumerate(held, 1)]
-        while (text := self.ask(Prompt(f"{len(rows) + 1}.", takes_typeahead=True))).strip():
+        assert field.item
+        rows = [self._type(field.item, f"{number}.", text) for number, text in enumerate(held, 1)]
+        while (text := self._type(field.item, f"{len(rows) + 1}.", "", takes_typeahead=True)).strip():
             rows += text.split("\n")
         return list(filter(str.strip, rows))
 
@@ -146,12 +175,13 @@ class Filler:
         is_ranking = field.kind == "ranking"
         numbered = not field.is_numeric
         places = {str(option.index): place for place, option in enumerate(field.options)}
-        entries = list(map(cards.entry, self._described[field.name].choices))
+        kept = [places[one] for one in held if one in places]
+        entries = list(map(cards.entry, self._describe(field).choices))
         how, example = {"multi": ("any", "1,3"), "ranking": ("best first", "2,1")}.get(field.kind, ("", ""))
         prompt = Prompt(
             self._title(field, how and (f"{how}, such as {example}" if numbered else f"{how}, with commas")),
             entries,
-            default=Picks.of(entries, [] if is_ranking else [places[one] for one in held], numbered=numbered),
+            default=Picks.of(entries, [] if is_ranking else kept, numbered=numbered),
             many=field.kind != "choice",
             ordered=is_ranking,
             optional=not field.needs_input,
@@ -201,19 +231,11 @@ class Filler:
             return error
 
 
-def _all_inputs(inputs: Iterable[Input]) -> Iterator[Input]:
-    for described in inputs:
-        yield described
-        yield from _all_inputs(described.inputs)
-        for choice in described.choices:
-            yield from _all_inputs(choice.opens)
-
-
-def _in_turn(group: Field) -> list[Field]:
+def _in_turn(fields: list[Field]) -> list[Field]:
     """The schema's order, except that a note comes right after the choice that reveals it."""
     return [
         one
-        for child in group.children
+        for child in fields
         if not child.shown_by
         for one in (child, *(note for option in child.options for note in option.follow_ups))
     ]
@@ -238,13 +260,3 @@ def _named(field: Field, reply: str) -> list[Option] | None:
     if any(len(alike) != 1 for alike in found):
         return None
     return [field.options[place] for place in dict.fromkeys(alike[0] for alike in found)]
-
-
-def _local_zone() -> tzinfo:
-    """With its rules where the system has them: a later date may have another offset than today."""
-    with suppress(OSError, ValueError, KeyError):
-        if name := os.environ.get("TZ"):
-            return ZoneInfo(name.removeprefix(":"))
-        with open("/etc/localtime", "rb") as file:
-            return ZoneInfo.from_file(file)
-    return datetime.now().astimezone().tzinfo or UTC

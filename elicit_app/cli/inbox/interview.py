@@ -22,7 +22,7 @@ from elicit_app.protocol.errors import (
     Unavailable,
 )
 from elicit_app.protocol.records import ElicitationRecord
-from elicit_app.schema import short_replies, summary
+from elicit_app.schema import answers, short_replies, summary
 from elicit_app.schema.compile import compile_form
 
 _HELP = """\
@@ -106,7 +106,7 @@ class _Interview:
                 self._send(Action.ACCEPT, content, launch)
 
     def _launch(self, content: JSONObject) -> str | None:
-        for option in summary.picked_options(self.form, content):
+        for option in answers.picked_options(self.form, content):
             if option.hints.get("action") == "new_session":
                 return _LAUNCHES[self._choose("Start the new session?", list(_LAUNCHES))]
         return "direct"

@@ -25,9 +25,10 @@ class Keyboard(TypedLines):
         )
         session.app.ttimeoutlen = 0.05
         session.default_buffer.on_text_changed += lambda _: menu.disarm()
-        reply = session.prompt(default="" if prompt.entries else prompt.default)
+        reply = session.prompt(default="" if prompt.entries else prompt.default, is_password=prompt.is_secret)
         numbers = _places(prompt, reply)
-        output.out("> " + (", ".join(prompt.entries[index].label for index in numbers) if numbers else reply))
+        labels = ", ".join(prompt.entries[index].label for index in numbers)
+        output.out(f"> {labels or prompt.shown(reply)}")
         return reply
 
 

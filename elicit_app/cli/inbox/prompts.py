@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from getpass import getpass
 from typing import NamedTuple
 
 from elicit_app import prose
 from elicit_app.cli import output
 from elicit_app.protocol.errors import ElicitError, Invalid
+from elicit_app.schema.secrets import MASK
 
 
 class Entry(NamedTuple):
@@ -45,6 +47,10 @@ class Prompt(NamedTuple):
     can_go_back: bool = False
     # True where the reply cannot send the answer, so a quick typist may run on from the prompt before.
     takes_typeahead: bool = False
+    is_secret: bool = False
+
+    def shown(self, text: str) -> str:
+        return MASK if self.is_secret and text else text
 
     def marker(self, place: int) -> str:
         return f"{place + 1}." if self.numbered else "-"
@@ -69,7 +75,13 @@ class Lines:
     def ask(self, prompt: Prompt) -> str:
         """Raises `EOFError` when the input ends."""
         output.out("\n".join(filter(None, [prompt.title, listing(prompt)])))
-        print(output.safe(f"[{prompt.default}] > " if prompt.default else "> "), end="", flush=True)
+        print(
+            output.safe(f"[{prompt.shown(prompt.default)}] > " if prompt.default else "> "),
+            end="",
+            flush=True,
+        )
+        if prompt.is_secret and sys.stdin.isatty():
+            return getpass("") or prompt.default
         line = sys.stdin.buffer.readline()
         if not sys.stdin.isatty():
             print()

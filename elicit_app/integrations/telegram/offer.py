@@ -15,13 +15,13 @@ from elicit_app.schema import short_replies
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
 from elicit_app.schema.fields import BLANK, Field
+from elicit_app.schema.scalars import Habits
 
 Kind = Literal["confirm", "boolean", "choice", "multi", "typed", "link"]
 
 _MAX_OPTIONS = 40
 MAX_LABEL = 30
-# A time needs the zone that only a browser knows, and a secret should not sit in a chat history.
-_PAGE_FORMATS = ("date-time", "time", "password")
+_UNKNOWN_HABITS = Habits(zone=None, decimal_mark="")
 
 
 class Offer:
@@ -106,11 +106,12 @@ class Offer:
         return self._read({self.field.name: [text]})
 
     def _read(self, posted: dict[str, list[str]]) -> JSONObject:
-        return read_answer(self.question.schema, self.card.form, untouched(self.card.form) | posted)
+        form = self.card.form
+        return read_answer(self.question.schema, form, untouched(form) | posted, _UNKNOWN_HABITS)
 
     def _subject(self) -> Field | None:
         form = self.card.form
-        if self.question.url or form.kind != "group":
+        if self.question.url or form.kind != "group" or form.is_live:
             return None
         field = short_replies.subject(form)
         # A reply is one step.
@@ -133,4 +134,5 @@ def _is_blank_note(field: Field) -> bool:
 
 
 def _is_typed(field: Field) -> bool:
-    return field.kind in ("text", "number") and field.format not in _PAGE_FORMATS
+    """A time needs the zone that only a browser knows, and a secret should not sit in a chat history."""
+    return field.kind in ("text", "number") and not (field.is_time or field.is_secret)

@@ -1,11 +1,13 @@
 // A card's buttons: answering, the two deliberate steps, asking back and snoozing.
 import { sayAt } from "./bubble.js";
+import { shapesOf } from "./conditions.js";
 import { all, announce, isShown, newKey, on, showText } from "./dom.js";
 import { entriesOf, forgetDraft, saveDraft } from "./drafts.js";
 import { optionsOf } from "./fields.js";
+import { habits } from "./habits.js";
 import { holdKeys } from "./key-gate.js";
 import { moveOnFrom } from "./onward.js";
-import { clearProblems, showProblems } from "./problems.js";
+import { showProblems } from "./problems.js";
 import { post } from "./sending.js";
 import { reveal, steadily } from "./still.js";
 
@@ -17,12 +19,13 @@ export async function respond(card, action, extra = [], button = buttonFor(card,
   // A half-typed date reads as blank, and would be dropped without a word.
   const unfinished = action === "accept" && all("input", form).find((input) => input.validity.badInput && isShown(input));
   if (unfinished) {
-    const field = unfinished.closest(".field").dataset.path;
-    return showProblems(card, { problems: [{ field, message: "Finish the date or time, or clear it." }] });
+    const entry = unfinished.closest(".entry");
+    const box = entry ? `#${[...entry.parentElement.children].indexOf(entry)}` : "";
+    const control = unfinished.dataset.cell ?? unfinished.closest(".field").dataset.name + box;
+    return showProblems(card, { problems: [{ field: "", control, message: unfinished.step ? "Finish the time, with its seconds, or clear it." : "Finish the date or time, or clear it." }] });
   }
-  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const understood = card.querySelector('.understand[aria-expanded="true"]') ? "yes" : "";
-  const fields = [...entriesOf(form), ...extra, ["action", action], ["zone", zone], ["understood", understood], ["revision", card.dataset.revision]];
+  const fields = [...extra, ...entriesOf(card), ...shapesOf(card), ...habits(), ["action", action], ["understood", understood], ["revision", card.dataset.revision]];
   if (!(await post(card, "respond", fields, button))) return;
   // A vote leaves the form open, and its comment must not go along with a later one.
   form.elements.comment.value = "";
@@ -70,8 +73,6 @@ on("submit", "form.answer", (form, event) => event.preventDefault());
 on("input", "form.answer", (form, event) => {
   // What was understood was the form as it stood.
   if (event.target.name !== "comment") setUnderstood(cardOf(form), false);
-  const field = event.target.closest(".field");
-  if (field) clearProblems(field);
 });
 on("click", ".option > label > input", (input, event) => {
   const field = input.closest(".field");

@@ -1,7 +1,9 @@
 // Putting cards on the page, and updating them without disturbing anyone who is filling one in.
+import { followAnswers } from "./conditions.js";
 import { insist } from "./connection.js";
 import { all, announce, fromHTML } from "./dom.js";
 import { restoreDraft, showDraft } from "./drafts.js";
+import { isEdited } from "./entered.js";
 import { prepareFields } from "./fields.js";
 import { steadily } from "./still.js";
 import { mountTables } from "./tables.js";
@@ -22,6 +24,7 @@ export function enliven(root) {
       prepareFields(form);
       restoreDraft(card);
       mountTables(form);
+      if (isEdited(form)) followAnswers(card);
     } else if (!card.matches(PENDING)) {
       showDraft(card);
     }

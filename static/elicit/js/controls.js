@@ -1,6 +1,7 @@
 // What a card's controls hold, field by field: reading it, saying it in words, and putting it back.
 import { markDropped, setEntries } from "./fields.js";
 import { showMoment } from "./moments.js";
+import { rowsOf } from "./rows.js";
 
 /**
  * @typedef {object} Held What the controls of one name hold.
@@ -17,7 +18,7 @@ const BOXES = "input:not([type=hidden], [aria-hidden]), textarea, select";
  * The form's own controls. The table widget's are left to it: it keeps one hidden input.
  * @param {string} name
  */
-export const isAnswerName = (name) => /^(f\b|comment$)/.test(name);
+export const isAnswerName = (name) => /^(f|comment$)/.test(name);
 
 /**
  * @param {Element} root
@@ -46,10 +47,16 @@ export function controlsOf(card) {
 export const fieldOf = (controls) => /** @type {HTMLElement} */ (controls[0].closest(".field, .ask-back"));
 
 /**
+ * Such controls hold only the rows' ids. Each cell has a name of its own.
+ * @param {HTMLInputElement[]} controls
+ */
+const hasOwnRows = (controls) => Boolean(fieldOf(controls).querySelector(":scope > .row-list"));
+
+/**
  * What a person types in. A table and a split date post through one hidden input.
  * @param {HTMLInputElement[]} controls
  */
-const boxesOf = (controls) => (controls[0].type === "hidden" ? inputs(fieldOf(controls), BOXES) : controls);
+const boxesOf = (controls) => (controls[0].type === "hidden" && !hasOwnRows(controls) ? inputs(fieldOf(controls), BOXES) : controls);
 
 /**
  * @param {HTMLInputElement[]} controls
@@ -64,9 +71,12 @@ export function read(controls) {
  * @param {HTMLInputElement[]} controls
  * @param {string[]} values
  */
-export function write(controls, values) {
+export function putBack(controls, values) {
   const field = fieldOf(controls);
   const ranks = controls[0].closest(".ranks");
+  // A comment that will be sent must be in sight.
+  if (values.some(Boolean)) field.hidden = false;
+  if (hasOwnRows(controls)) return rowsOf(field).show(values.filter(Boolean));
   if (field.matches(".list")) return setEntries(field, values);
   if (ranks) {
     ranks.append(...values.flatMap((value) => controls.find((one) => one.value === value)?.parentElement ?? []));
@@ -97,6 +107,7 @@ export function inWords(controls) {
   const label = field.dataset.label ?? (field.matches(".comment") ? "Comment" : "Ask back");
   /** @type {(label: string, text: string) => string[]} */
   const line = (label, text) => (text.trim() ? [`${label}: ${text}`] : []);
+  if (hasOwnRows(controls)) return "";
   if (field.matches(".rows, .map")) {
     return boxesOf(controls).flatMap((box) => line(box.labels?.[0]?.textContent || label, textOf(box))).join("\n");
   }

@@ -1,57 +1,41 @@
 // What a person has typed on a card, kept in this browser until the card itself records it.
 //
 // A tab writes only the fields that were changed in it, and never changes a form that is on show.
-import { ASKING, controlsOf, fieldOf, inWords, isAnswerName, read, write } from "./controls.js";
+import { ASKING, controlsOf, fieldOf, inWords, putBack } from "./controls.js";
 import { on, stored } from "./dom.js";
+import { valuesOf } from "./earlier-drafts.js";
+import { answerOn, areSame, everythingIn, start, takeEdits } from "./entered.js";
 import { steadily } from "./still.js";
 
 /**
  * @typedef {import("./controls.js").Held} Held
  * @typedef {Held & {words: string, other?: Kept}} Kept `other` is what another tab had put in the same field.
  * @typedef {{fields: Record<string, Kept>, at: number}} Draft
- * @typedef {{entries: [string, string][], text: string, asking?: string}} WholeForm As earlier releases stored it.
- * @typedef {Record<string, Held>} Snapshot
+ * @typedef {import("./earlier-drafts.js").WholeForm} WholeForm
  */
 
 const KEPT_DAYS = 30;
 const UNFINISHED = "A date or time was half typed here, and the browser could not keep it. Enter it again.";
+// Stands for the words of an earlier draft that no control can take.
+const EARLIER = "earlier";
 
-/** For each card in this tab: what its controls held when it was drawn, last saved, and last sent. */
-const known = /** @type {Map<string, {starting: Snapshot, saved: Snapshot, sent?: Snapshot}>} */ (new Map());
+/** What each card held when this tab last sent it. @type {Map<string, Record<string, string[]>>} */
+const lastSent = new Map();
 const restored = new WeakSet();
 
 /** @param {Element} card */
 const nameOf = (card) => `draft:${card.id}`;
-
-/** @type {(one?: Held, other?: Held) => boolean} */
-const hasSameValues = (one, other) => JSON.stringify(one?.values) === JSON.stringify(other?.values);
-
-/** @type {(one?: Held, other?: Held) => boolean} */
-const isSame = (one, other) => hasSameValues(one, other) && one?.isUnfinished === other?.isUnfinished;
-
-/** @type {(card: Element) => Snapshot} */
-const snapshot = (card) => Object.fromEntries([...controlsOf(card)].map(([name, controls]) => [name, read(controls)]));
 
 /** @type {(card: Element) => Draft | WholeForm | null} */
 const draftOf = (card) => stored.get(nameOf(card));
 
 /**
  * What to post. It is noted, since what is typed while it is on its way is still a draft.
- * @param {HTMLFormElement} form
+ * @param {Element} card
  */
-export function entriesOf(form) {
-  const card = /** @type {Element} */ (form.closest(".card"));
-  const state = known.get(card.id);
-  if (state) state.sent = snapshot(card);
-  return [...new FormData(form)].filter(([name]) => isAnswerName(name));
-}
-
-/** @param {Element | null} form */
-export function isEdited(form) {
-  const card = form?.closest(".card");
-  if (!card) return false;
-  const starting = known.get(card.id)?.starting;
-  return Object.entries(snapshot(card)).some(([name, held]) => name !== ASKING && !isSame(held, starting?.[name]));
+export function entriesOf(card) {
+  lastSent.set(card.id, everythingIn(card));
+  return answerOn(card);
 }
 
 /**
@@ -74,65 +58,51 @@ function fieldsOf(card) {
 
 /** @param {Element} card */
 export function saveDraft(card) {
-  const state = known.get(card.id);
-  if (!state) return;
-  const changed = [...controlsOf(card)].filter(([name, controls]) => !isSame(read(controls), state.saved[name]));
-  if (!changed.length) return;
+  const edits = takeEdits(card).filter(({ controls }) => !fieldOf(controls).matches("[data-secret]"));
+  if (!edits.length) return;
   /** @type {Record<string, Kept | undefined>} */
   const fields = fieldsOf(card);
-  for (const [name, controls] of changed) {
-    const held = read(controls);
-    const before = fields[name];
-    const isAnotherTabs = before && !hasSameValues(before, state.saved[name]) && !hasSameValues(before, held);
-    const other = isAnotherTabs ? { ...before, other: undefined } : before?.other;
-    fields[name] = isSame(held, state.starting[name]) ? other : { ...held, words: inWords(controls), other };
-    state.saved[name] = held;
+  for (const { name, controls, held, before, isAsDrawn } of edits) {
+    const kept = fields[name];
+    const isAnotherTabs = kept && !areSame(kept.values, before) && !areSame(kept.values, held.values);
+    const other = isAnotherTabs ? { ...kept, other: undefined } : kept?.other;
+    fields[name] = isAsDrawn ? other : { ...held, words: inWords(controls), other };
     if (!held.isUnfinished) fieldOf(controls).querySelector(":scope > .lost")?.remove();
   }
   store(card, fields);
 }
 
-/**
- * @param {HTMLInputElement[]} controls
- * @param {string} kind
- * @param {string} text
- */
-function remark(controls, kind, text) {
-  fieldOf(controls).append(Object.assign(document.createElement("p"), { className: `kept ${kind}`, textContent: text }));
-}
+/** @type {(holder: Element | null, kind: string, text: string) => void} */
+const remark = (holder, kind, text) => holder?.append(Object.assign(document.createElement("p"), { className: `kept ${kind}`, textContent: text }));
 
 /**
- * @param {HTMLInputElement[]} controls
- * @param {string[]} values
+ * Store it by field from now on.
+ * @type {(card: Element, draft: WholeForm) => void}
  */
-function putBack(controls, values) {
-  // A comment that will be sent must be in sight.
-  if (values.some(Boolean)) fieldOf(controls).hidden = false;
-  write(controls, values);
+function convert(card, draft) {
+  const values = valuesOf(card, draft);
+  start(card, {});
+  for (const [name, controls] of controlsOf(card)) {
+    const held = values?.[name] ?? (name === ASKING && [draft.asking ?? ""]);
+    if (held) putBack(controls, held);
+  }
+  store(card, values ? {} : { [EARLIER]: { values: [], words: draft.text } });
+  saveDraft(card);
 }
 
 /** @param {Element} card */
 export function restoreDraft(card) {
   restored.add(card);
-  const starting = snapshot(card);
   const draft = draftOf(card);
-  if (draft && "entries" in draft) {
-    const entries = [...draft.entries, [ASKING, draft.asking ?? ""]];
-    for (const [name, controls] of controlsOf(card)) putBack(controls, entries.filter(([key]) => key === name).map(([, value]) => value));
-    // None of it counts as saved, so the next change stores it all by field.
-    known.set(card.id, { starting, saved: { ...starting } });
-    return;
-  }
-  const saved = { ...starting };
+  if (draft && "entries" in draft) convert(card, draft);
+  else start(card, Object.fromEntries(Object.entries(fieldsOf(card)).map(([name, field]) => [name, field.values])));
+  const fields = fieldsOf(card);
+  if (fields[EARLIER]) remark(card.querySelector("form.answer"), "other", `Typed before this form was redrawn, and not sent from here:\n${fields[EARLIER].words}`);
   for (const [name, controls] of controlsOf(card)) {
-    const field = draft?.fields[name];
-    if (!field) continue;
-    if (field.isUnfinished) remark(controls, "lost", UNFINISHED);
-    if (field.other?.words) remark(controls, "other", `Typed in another tab, and not sent from here:\n${field.other.words}`);
-    putBack(controls, field.values);
-    saved[name] = { values: field.values };
+    const field = fields[name];
+    if (field?.isUnfinished) remark(fieldOf(controls), "lost", UNFINISHED);
+    if (field?.other?.words) remark(fieldOf(controls), "other", `Typed in another tab, and not sent from here:\n${field.other.words}`);
   }
-  known.set(card.id, { starting, saved });
 }
 
 /**
@@ -175,10 +145,10 @@ function showAgain(id) {
  * @param {Element} card
  */
 export function forgetDraft(card) {
-  const sent = known.get(card.id)?.sent;
+  const sent = lastSent.get(card.id);
   if (!sent) return;
   const unsent = Object.entries(fieldsOf(card)).map(([name, field]) => {
-    const [first, other] = [field, field.other].filter((one) => name === ASKING || !hasSameValues(one, sent[name]));
+    const [first, other] = [field, field.other].filter((one) => name === ASKING || !areSame(one?.values, sent[name]));
     return [name, first && { ...first, other }];
   });
   store(card, Object.fromEntries(unsent));

@@ -1,24 +1,28 @@
 // The few behaviours that native controls lack: list rows, rankings, searching and clearing options.
 import { all, announce, isShown, on } from "./dom.js";
+import { localNumber, localTime } from "./habits.js";
 import { splitMoment } from "./moments.js";
-import { inLocalTime, localInputValue } from "./times.js";
 
 export const changed = (element) => element.dispatchEvent(new Event("input", { bubbles: true }));
 
 /** The radios or checkboxes of one choice, without those of any choice inside it. */
 export const optionsOf = (field) => all(":scope > .options > .option > label > input", field);
 
-/** Hold its rows as the widget will once it has loaded, so that loading is not taken for an edit. */
 function prepareTable(table) {
   const input = table.nextElementSibling;
-  input.value = JSON.stringify(inLocalTime(JSON.parse(table.dataset.schema), JSON.parse(input.value)));
+  const columns = JSON.parse(table.dataset.schema).items.properties;
+  const localised = (text) => JSON.stringify(JSON.parse(text, (key, value) => (columns[key]?.isNumber ? localNumber(value) : value)));
+  input.value = localised(input.value);
+  table.dataset.blank = localised(table.dataset.blank);
 }
 
-export function prepareFields(form) {
-  for (const input of all("[data-instant]", form)) input.value = localInputValue(input.dataset.instant);
-  all(".field > [type=datetime-local]", form).forEach(splitMoment);
-  for (const table of all(".table", form)) prepareTable(table);
-  all(".ranks", form).forEach(markDropped);
+/** Show what has just been drawn by the browser's habits, before anything in it can be taken for an edit. */
+export function prepareFields(root) {
+  for (const input of all("[data-time]", root)) input.value = input.dataset.time && localTime(input.dataset.time);
+  for (const input of all("input.number", root)) input.value = localNumber(input.value);
+  all(".field > [type=datetime-local]", root).forEach(splitMoment);
+  all(".table", root).forEach(prepareTable);
+  all(".ranks", root).forEach(markDropped);
 }
 
 export function setEntries(list, values) {
@@ -26,7 +30,8 @@ export function setEntries(list, values) {
   const model = entries.firstElementChild;
   const rows = (values.length ? values : [""]).map((value, index) => {
     const row = model.cloneNode(true);
-    Object.assign(row.querySelector("input"), { value, ariaLabel: `${list.dataset.label} ${index + 1}` });
+    row.querySelector(".error")?.remove();
+    Object.assign(row.querySelector("input"), { value, ariaInvalid: null, ariaLabel: `${list.dataset.label} ${index + 1}` });
     return row;
   });
   entries.replaceChildren(...rows);
@@ -78,7 +83,7 @@ on("click", ".clear", (button) => {
   changed(button);
 });
 
-const searchable = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ß", "ss").replaceAll("ı", "i").replace(/[\s_\-/.,:]+/g, "");
 
 export const isFound = (input, filter) => searchable(input.parentElement.textContent).includes(searchable(filter.value));
 

@@ -85,7 +85,7 @@ function enter(card, target, event) {
   if (target.name === "comment") return sayAt(target, "A comment goes with Confirm, Decline or Cancel. Press one of them.");
   if (target.matches(".filter")) return optionsOf(target.parentElement).find((input) => isFound(input, target))?.focus();
   if (target.closest(".entry") && target.value && !isChord) return addEntryAfter(target);
-  if (target.closest(".table") && !isChord) return;
+  if (target.closest(".table, .row-list") && !isChord) return;
   if (target.matches(".multi .option > label > input") && !optionsOf(target.closest(".multi")).some((one) => one.checked)) return target.click();
   if (target.matches("[type=radio]") && !target.checked) {
     target.click();

@@ -16,7 +16,7 @@ const inputsOf = (moment) => [...moment.querySelectorAll("input")];
  * @param {"date" | "time"} type
  */
 function half(whole, type) {
-  const title = `${whole.labels?.[0].textContent}: ${type}`;
+  const title = `${whole.parentElement?.querySelector("label")?.textContent}: ${type}`;
   const name = Object.assign(document.createElement("span"), { id: `${whole.id}-${type}`, title, hidden: true });
   const box = Object.assign(document.createElement("input"), { type, ariaRequired: whole.ariaRequired });
   box.setAttribute("aria-labelledby", name.id);

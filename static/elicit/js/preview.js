@@ -1,4 +1,5 @@
 import { prepareFields } from "./fields.js";
+import "./secrets.js";
 import { mountTables } from "./tables.js";
 
 const form = document.querySelector("form");

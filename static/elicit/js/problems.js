@@ -1,48 +1,68 @@
-// Why an answer was refused, shown at the fields that it is about.
-import { isShown, showText } from "./dom.js";
+// Why an answer was refused, shown at the controls that it is about.
+import { withQuotesIsolated } from "./directions.js";
+import { isShown, make, on, showText } from "./dom.js";
 import { reveal, steadily } from "./still.js";
-import { elements } from "./view.js";
-
-/** @typedef {{message?: string, problems: {field: string, message: string}[]}} Failure */
-
-/** @param {HTMLElement} root */
-export function clearProblems(root) {
-  for (const error of elements(".error[id], .form-error", root)) showText(error, "");
-  for (const control of elements("[aria-invalid]", root)) control.removeAttribute("aria-invalid");
-}
-
-/** @param {HTMLElement} field */
-const pathOf = (field) => field.dataset.path ?? "";
+import { markCells } from "./tables.js";
+import { closest, elements } from "./view.js";
 
 /**
- * The innermost visible field that a problem's path falls under.
- * @type {(card: HTMLElement, path: string) => HTMLElement | undefined}
+ * @typedef {{field: string, message: string, control?: string}} Problem
+ * @typedef {{message?: string, problems: Problem[]}} Failure
  */
-function fieldFor(card, path) {
-  const holders = elements(".field", card).filter((field) => pathOf(field) && `${path}.`.startsWith(`${pathOf(field)}.`));
-  return holders.filter(isShown).sort((a, b) => pathOf(a).length - pathOf(b).length).at(-1);
+
+const BOXES = "input:not([aria-hidden]), textarea, select, button:not(.clear)";
+
+/** @param {HTMLElement} holder A field, or one entry of a list. */
+function clearOwn(holder) {
+  for (const error of elements(":scope > .error", holder)) showText(error, "");
+  holder.querySelector(":scope > [aria-invalid]")?.removeAttribute("aria-invalid");
+}
+
+/** @param {HTMLElement} card */
+export function clearProblems(card) {
+  elements(".field, .entry", card).forEach(clearOwn);
+  for (const error of elements(".form-error", card)) showText(error, "");
+  markCells(card, new Map());
+}
+
+/**
+ * Where a problem is told: in its field, or in the one entry of a list that `#` names.
+ * @type {(card: HTMLElement, control: string) => HTMLElement | undefined}
+ */
+function holderOf(card, control) {
+  const [name, box] = control.split("#");
+  const [field] = elements(`.field[data-name="${name}"]`, card).filter(isShown);
+  return field && box ? elements(".entry", field)[Number(box)] : field;
+}
+
+/** @type {(holder: HTMLElement, message: string) => void} */
+function tell(holder, message) {
+  const box = holder.querySelector(":scope > :is(input:not([type=hidden]), textarea)");
+  let [error] = elements(":scope > .error", holder);
+  if (!error) {
+    error = holder.appendChild(make("p", { className: "error", id: `error-${crypto.getRandomValues(new Uint32Array(1))}` }));
+    box?.setAttribute("aria-describedby", error.id);
+  }
+  showText(error, [error.textContent, withQuotesIsolated(message)].filter(Boolean).join("\n"));
+  box?.setAttribute("aria-invalid", "true");
 }
 
 /** @type {(card: HTMLElement, failure: Failure) => void} */
 function write(card, { message, problems }) {
   const general = problems.length ? [] : [message];
-  for (const problem of problems) {
-    const field = fieldFor(card, problem.field);
-    if (!field) {
-      general.push(["", "content"].includes(problem.field) ? problem.message : `${problem.field}: ${problem.message}`);
-      continue;
-    }
-    const within = problem.field.slice(pathOf(field).length + 1).split(".").filter(Boolean);
-    const where = within.map((step) => (/^\d+$/.test(step) ? `Entry ${Number(step) + 1}` : step.replaceAll("_", " "))).join(", ");
-    const [error] = elements(":scope > .error", field);
-    showText(error, [error.textContent, where ? `${where}: ${problem.message}` : problem.message].filter(Boolean).join("\n"));
-    field.querySelector(":scope > :is(input, textarea)")?.setAttribute("aria-invalid", "true");
+  const cells = new Map();
+  for (const { field, message: text, control = "" } of problems) {
+    const holder = holderOf(card, control);
+    if (holder) tell(holder, text);
+    else if (card.querySelector(`[data-cell="${control}"]`)) cells.set(control, [cells.get(control), withQuotesIsolated(text)].filter(Boolean).join("\n"));
+    else general.push(["", "content"].includes(field) ? text : `${field}: ${text}`);
   }
+  markCells(card, cells);
   showText(card.querySelector(".form-error"), general.join("\n"));
 }
 
 /**
- * In place of any earlier ones. The first comes into view, and its field takes the focus.
+ * In place of any earlier ones. The first comes into view, and its control takes the focus.
  * @type {(card: HTMLElement, failure: Failure) => void}
  */
 export function showProblems(card, failure) {
@@ -50,9 +70,13 @@ export function showProblems(card, failure) {
     clearProblems(card);
     write(card, failure);
   });
-  const [first] = elements(".error:not([hidden])", card);
+  const [first] = elements(".error:not([hidden]), .rjf-error-text", card);
   if (!first) return;
+  if (first.id && first.parentElement) elements(BOXES, first.parentElement).find(isShown)?.focus({ preventScroll: true });
   reveal(first);
-  const field = first.id && first.parentElement;
-  if (field) elements("input, textarea, select, button:not(.clear)", field).find(isShown)?.focus();
 }
+
+on("input", "form.answer", (/** @type {HTMLElement} */ _, /** @type {Event} */ event) => {
+  // Only what was edited is mended. The other messages are still true.
+  for (const holder of [closest(event.target, ".entry"), closest(event.target, ".field")]) if (holder) clearOwn(holder);
+});

@@ -1,7 +1,7 @@
 // The one question that the composer answers, its mark, and the gate for what is typed there.
 import { REFUSALS } from "./bubble.js";
 import { directionOf } from "./directions.js";
-import { isEdited } from "./drafts.js";
+import { isEdited } from "./entered.js";
 import { Gate } from "./gate.js";
 import { cardMeantBy, elements, isDealtWith, isLegible, meaningOf, PENDING, scroller, WAITING } from "./view.js";
 

@@ -36,20 +36,5 @@ export function showTimes(root) {
   }
 }
 
-/** An instant as the value of a `datetime-local` input, which knows no zones. */
-export function localInputValue(instant) {
-  const at = new Date(instant);
-  if (Number.isNaN(at.getTime())) return "";
-  return new Date(at - at.getTimezoneOffset() * 60000).toISOString().slice(0, at.getSeconds() ? 19 : 16);
-}
-
-/** The rows of a table, likewise. */
-export function inLocalTime(schema, data) {
-  if (schema.format === "datetime-local") return data && localInputValue(data);
-  if (schema.items) return data.map((row) => inLocalTime(schema.items, row));
-  if (!schema.properties) return data;
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, inLocalTime(schema.properties[key], value)]));
-}
-
 setInterval(() => all("time.countdown").forEach(countdown), 500);
 setInterval(() => showTimes(document), 30000);

@@ -45,10 +45,10 @@ export function isLegible(element) {
 export const controlsInView = () => elements(DECIDING).filter((control) => control.closest(PENDING) && isInView(control));
 
 /**
- * Which question a card is, and with which words. Its id comes first.
+ * Which question a card is, and with which words and fields. Its id comes first.
  * @param {HTMLElement} card
  */
-export const meaningOf = (card) => `${card.id} ${card.dataset.revision}`;
+export const meaningOf = (card) => `${card.id} ${card.dataset.revision} ${elements(":scope > form.answer", card)[0]?.dataset.redrawn}`;
 
 /** @param {string} meaning */
 export const cardMeantBy = (meaning) => document.getElementById(meaning.split(" ")[0]);

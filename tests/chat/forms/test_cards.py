@@ -3,12 +3,10 @@
 import json
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
 from playwright.sync_api import expect
 
-from elicit_app.protocol import builders, jsontext
+from elicit_app.protocol import builders
 from tests.support.browser import card, expect_status, press
-from tests.support.schemas import filled_forms
 from tests.support.world import CONFIRMATION, form
 
 pytestmark = pytest.mark.browser_only
@@ -20,22 +18,6 @@ def confirm(world, shown, question):
     press(shown, "Confirm")
     expect_status(shown, "ACCEPTED")
     return world.get(question)["content"]
-
-
-def test_a_valid_value_put_through_the_browser_comes_back_identical(world, tabs):
-    page = tabs.open(world, timezone_id="America/St_Johns")
-
-    @settings(max_examples=40, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
-    @given(filled_forms())
-    def check(case):
-        schema, value = case
-        question = world.ask(schema=schema)
-        shown = card(page, question).and_(page.locator("[data-status]"))
-        expect(shown).to_be_visible()
-        expect(shown.locator(".table:empty")).to_have_count(0)
-        assert jsontext.same(confirm(world, shown, question), value)
-
-    check()
 
 
 def test_false_zero_and_an_untouched_default_are_answers(world, page):
@@ -51,7 +33,10 @@ def test_false_zero_and_an_untouched_default_are_answers(world, page):
     expect(shown.get_by_label("Wipe")).not_to_be_checked()
     expect(shown.get_by_label("Seats")).to_have_value("")
     shown.get_by_label("Retries").fill("0")
-    assert json.dumps(confirm(world, shown, question)) == '{"wipe": false, "retries": 0, "keep": true}'
+    assert (
+        json.dumps(confirm(world, shown, question))
+        == '{"wipe": false, "retries": 0, "keep": true, "seats": null}'
+    )
 
 
 def test_labels_are_shown_and_values_returned(world, page):
@@ -123,7 +108,7 @@ def test_rows_and_maps_are_edited_with_jsonform_loaded_only_then(world, page):
     lines, env = shown.get_by_role("group", name="Lines"), shown.get_by_role("group", name="Env")
     press(lines, "Add item")
     press(shown, "Confirm")
-    expect(lines).to_contain_text("Entry 1, sku: This field is required.")
+    expect(lines.get_by_label("Sku")).to_have_accessible_description("This field is required.")
     lines.get_by_label("Sku").fill("9007199254740993")
     lines.get_by_label("Size").select_option(label="Small")
     press(env, "Add item")

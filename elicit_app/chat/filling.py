@@ -1,0 +1,62 @@
+"""A card's form while it is filled in. The server says which fields apply, and takes no answer to others."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from elicit_app.cards.inputs import Inputs
+from elicit_app.chat import forms
+from elicit_app.chat.access import signed_in
+from elicit_app.core import policy, queries
+from elicit_app.core.caller import Caller
+from elicit_app.models import Elicitation
+from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid
+from elicit_app.schema.compile import compile_form
+from elicit_app.schema.decode import answer_of
+from elicit_app.schema.fields import Field, shape_of
+from elicit_app.schema.reading import Reading
+
+
+@signed_in("POST")
+def fields(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
+    """The groups whose fields the page must draw again, outermost first. It stores nothing."""
+    question = queries.elicitation(person, id)
+    policy.require_answerer(question, person)
+    outdated = _outdated(request, _reading(request, question))
+    return JsonResponse({"groups": [_drawn(question, name, shape) for name, shape in outdated.items()]})
+
+
+def content(request: HttpRequest, question: Elicitation) -> JSONObject:
+    reading = _reading(request, question)
+    if _is_from_an_earlier_version(request, reading.form):
+        raise Invalid.field("", "This page is out of date. Reload it; your draft is kept.")
+    if _outdated(request, reading):
+        raise Invalid.field("", "Not sent: your answers change this form. Look it over, then confirm again.")
+    return answer_of(question.schema or {}, reading)
+
+
+def _reading(request: HttpRequest, question: Elicitation) -> Reading:
+    habits = forms.read(forms.HabitsForm, request)["habits"]
+    return Reading(compile_form(question.schema or {}), dict(request.POST.lists()), habits)
+
+
+def _outdated(request: HttpRequest, reading: Reading) -> dict[str, list[Field]]:
+    drawn = set(request.POST.getlist("shape"))
+    return {name: shape for name, shape in reading.shapes.items() if f"{name} {shape_of(shape)}" not in drawn}
+
+
+def _is_from_an_earlier_version(request: HttpRequest, form: Field) -> bool:
+    """A page that was open during an upgrade names no shapes, and may have controls that are gone."""
+    if "shape" in request.POST:
+        return False
+    posted = {name for name in request.POST if name.startswith("f-")}
+    return form.is_live or not posted <= {field.name for field in form.walk()}
+
+
+def _drawn(question: Elicitation, name: str, shape: list[Field]) -> JSONObject:
+    describe = Inputs(question.text_format).of_field
+    inputs = [describe(field) for field in shape if not field.shown_by]
+    html = render_to_string(
+        "elicit/fields/each.html", {"inputs": inputs, "prefix": question.id, "view": None}
+    )
+    return {"name": name, "shape": shape_of(shape), "html": html}

@@ -1,0 +1,140 @@
+"""An answer laid over its form: which field each of its values belongs to."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from elicit_app.protocol import JSONObject
+from elicit_app.protocol.jsontext import same
+from elicit_app.schema.fields import BLANK, Field, Option, Path
+from elicit_app.schema.judge import accepts
+from elicit_app.schema.options import humanize
+from elicit_app.schema.secrets import MASK
+
+
+def chosen(field: Field, value: Any) -> Option | None:
+    """The option that `value` came from."""
+    if fixed := next((option for option in field.options if same(option.value, value)), None):
+        return fixed
+    fitting = [option for option in field.options if option.field and accepts(option.field.schema, value)]
+    # An object fits a branch that merely tolerates its keys, so prefer one that asks for them.
+    return next((option for option in fitting if _asks_for(option, value)), fitting[0] if fitting else None)
+
+
+def _asks_for(option: Option, value: Any) -> bool:
+    if not (option.field and option.field.kind == "group" and isinstance(value, dict)):
+        return True
+    return value.keys() <= option.field.keys
+
+
+def picks(form: Field, content: JSONObject) -> list[tuple[Field, Option]]:
+    """A form's top-level choices, each with an option that was picked in it."""
+    found = [
+        (field, chosen(field, one))
+        for _, field, value in (parts(form, content) if form.kind == "group" else ())
+        if field.kind in ("choice", "multi") and value is not BLANK
+        for one in (value if field.kind == "multi" and isinstance(value, list) else [value])
+    ]
+    return [(field, option) for field, option in found if option]
+
+
+def picked_options(form: Field, content: JSONObject) -> list[Option]:
+    return [option for _, option in picks(form, content)]
+
+
+def parts(field: Field, value: Any) -> list[tuple[str | int, Field, Any]]:
+    """Each key or position in `value`, with its field and its value. A group's blank fields count too."""
+    if field.kind == "group" and isinstance(value, dict):
+        return list(_properties(field, value))
+    if field.kind == "map" and isinstance(value, dict):
+        return [(key, _entry(field, key), inner) for key, inner in value.items()]
+    if field.kind == "tuple" and isinstance(value, list):
+        fixed = [child for child in field.children if not child.merges]
+        rest = field.children[-1].item if len(fixed) < len(field.children) else None
+        return [
+            (n, fixed[n] if n < len(fixed) else rest or _unknown(field, n), inner)
+            for n, inner in enumerate(value)
+        ]
+    if field.item and isinstance(value, list):
+        return [(n, field.item, inner) for n, inner in enumerate(value)]
+    return []
+
+
+def _properties(group: Field, content: JSONObject) -> Iterator[tuple[str, Field, Any]]:
+    children = group.conditions.fields_for(content) if group.conditions else group.children
+    known = {child.key: child for child in children if not child.merges}
+    yield from ((key, child, content.get(key, BLANK)) for key, child in known.items())
+    # The API takes any valid answer, also one with a field that the card would have hidden.
+    hidden = [*group.children, *(group.conditions.possible if group.conditions else ())]
+    named = {child.key: child for child in hidden if not child.merges}
+    more = next((child for child in children if child.merges), None)
+    for key in (key for key in content if key not in known):
+        found = named.get(key) or (_entry(more, key) if more else _unknown(group, key))
+        yield key, replace(found, initial=BLANK), content[key]
+
+
+def _entry(entries: Field, key: str) -> Field:
+    if not entries.item:
+        return _unknown(entries, key)
+    return replace(entries.item.children[1], label=key, path=(*entries.path, key))
+
+
+def _unknown(holder: Field, key: str | int) -> Field:
+    return Field("json", "", (*holder.path, key), humanize(str(key)), {}, is_secret=holder.is_secret)
+
+
+def opened(field: Field, value: Any) -> Field:
+    """The field that gave this value: the one under its option, if it has one."""
+    option = chosen(field, value) if field.kind == "choice" and value is not BLANK else None
+    return option.field if option and option.field else field
+
+
+def secret_paths(field: Field, value: Any, path: Path = ()) -> Iterator[Path]:
+    holders = [opened(field, value)]
+    if field.kind == "choice" and not chosen(field, value):
+        # A value that is not valid may have been meant for any option.
+        holders += [option.field for option in field.options if option.field]
+    if any(holder.is_secret for holder in holders):
+        yield path
+        return
+    for holder in holders:
+        for key, inner, one in parts(holder, value):
+            if one is not BLANK:
+                yield from secret_paths(inner, one, (*path, key))
+
+
+def masked(form: Field, content: JSONObject) -> Any:
+    """For showing an answer as JSON."""
+    secrets = set(secret_paths(form, content))
+
+    def mask(value: Any, path: Path) -> Any:
+        if path in secrets:
+            return MASK
+        if isinstance(value, dict):
+            return {key: mask(inner, (*path, key)) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [mask(inner, (*path, n)) for n, inner in enumerate(value)]
+        return value
+
+    return mask(content, ()) if secrets else content
+
+
+def altered(field: Field, value: Any, path: Path = ()) -> Iterator[tuple[Path, Field]]:
+    """The read-only fields that `value` does not leave as they are."""
+    if field.read_only and value is not BLANK and not same(value, field.initial):
+        yield path, field
+    if field.kind in ("rows", "map") and isinstance(value, list | dict):
+        yield from _altered_rows(field, value, path)
+        return
+    for key, inner, one in parts(opened(field, value), value):
+        yield from altered(inner, one, (*path, key))
+
+
+def _altered_rows(field: Field, value: list[Any] | JSONObject, path: Path) -> Iterator[tuple[Path, Field]]:
+    """Rows can move, so each must be a new one, or any one of those that were prefilled."""
+    if not any(inner.read_only for row in (field, *field.children) for inner in row.walk()):
+        return
+    starts = [row.children[1] if field.kind == "map" else row for row in field.children]
+    for key, blank, one in parts(field, value):
+        if all(any(altered(start, one)) for start in starts):
+            yield from altered(blank, one, (*path, key))

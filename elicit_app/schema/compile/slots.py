@@ -1,0 +1,84 @@
+"""Where in a form a field stands, and what it inherits there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from elicit_app.protocol import JSONObject
+from elicit_app.schema.fields import BLANK, Field, Kind, Path, digest
+from elicit_app.schema.judge import Judge
+
+
+class TooManyControls(Exception):
+    pass
+
+
+@dataclass
+class Budget:
+    """Prefilled rows multiply with each level of nesting, so they are counted as they are made."""
+
+    controls: int
+
+    def spend(self, controls: int) -> None:
+        self.controls -= controls
+        if self.controls < 0:
+            raise TooManyControls
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the fields of one form share."""
+
+    draw: Callable[["Slot"], Field]
+    judge: Callable[[], Judge]
+    is_live: bool
+
+    def number(self, position: int, meaning: Any) -> int:
+        """Of a field or an option. Conditions shift positions, and what was entered must not shift too."""
+        return int(digest(meaning), 16) if self.is_live else position
+
+
+@dataclass(frozen=True)
+class Slot:
+    source: Source
+    schema: JSONObject
+    name: str
+    path: Path
+    label: str
+    required: bool = True
+    nullable: bool = False
+    initial: Any = BLANK
+    depth: int = 0
+    is_secret: bool = False
+    is_read_only: bool = False
+    budget: Budget | None = None
+
+    def inner(self, step: str, schema: Any, **changes: Any) -> "Slot":
+        """The place of a field inside this one."""
+        fresh = {"required": True, "nullable": False, "initial": BLANK, "depth": self.depth + 1}
+        schema = schema if isinstance(schema, dict) else {}
+        return replace(self, schema=schema, name=f"{self.name}-{step}", **{**fresh, **changes})
+
+    def draw(self) -> Field:
+        field = self.source.draw(self)
+        if self.budget:
+            self.budget.spend(1 + len(field.options))
+        return field
+
+    def field(self, kind: Kind, **parts: Any) -> Field:
+        own = {"required": self.required, "nullable": self.nullable, "initial": self.initial}
+        field = Field(kind, self.name, self.path, self.label, self.schema, **{**own, **parts})
+        field.is_secret, field.is_live = self.is_secret, self.source.is_live
+        field.name += _ending(field)
+        return field
+
+
+def _ending(field: Field) -> str:
+    """An upgrade or a condition can put another control in one place. Its text must not carry over."""
+    if field.is_decimal:
+        return "decimal"
+    if field.kind == "tuple" or (field.kind in ("rows", "map") and not field.is_table):
+        return field.kind
+    if not field.is_live:
+        return ""
+    return ("text" if field.kind == "number" else field.kind) + ("secret" if field.is_secret else "")
