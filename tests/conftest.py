@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from tests.settings import ON_POSTGRESQL, TEST_DATABASE
 from tests.support import browser as chromium
 from tests.support import services
-from tests.support.server import Server
+from tests.support.server import Server, migrated
 from tests.support.team import Team, signed_in
 from tests.support.world import World
 from tests.support.writes import DoorWrites
@@ -51,7 +51,7 @@ def no_door_writes():
 
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("server"))
+    server = Server(migrated(tmp_path_factory.mktemp("server")))
     yield server.start()
     server.close()
 
@@ -69,8 +69,9 @@ def start_server(tmp_path):
     """Starts servers of the test's own, with extra environment. They share one installation."""
     started = []
 
-    def start(**environment):
-        started.append(Server(tmp_path / "data", **environment))
+    def start(*, from_nothing=False, **environment):
+        folder = tmp_path / "data"
+        started.append(Server(folder if from_nothing else migrated(folder), **environment))
         return started[-1].start()
 
     yield start

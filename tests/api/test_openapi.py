@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from tests.support.server import Server
+from tests.support.server import Server, migrated
 from tests.support.world import World, api
 
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]
@@ -17,7 +17,7 @@ QUICK = settings(max_examples=12, phases=[Phase.generate], suppress_health_check
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """Its own, since templates are shared by a whole installation."""
-    server = Server(tmp_path_factory.mktemp("fuzzed"), ELICIT_RATE_LIMIT=0).start()
+    server = Server(migrated(tmp_path_factory.mktemp("fuzzed")), ELICIT_RATE_LIMIT=0).start()
     yield server
     server.close()
 

@@ -6,7 +6,7 @@ from tests.integrations.email.mailbox import Mailbox
 from tests.integrations.outbox import link
 from tests.integrations.telegram.bot_api import TOKEN, BotAPI
 from tests.integrations.webhook.receiver import Receiver
-from tests.support.server import Server
+from tests.support.server import Server, migrated
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +31,7 @@ def telegram():
 def shared_server(tmp_path_factory, receiver, mailbox, telegram):
     """In this folder, `server` and `world` have every channel set up, each on loopback."""
     server = Server(
-        tmp_path_factory.mktemp("delivering"),
+        migrated(tmp_path_factory.mktemp("delivering")),
         ELICIT_WEBHOOK_ALLOW=f"127.0.0.1:{receiver.port}",
         ELICIT_WEBHOOK_TIMEOUT=120,
         ELICIT_EMAIL_HOST="127.0.0.1",

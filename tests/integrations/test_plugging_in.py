@@ -10,7 +10,7 @@ import pytest
 from django.conf import settings
 
 from tests.integrations.outbox import pages, settled
-from tests.support.server import ROOT, Server
+from tests.support.server import ROOT, Server, migrated
 from tests.support.world import CONFIRMATION, World
 
 # An email address is also a kind of field and a part of an account, so that word alone proves nothing.
@@ -28,7 +28,8 @@ def exchange(receiver):
 
 @pytest.fixture
 def with_pager(tmp_path, exchange):
-    with closing(Server(tmp_path, PAGER_URL=exchange.url)) as server, server.log_path.open("w") as log:
+    server = Server(migrated(tmp_path), PAGER_URL=exchange.url)
+    with closing(server), server.log_path.open("w") as log:
         command = [sys.executable, "-m", "tests.integrations.pager.serve", "serve", f"--port={server.port}"]
         server.process = subprocess.Popen(command, cwd=ROOT, env=server.environment, stdout=log, stderr=log)
         yield server.ready()

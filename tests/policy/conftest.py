@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from tests.integrations.telegram.bot_api import BotAPI
-from tests.support.server import Server
+from tests.support.server import Server, migrated
 
 
 @pytest.fixture(scope="session")
@@ -15,7 +15,7 @@ def telegram():
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory, telegram):
     """In this folder, `server` and `world` have a bot, on loopback."""
-    server = Server(tmp_path_factory.mktemp("policy"), **telegram.environment)
+    server = Server(migrated(tmp_path_factory.mktemp("policy")), **telegram.environment)
     yield server.start()
     server.close()
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support import services
-from tests.support.server import ROOT, Server
+from tests.support.server import ROOT, Server, migrated
 from tests.support.traffic import Traffic, through
 from tests.support.world import CONFIRMATION, World, form
 
@@ -41,7 +41,7 @@ def refusal(server, *arguments):
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """A stopped installation on SQLite, and a backup of it that was made under load."""
-    server = Server(tmp_path_factory.mktemp("source"), ELICIT_RATE_LIMIT=0).start()
+    server = Server(migrated(tmp_path_factory.mktemp("source")), ELICIT_RATE_LIMIT=0).start()
     world = World(server)
     schema = form(zebra={"type": "integer"}, apple={"type": "string"})
     answered = world.ask(schema=schema, metadata=AWKWARD)

@@ -7,7 +7,7 @@ import pytest
 
 from elicit_app.logs import Formatter
 from tests.support.metrics import TOKEN, WITH_METRICS, metric
-from tests.support.server import Server, eventually
+from tests.support.server import Server, eventually, migrated
 from tests.support.world import World, api
 
 pytestmark = pytest.mark.runs_once
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.runs_once
 @pytest.fixture(scope="module")
 def watched(tmp_path_factory):
     logs = {"ELICIT_LOG_FORMAT": "json", "ELICIT_LOG_LEVEL": "INFO", "ELICIT_LOG_EXCEPTION_TEXT": ""}
-    server = Server(tmp_path_factory.mktemp("watched"), **logs, **WITH_METRICS).start()
+    server = Server(migrated(tmp_path_factory.mktemp("watched")), **logs, **WITH_METRICS).start()
     yield server
     server.close()
 

@@ -13,7 +13,7 @@ from tests.support.world import World, api
 
 
 def test_the_first_run_leads_to_a_first_answer(start_server, tabs, tmp_path):
-    server = start_server()
+    server = start_server(from_nothing=True)
     follow_the_banner(server.log, tabs, tmp_path)
     assert server.django("result = User.objects.get().has_usable_password()") is False
     for name in ("client.json", "secret_key"):

@@ -1,15 +1,20 @@
 """A real `manage.py serve` process on a free loopback port."""
 
+import atexit
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import httpx
 
+from tests.settings import ON_POSTGRESQL
 from tests.support import services
 from tests.support.services import free_port
 from tests.support.timing import eventually
@@ -99,3 +104,23 @@ class Server:
                 )
         except (OSError, httpx.TransportError):
             return False
+
+
+def migrated(data_dir):
+    """Give a new installation empty tables, and return its folder. Migrating is most of a first start."""
+    if ON_POSTGRESQL:
+        name, template = map(services.database_name, (data_dir, _template()))
+        services.shared(services.PostgreSQL).database(name, template)
+    elif not (database := data_dir / "elicit.sqlite3").exists():
+        data_dir.mkdir(parents=True, exist_ok=True)
+        shutil.copy(_template() / database.name, database)
+    return data_dir
+
+
+@cache
+def _template():
+    folder = Path(tempfile.mkdtemp(prefix="elicit-template-"))
+    atexit.register(shutil.rmtree, folder)
+    done = Server(folder).manage("migrate", "--skip-checks")
+    assert done.returncode == 0, done.stderr
+    return folder

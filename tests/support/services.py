@@ -97,11 +97,11 @@ class PostgreSQL(Service):
     def url(self, name):
         return f"postgresql://elicit@127.0.0.1:{self.port}/{name}"
 
-    def database(self, name):
+    def database(self, name, template="template1"):
         """The URL of this database, which is created if it is new."""
         with psycopg.connect(self.url("postgres"), autocommit=True) as admin:
             if not admin.execute("SELECT 1 FROM pg_database WHERE datname = %s", [name]).fetchone():
-                admin.execute(f'CREATE DATABASE "{name}"')
+                admin.execute(f'CREATE DATABASE "{name}" TEMPLATE "{template}"')
         return self.url(name)
 
 
@@ -125,10 +125,14 @@ def shared(kind):
     return service
 
 
+def database_name(data_dir):
+    return "elicit_" + hashlib.sha256(str(data_dir).encode()).hexdigest()[:16]
+
+
 def scaled_out(data_dir):
     """The environment that puts the installation in this folder on PostgreSQL and Redis."""
-    name = "elicit_" + hashlib.sha256(str(data_dir).encode()).hexdigest()[:16]
-    return {"DATABASE_URL": shared(PostgreSQL).database(name), "REDIS_URL": shared(Redis).url}
+    url = shared(PostgreSQL).database(database_name(data_dir))
+    return {"DATABASE_URL": url, "REDIS_URL": shared(Redis).url}
 
 
 def for_this_pass(data_dir):
