@@ -22,6 +22,8 @@ def main() -> None:
 
 
 def manage(arguments: list[str], *, program: str) -> None:
+    # At the usual threshold, a tenth of start-up goes on collecting among modules that stay loaded.
+    gc.set_threshold(20_000)
     from importlib import import_module
     from importlib.util import find_spec
 
