@@ -20,7 +20,11 @@ class Tool(NamedTuple):
 
 TOOLS = {
     "bash": Tool("bash", ("bash",)),
-    "Chromium": Tool("chromium", ("chromium", "chromium-browser", "google-chrome")),
+    # The shell is Chromium without its own windows and services, so each page costs less.
+    "Chromium": Tool(
+        "chromium-headless-shell",
+        ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
+    ),
     "Firefox": Tool("firefox-esr", ("firefox-esr", "firefox"), with_recommended=False),
     "git": Tool("git", ("git",)),
     "jq": Tool("jq", ("jq",)),
