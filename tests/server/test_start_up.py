@@ -5,6 +5,7 @@ import re
 import stat
 from datetime import UTC, datetime
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.first_run import follow_the_banner
@@ -56,6 +57,7 @@ def test_provision_makes_what_is_missing_and_joins_a_chat(server):
     assert server.django("result = User.objects.filter(username='edsger').exists()") is False
 
 
+@pytest.mark.runs_once
 def test_the_api_docs_are_served_locally(server, tabs):
     page = tabs.blank()
     requested = []

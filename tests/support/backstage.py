@@ -30,5 +30,6 @@ for line in sys.stdin:
         reply = {"result": scope["result"]}
     except Exception:
         reply = {"error": traceback.format_exc()}
-    connection.close()
+    # A new connection costs as much as a call. One that dies meanwhile is replaced at its next use.
+    connection.close_if_unusable_or_obsolete()
     print(json.dumps(reply, default=str), flush=True)

@@ -71,6 +71,7 @@ class Server:
         if self.process:
             self.kill()
         if self._helper:
+            self._helper.kill()
             self._helper.communicate()
 
     @property
