@@ -2,7 +2,8 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INPUTS := pyproject.toml $(wildcard requirements*.txt)
-WORKERS ?= 2
+# On two cores, the third works while another waits out a deadline.
+WORKERS ?= 3
 PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
 # The tests start hundreds of processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -23,7 +24,8 @@ test-browsers: tools
 # Every test that a database can affect, again on PostgreSQL with Redis.
 test-postgresql: tools
 	TEST_DATABASE=postgresql $(PYTEST) -m 'not browser_only and not runs_once' $(TESTS) \
-		--ignore tests/rendering/test_text.py --ignore tests/schema --ignore tests/server/test_packaging.py
+		--ignore tests/rendering/test_text.py --ignore tests/schema --ignore tests/server/test_packaging.py \
+		--ignore tests/mcp/test_widget.py
 
 # Only the browser scripts' unit tests, which `test` also runs.
 test-scripts:
