@@ -97,9 +97,9 @@ class Inputs:
             return ()
         fields = starting_fields(group)
         shown = [self.of_field(child) for child in fields if not child.shown_by]
-        versions = {child.version for child in fields} if group.conditions else set()
         possible = group.conditions.possible if group.conditions else []
-        dormant = [self.of_field(child) for child in possible if child.version not in versions]
+        in_force = {child.key: child.schema for child in fields}
+        dormant = [self.of_field(child) for child in possible if child.schema != in_force.get(child.key)]
         return (*shown, *(replace(one, is_dormant=True, marks=(_DORMANT, *one.marks)) for one in dormant))
 
     def _about(self, field: Field) -> Iterator[Part]:

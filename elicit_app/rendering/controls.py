@@ -42,6 +42,7 @@ def field_attributes(described: Input) -> SafeString:
         "label": described.label,
         "name": field.name,
         "version": field.version if field.is_live else None,
+        "controls": field.controls_version if field.is_live and field.kind != "boolean" else None,
         "secret": field.is_secret,
         "numeric": field.is_numeric,
     }

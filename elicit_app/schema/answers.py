@@ -1,11 +1,12 @@
 """An answer laid over its form: which field each of its values belongs to."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.jsontext import same
+from elicit_app.protocol.jsontext import dumps, same
 from elicit_app.schema.fields import BLANK, Field, Option, Path
 from elicit_app.schema.judge import accepts
 from elicit_app.schema.options import humanize
@@ -17,6 +18,9 @@ def chosen(field: Field, value: Any) -> Option | None:
     if fixed := next((option for option in field.options if same(option.value, value)), None):
         return fixed
     fitting = [option for option in field.options if option.field and accepts(option.field.schema, value)]
+    if not isinstance(value, dict):
+        # Text that may have been a secret is taken for one.
+        fitting.sort(key=lambda option: not (option.field and option.field.is_secret))
     # An object fits a branch that merely tolerates its keys, so prefer one that asks for them.
     return next((option for option in fitting if _asks_for(option, value)), fitting[0] if fitting else None)
 
@@ -55,6 +59,8 @@ def parts(field: Field, value: Any) -> list[tuple[str | int, Field, Any]]:
             (n, fixed[n] if n < len(fixed) else rest or _unknown(field, n), inner)
             for n, inner in enumerate(value)
         ]
+    if field.kind == "multi" and isinstance(value, list):
+        return [(n, replace(field, kind="choice"), inner) for n, inner in enumerate(value)]
     if field.item and isinstance(value, list):
         return [(n, field.item, inner) for n, inner in enumerate(value)]
     return []
@@ -121,9 +127,9 @@ def masked(form: Field, content: JSONObject) -> Any:
 
 def altered(field: Field, value: Any, path: Path = ()) -> Iterator[tuple[Path, Field]]:
     """The read-only fields that `value` does not leave as they are."""
-    if field.read_only and value is not BLANK and not same(value, field.initial):
+    if field.read_only and value is not BLANK and not same(value, field.schema.get("const", BLANK)):
         yield path, field
-    if field.kind in ("rows", "map") and isinstance(value, list | dict):
+    if field.item and isinstance(value, list | dict):
         yield from _altered_rows(field, value, path)
         return
     for key, inner, one in parts(opened(field, value), value):
@@ -135,6 +141,16 @@ def _altered_rows(field: Field, value: list[Any] | JSONObject, path: Path) -> It
     if not any(inner.read_only for row in (field, *field.children) for inner in row.walk()):
         return
     starts = [row.children[1] if field.kind == "map" else row for row in field.children]
+    keys = sorted({cell.key for row in starts for cell in row.children if cell.read_only})
+    alike = defaultdict(list)
+    for row in starts:
+        cells = {cell.key: cell.initial for cell in row.children if cell.initial is not BLANK}
+        alike[_identity(cells, keys)].append(row)
     for key, blank, one in parts(field, value):
-        if all(any(altered(start, one)) for start in starts):
+        if all(any(altered(start, one)) for start in alike[_identity(one, keys)]):
             yield from altered(blank, one, (*path, key))
+
+
+def _identity(row: Any, keys: list[str]) -> str:
+    """Its read-only cells, which say which of the prefilled rows it can be."""
+    return dumps([row.get(key) for key in keys] if isinstance(row, dict) else [None] * len(keys))

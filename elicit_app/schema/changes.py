@@ -13,7 +13,7 @@ def changes(form: Field, content: JSONObject) -> list[JSONObject]:
     """A cleared field has no `value`."""
     found: list[JSONObject] = []
     for _, field, value in parts(form, content) if form.kind == "group" else ():
-        if field.kind == "group" and isinstance(value, dict) and field.initial is not None:
+        if field.kind == "group" and isinstance(value, dict):
             found += changes(field, value)
         elif is_changed(field, value):
             answer = {} if value is BLANK else {"value": value}
@@ -32,7 +32,7 @@ def is_changed(field: Field, value: Any) -> bool:
 
 def _is_untouched(field: Field, value: Any) -> bool:
     """A row's blank cells start with their own defaults, so this can differ from the field's default."""
-    if field.kind == "const" or same(field.initial, value):
+    if (field.kind == "const" and not field.read_only) or same(field.initial, value):
         return True
     if value is BLANK or value is None:
         return field.initial is BLANK or bool(field.shown_by)

@@ -16,6 +16,8 @@ from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.inline import POINTER, TYPE_NAME, inline
 from elicit_app.schema.judge import judge_of
 from elicit_app.schema.modern import modern
+from elicit_app.schema.reading import starting_fields
+from elicit_app.schema.secrets import holds_secret
 
 _CONSENT = re.compile(r"(i_?)?(confirm|acknowledge|consent|understand|approve)d?|confirmation", re.I)
 _SECRET = re.compile(
@@ -74,7 +76,7 @@ def warnings(form: Field) -> list[str]:
     if len(form.inputs) > 5:
         found.append(f"The form asks {len(form.inputs)} questions. Ask at most five at a time.")
     found += [fault for field in form.walk() for fault in _faults(field, form)]
-    found += map(_misfit, (field for field in _with_every_row(form) if field.misfit is not BLANK))
+    found += map(_misfit, (field for field in _with_all_prefilled(form) if field.misfit is not BLANK))
     for field in form.walk():
         if field.kind == "boolean" and _CONSENT.fullmatch(field.key):
             found.append(
@@ -97,15 +99,17 @@ def _in_view(field: Field) -> Iterator[Field]:
         yield from _in_view(inner) if inner else ()
 
 
-def _with_every_row(form: Field) -> Iterator[Field]:
+def _with_all_prefilled(form: Field) -> Iterator[Field]:
     for field in form.walk():
         yield field
         for row in field.children if field.item else ():
-            yield from _with_every_row(row)
+            yield from _with_all_prefilled(row)
+        if field.conditions and field.initial is not BLANK:
+            yield from starting_fields(field)
 
 
 def _misfit(field: Field) -> str:
-    value = "" if field.is_secret else f" {dumps(field.misfit)[:60]}"
+    value = "" if field.is_secret or holds_secret(field.schema) else f" {dumps(field.misfit)[:60]}"
     name = f"'{field.dotted}'" if field.path else "the form"
     return f"The default{value} does not fit {name}, so it is neither shown nor sent."
 
@@ -117,13 +121,13 @@ def _gives_an_object(form: Field) -> bool:
 
 
 def _faults(field: Field, form: Field) -> list[str]:
-    return [f"{field.dotted or 'The form'}: {fault}" for fault in _own_faults(field, form)]
+    return [f"{field.dotted or 'The form'}: {fault}" for fault in _own_faults(field.read_only or field, form)]
 
 
 def _own_faults(field: Field, form: Field) -> Iterator[str]:
     if field.kind in ("choice", "multi", "ranking"):
         yield from _option_faults(field, is_top_level=_is_top_level(field, form))
-    if "when" in field.hints and not field.shown_by:
+    if "when" in field.hints and not (field.shown_by or _may_lack_its_choice(form)):
         yield "x-elicit.when needs an optional field, and must name an option of a choice beside it."
     if field.hints.get("widget") == "ranking" and field.kind != "ranking":
         yield "A ranking must be an array whose items are fixed options."
@@ -132,9 +136,15 @@ def _own_faults(field: Field, form: Field) -> Iterator[str]:
             yield f"'{key}' is required, but its schema allows no value."
 
 
+def _may_lack_its_choice(form: Field) -> bool:
+    """A condition can take away the choice that a note hangs on, and `readOnly` can fix it."""
+    return form.is_live or any(field.read_only for field in form.walk())
+
+
 def _is_top_level(field: Field, form: Field) -> bool:
     return any(
-        field is one for one in (*form.children, *(form.conditions.possible if form.conditions else ()))
+        field.name == one.name
+        for one in (*form.children, *(form.conditions.possible if form.conditions else ()))
     )
 
 

@@ -23,7 +23,7 @@ def applied(schema: JSONObject, content: JSONObject, judge: Judge) -> JSONObject
     required = list(rules.schema.get("required", ()))
     for key, declared in _first_shapes(schema).items():
         own = properties.get(key, {})
-        if own is False or has_shape(own):
+        if own is False or has_shape(own) or key in rules.declared:
             continue
         # No rule that holds has said what it is.
         is_needed = key in required and rules.are_decided
@@ -49,6 +49,14 @@ def named(schema: JSONObject) -> frozenset[str]:
     """Every property that its rules test, declare or require."""
     tests = [rule["if"] for part in (schema, *outcomes(schema)) for rule in _conditions(part)]
     return frozenset(str(path[0]) for part in (*tests, *outcomes(schema)) for path in _tested(part))
+
+
+def deciding(schema: JSONObject) -> frozenset[Path]:
+    """The values that its conditions test, or that tell the branches of its rules apart."""
+    parts = list(outcomes(schema))
+    tests = [rule["if"] for part in (schema, *parts) for rule in _conditions(part)]
+    tags = [{"properties": part["properties"]} for part in parts if POINTER in part and "properties" in part]
+    return frozenset(path for test in tests + tags for path in _tested(test))
 
 
 def set_off_by_presence(schema: JSONObject) -> set[str]:
@@ -104,6 +112,7 @@ class _Rules:
         self.content = content
         self.judge = judge
         self.are_decided = True
+        self.declared: set[str] = set()
 
     def follow(self, rule: JSONObject, tested: frozenset[Path]) -> None:
         if "if" not in rule:
@@ -127,6 +136,7 @@ class _Rules:
             return
         own = {key: part[key] for key in part if key not in ("allOf", *UNIONS)}
         self.schema = narrowed(self.schema, own, tested)
+        self.declared.update(part.get("properties", ()))
         for rule in part.get("allOf", ()):
             self.follow(rule, tested)
         for word in UNIONS:
@@ -176,11 +186,14 @@ def _is_fixed(schema: Any) -> bool:
 
 def _any_of(branches: list[JSONObject], keys: list[str]) -> JSONObject:
     """These properties as any one of the branches would have them."""
-    properties = {}
+    properties: JSONObject = {}
     for key in keys:
         declared = [branch.get("properties", {}).get(key) for branch in branches]
-        shapes = [one for n, one in enumerate(declared) if has_shape(one) and one not in declared[:n]]
-        if len(shapes) > 1 and all(map(_is_fixed, shapes)):
+        shapes = [one for n, one in enumerate(declared) if isinstance(one, dict) and one not in declared[:n]]
+        if shapes and not all(map(has_shape, shapes)):
+            # One branch takes it as it is declared elsewhere, or else takes anything.
+            properties[key] = {}
+        elif len(shapes) > 1 and all(map(_is_fixed, shapes)):
             values = [value for one in shapes for value in one.get("enum", [one.get("const")])]
             about = {word: shapes[0][word] for word in ("title", "description") if word in shapes[0]}
             properties[key] = {

@@ -54,6 +54,10 @@ class Conditions(NamedTuple):
     possible: list["Field"]
     # Every property that a rule names.
     keys: frozenset[str]
+    # The values that decide which rules hold, by their path from the group.
+    tested: frozenset[Path]
+    # One rule can bring in the field that the next tests, so they may take this many rounds to settle.
+    rounds: int
 
 
 @dataclass
@@ -89,7 +93,7 @@ class Field:
     # A number that may travel as text, to keep its digits.
     is_decimal: bool = False
     is_secret: bool = False
-    # A checkbox whose mere presence in the answer would set off a dependency.
+    # A checkbox whose mere presence, even as `false`, would set off a dependency.
     is_absent_unticked: bool = False
     # The field that a `const` would have been, were it not read-only.
     read_only: "Field | None" = None
@@ -164,6 +168,15 @@ class Field:
         notes = [note.version for option in self.options for note in option.follow_ups]
         given = [] if self.initial is BLANK else [self.initial]
         return digest([self.key, self.schema, self.required, self.is_secret, self.kind, given, notes])
+
+    @cached_property
+    def controls_version(self) -> str:
+        """The same for two fields that differ only in what is said about them, or in their own fields."""
+        said = ("title", "description", "minimum", "maximum", "minLength", "minItems", "pattern")
+        is_holder = self.kind in ("group", "tuple")
+        shape = {} if is_holder else {key: self.schema[key] for key in self.schema if key not in said}
+        notes = [note.version for option in self.options for note in option.follow_ups]
+        return digest([shape, self.switched, [] if self.initial is BLANK else [self.initial], notes])
 
     def walk(self) -> Iterator["Field"]:
         """Every field that it can come to show, with one blank row for each list."""

@@ -4,11 +4,13 @@ An `allOf` is merged into one schema. What is left under `allOf` are the rules t
 each `if` with its `then` and `else`, each dependency written as one, and any union that a merge displaced.
 """
 
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
 from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid
+from elicit_app.schema.secrets import holds_secret
 
 # Marks the point where a schema refers to itself and expansion stops.
 RECURSIVE = "x-elicit-recursive"
@@ -83,6 +85,11 @@ class _Expander:
         self.nodes = 0
         self.fields = 0
 
+    @cached_property
+    def has_secret(self) -> bool:
+        """If so, the part that recurs may hold it too."""
+        return holds_secret(self.root)
+
     def expand(self, schema: Any, pointer: str, entered: tuple[int, ...], depth: int) -> Any:
         if isinstance(schema, list):
             return [self.expand(item, f"{pointer}/{n}", entered, depth) for n, item in enumerate(schema)]
@@ -117,7 +124,7 @@ class _Expander:
     def follow(self, reference: Any, entered: tuple[int, ...], depth: int) -> Any:
         pointer, target = self.resolve(reference)
         if id(target) in entered:
-            return {RECURSIVE: True}
+            return {RECURSIVE: True, "writeOnly": True} if self.has_secret else {RECURSIVE: True}
         expanded = self.expand(target, pointer, (*entered, id(target)), depth + 1)
         if isinstance(expanded, dict) and "title" in expanded:
             # A definition's title names a type, so it must not label the fields of that type.

@@ -34,6 +34,4 @@ def _cell(column: Column) -> JSONObject:
     cell = {"type": "string", **about, "placeholder": column.placeholder, "isNumber": field.kind == "number"}
     if field.hints.get("widget") == "textarea":
         cell["widget"] = "textarea"
-    elif field.format == "date":
-        cell["format"] = "date"
     return cell

@@ -46,6 +46,9 @@ def _respell(schema: JSONObject) -> JSONObject:
         schema["prefixItems"] = schema.pop("items")
     if "additionalItems" in schema and "items" not in schema and "prefixItems" in schema:
         schema["items"] = schema.pop("additionalItems")
+    for count in ("minItems", "maxItems"):
+        if isinstance(schema.get(count), float) and schema[count].is_integer():
+            schema[count] = int(schema[count])
     for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
         if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive) and bound in schema:
             schema[exclusive] = schema.pop(bound)

@@ -4,7 +4,7 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.schema.fields import Path
-from elicit_app.schema.inline import merge
+from elicit_app.schema.inline import UNIONS, merge
 from elicit_app.schema.judge import accepts
 from elicit_app.schema.options import ABOUT_THE_FIELD, alternatives, is_null
 
@@ -73,12 +73,15 @@ def _fewer_options(
 ) -> JSONObject:
     """The options that are left keep their own labels."""
     demands = {key: value for key, value in part.items() if key not in ABOUT_THE_FIELD}
+    # The branches of two unions would multiply.
+    is_union = sum("const" not in branch and not is_null(branch) for branch in branches) > 1
+    limits = {key: demands[key] for key in demands if key != "type" and not (is_union and key in UNIONS)}
     left = []
     for branch in branches:
         if "const" in branch or is_null(branch):
             left += [branch] if accepts(demands, branch.get("const")) else []
         elif _share_a_type(branch, demands):
-            left.append(narrowed(branch, {key: demands[key] for key in demands if key != "type"}, kept))
+            left.append(narrowed(branch, limits, kept))
     about = {key: value for key, value in {**base, **part}.items() if key in ABOUT_THE_FIELD}
     flags = {key: True for key in ("readOnly", "writeOnly") if base.get(key) or part.get(key)}
     return {**about, **flags, "anyOf": left} if left else {**about, "enum": []}

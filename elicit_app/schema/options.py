@@ -10,6 +10,7 @@ from elicit_app.schema.inline import RECURSIVE, TYPE_NAME, UNIONS, merge
 
 ABOUT_THE_FIELD = ("title", "description", "default", "x-elicit", TYPE_NAME)
 _SHAPES = ("type", "const", "enum", "properties", "items", "prefixItems", "anyOf", "oneOf", RECURSIVE)
+_OTHER = "Other"
 _TYPE_LABELS = {
     "string": "Text",
     "integer": "Whole number",
@@ -68,7 +69,9 @@ def branch_label(branch: JSONObject) -> str:
         tags = [schema["const"]] if _has(schema, "const") else schema["enum"] if _has(schema, "enum") else []
         if len(tags) == 1:
             return humanize(value_label(tags[0]))
-    return _TYPE_LABELS.get(str(branch.get("type")), "Other")
+    if has_shape(items := branch.get("items", {})) and (entry := branch_label(items)) != _OTHER:
+        return f"List: {entry}"
+    return _TYPE_LABELS.get(str(branch.get("type")), _OTHER)
 
 
 def humanize(key: str) -> str:

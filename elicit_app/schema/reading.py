@@ -11,7 +11,7 @@ from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.errors import Invalid, TooLarge
 from elicit_app.schema import answers, controls, scalars
 from elicit_app.schema.controls import Posted
-from elicit_app.schema.fields import BLANK, Field, Option, Path, shape_of
+from elicit_app.schema.fields import BLANK, Conditions, Field, Option, Path, shape_of
 from elicit_app.schema.scalars import Habits
 from elicit_app.schema.typed import Unreadable, links
 from elicit_app.schema.validate import REQUIRED
@@ -39,7 +39,7 @@ class Reading:
         self.habits = habits
         self.faults: list[Fault] = []
         self.controls: dict[Path, str] = {}
-        # The optional checkboxes that gave `false` only because nobody ticked them.
+        # The optional checkboxes that gave `false` only because nobody ticked them, and that no rule tests.
         self.unticked: list[Path] = []
         # The fields that each group with conditions turned out to have, by the group's name.
         self.shapes: dict[str, list[Field]] = {}
@@ -67,14 +67,7 @@ class Reading:
             return group.children
         key = (group.name, group.version)
         if key not in self._trial_shapes:
-            seen: dict[str, list[Field]] = {}
-            fields = group.children
-            while (shape := shape_of(fields)) not in seen:
-                seen[shape] = fields
-                fields = group.conditions.fields_for(self._trial(fields))
-            # Rules that undo each other never settle. The fullest form lets the person part them.
-            cycle = list(seen.values())[list(seen).index(shape) :]
-            self._trial_shapes[key] = max(cycle, key=len)
+            self._trial_shapes[key] = self._settle(group.children, group.conditions)
         return self._trial_shapes[key]
 
     def texts(self, field: Field) -> list[str]:
@@ -88,6 +81,15 @@ class Reading:
         name, index = field.shown_by
         return any(str(index) in self.texts(chooser) for chooser in beside if chooser.name == name)
 
+    def _settle(self, fields: list[Field], conditions: Conditions) -> list[Field]:
+        seen: dict[str, list[Field]] = {}
+        while (shape := shape_of(fields)) not in seen and len(seen) < conditions.rounds:
+            seen[shape] = fields
+            fields = conditions.fields_for(self._trial(fields))
+        # Rules that undo each other never settle. The fullest of their forms lets the person part them.
+        start = list(seen).index(shape) if shape in seen else 0
+        return max(list(seen.values())[start:], key=len)
+
     def _trial(self, fields: list[Field]) -> JSONObject:
         """What these fields hold so far. Each is read once, however often a condition looks at it."""
         content: JSONObject = {}
@@ -98,8 +100,7 @@ class Reading:
                 trial.faults, trial.controls, trial.unticked, trial.shapes = [], {}, [], {}
                 self._trial_values[key] = trial.read(field, ())
             value = self._trial_values[key]
-            is_absent = value is BLANK or (value is False and field.is_absent_unticked)
-            if not is_absent and self.is_revealed(field, fields):
+            if value is not BLANK and self.is_revealed(field, fields):
                 content |= value if field.merges and isinstance(value, dict) else {field.key: value}
         return content
 
@@ -128,9 +129,7 @@ class Reading:
             case "const":
                 return field.schema.get("const") if field.required or "const" in field.schema else BLANK
             case "boolean":
-                if not (text or field.required) and field.initial is BLANK:
-                    self.unticked.append(path)
-                return bool(text)
+                return bool(text) or self._unticked(field, path)
             case "choice":
                 picks = self._picks(field, path)
                 if len(picks) > 1:
@@ -151,6 +150,13 @@ class Reading:
             case "json":
                 return jsontext.loads(text) if text.strip() else BLANK
         return scalars.read(field, text, self.habits)
+
+    def _unticked(self, field: Field, path: Path) -> Any:
+        if field.is_absent_unticked:
+            return BLANK
+        if not field.required and field.initial is BLANK:
+            self.unticked.append(path)
+        return False
 
     def _picks(self, field: Field, path: Path) -> list[Any]:
         offered = {str(option.index): option for option in field.options}
@@ -254,6 +260,10 @@ class Reading:
             else:
                 content |= value
         self.controls[path] = field.name
+        if field.conditions:
+            # To leave out a box that a rule tests would dodge that rule.
+            tested = {(*path, *inner) for inner in field.conditions.tested}
+            self.unticked = [box for box in self.unticked if box not in tested]
         return content
 
     def _tuple(self, field: Field, path: Path) -> list[Any]:

@@ -35,10 +35,8 @@ def read(field: Field, text: str, habits: Habits) -> Any:
     if not text.strip():
         return BLANK
     jsontext.check(text)
-    if field.is_decimal:
-        return _decimal(field, numbers.exact(text, mark=habits.decimal_mark))
     if field.kind == "number":
-        return numbers.read(text, mark=habits.decimal_mark, whole=field.schema.get("type") == "integer")
+        return _number(field, text, habits.decimal_mark)
     if field.is_time:
         return _time(field, text.strip(), habits)
     if field.format in _ENCODED:
@@ -59,6 +57,18 @@ def holds_default(field: Field, text: str, habits: Habits) -> bool:
 
 def _lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _number(field: Field, text: str, mark: str) -> int | float | str:
+    try:
+        if field.is_decimal:
+            return _decimal(field, numbers.exact(text, mark=mark))
+        return numbers.read(text, mark=mark, whole=field.schema.get("type") == "integer")
+    except Unreadable:
+        if field.is_secret:
+            # The reason may quote it.
+            raise Unreadable("Enter a number that fits, in plain digits.") from None
+        raise
 
 
 def _decimal(field: Field, exact: Decimal) -> int | float | str:

@@ -8,7 +8,7 @@ from elicit_app.schema.answers import chosen, parts
 from elicit_app.schema.changes import is_changed
 from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.options import value_label
-from elicit_app.schema.secrets import MASK
+from elicit_app.schema.secrets import MASK, holds_secret
 
 
 class Line(NamedTuple):
@@ -76,7 +76,7 @@ def _describe_all(field: Field, values: list[Any]) -> str:
 def _describe_pick(field: Field, value: Any) -> str:
     option = chosen(field, value)
     if option is None:
-        return value_label(value)
+        return MASK if holds_secret(field.schema) else value_label(value)
     if option.field is None:
         return option.label
     if option.field.kind != "group":

@@ -10,7 +10,7 @@ from jsonschema_rs import ValidationError
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Problem
 from elicit_app.protocol.jsontext import dumps
-from elicit_app.schema import answers, summary
+from elicit_app.schema import answers, conditions, summary
 from elicit_app.schema.fields import BLANK, Field, Path, dotted
 from elicit_app.schema.judge import accepts, judge_of
 from elicit_app.schema.options import humanize
@@ -93,14 +93,18 @@ def _read_only(field: Field) -> str:
 def _offered(form: Field, key: str) -> bool:
     if form.kind == "choice":
         return any(_offered(option.field, key) for option in form.options if option.field)
-    schema = form.schema
-    if any(
+    if form.kind != "group" or key in form.keys:
+        return True
+    return any(_invites(part, key) for part in (form.schema, *conditions.outcomes(form.schema)))
+
+
+def _invites(schema: JSONObject, key: str) -> bool:
+    is_open = any(
         schema.get(word, False) is not False for word in ("additionalProperties", "unevaluatedProperties")
-    ):
-        return True
-    if any(accepts({"pattern": pattern}, key) for pattern in schema.get("patternProperties", ())):
-        return True
-    return form.kind != "group" or key in form.keys
+    )
+    return is_open or any(
+        accepts({"pattern": pattern}, key) for pattern in schema.get("patternProperties", ())
+    )
 
 
 def _explain(error: ValidationError, name: _Naming) -> Iterator[tuple[Path, str]]:

@@ -7,7 +7,8 @@ import asyncio
 import gc
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -82,7 +83,8 @@ class _Server(Server):
             # The client's next request then goes to a process that is staying.
             message = {**message, "headers": [*message["headers"], (b"Connection", b"close")]}
         try:
-            await super().handle_reply(protocol, message)
+            with _any_size(protocol) if message["type"] == "websocket.send" else nullcontext():
+                await super().handle_reply(protocol, message)
         except Disconnected:
             # The other side has begun to close the socket, and the consumer is about to be told.
             return
@@ -123,6 +125,16 @@ class _Server(Server):
     def _running(self) -> list[asyncio.Task[None]]:
         tasks = (one.get("application_instance") for one in self.connections.values())
         return [task for task in tasks if task and not task.done()]
+
+
+@contextmanager
+def _any_size(protocol: Any) -> Iterator[None]:
+    """The limit is for what clients send. autobahn would also apply it to a large card, and jam its chat."""
+    limit, protocol.maxMessagePayloadSize = protocol.maxMessagePayloadSize, 0
+    try:
+        yield
+    finally:
+        protocol.maxMessagePayloadSize = limit
 
 
 def _drop(transport: Any) -> None:

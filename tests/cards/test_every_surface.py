@@ -34,12 +34,24 @@ def stored(question):
 
 
 def page_card(team, question):
-    """Its visible text, and what its table widget is given to draw. The raw schema does not count."""
-    card = parse(CardView(stored(question), Viewer(team.answerer)).render()).article
+    """Its visible text, and what new rows and answers bring. The raw schema does not count."""
+    view = CardView(stored(question), Viewer(team.answerer))
+    card = parse(view.render()).article
     for details in card.select("details details"):
         if details.summary.text == "Schema":
             details.decompose()
-    return " ".join([card.get_text(" "), *(table["data-schema"] for table in card.select(".table"))])
+    rows = [parse(row.decode_contents()).get_text(" ") for row in card.select("template")]
+    tables = [table["data-schema"] for table in card.select(".table")]
+    return " ".join([card.get_text(" "), *rows, *tables, *after_each_pick(team, view)])
+
+
+def after_each_pick(team, view):
+    for choice in view.card.form.children if view.card.form.conditions else ():
+        for option in choice.options:
+            reply = signed_in(team.person).post(
+                f"/questions/{view.card.id}/fields", {choice.name: option.index}
+            )
+            yield from (parse(group["html"]).get_text(" ") for group in reply.json()["groups"])
 
 
 def telegram_message(question):

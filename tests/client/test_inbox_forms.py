@@ -2,7 +2,7 @@
 
 from tests.client.test_inbox import inbox  # noqa: F401
 from tests.client.test_terminal import ENTER, terminal  # noqa: F401
-from tests.support.conditional import BACKUP, TEXT, VIA, ZONE
+from tests.support.conditional import BACKUP, NARROWED, TEXT, VIA, ZONE
 from tests.support.server import eventually
 from tests.support.world import form
 
@@ -17,6 +17,7 @@ def test_only_what_applies_is_asked(inbox, world):
         (ZONE, ["gcp", "a1", "2", "confirm"], {"cloud": "gcp", "zone": "g2"}),
         (BACKUP, ["2"], {"backup": False}),
         (form(["job"], job=BACKUP), ["y", "", "confirm"], {"job": {"backup": True, "keep_days": 30}}),
+        (NARROWED, ["Large", "y", "Small", "confirm"], {"size": "s", "air": True}),
         (pair, ["4", "east", "confirm"], {"at": [4, "east"]}),
     ]
     questions = [world.ask(schema=schema) for schema, _, _ in cases]

@@ -85,6 +85,11 @@ def test_a_pydantic_model_gets_its_natural_controls():
         ({"anyOf": [{"type": "number"}, {**TEXT, "title": "A word"}]}, "choice", ["Number", "A word"]),
         ({"type": ["number", "string"]}, "choice", ["Number", "Text"]),
         ({"anyOf": [form(file=TEXT, mode=TEXT), form(url=TEXT, mode=TEXT)]}, "choice", ["File", "Url"]),
+        (
+            {"anyOf": [{"items": TEXT}, {"items": {"type": "number"}}]},
+            "choice",
+            ["List: Text", "List: Number"],
+        ),
         ({"type": "array", "items": {"type": ["string", "integer"]}}, "rows", []),
         ({"type": "array", "items": {"type": "array", "items": TEXT}}, "rows", []),
         ({"patternProperties": {"^n": {"type": "number"}, "^s": {"type": "boolean"}}}, "map", []),

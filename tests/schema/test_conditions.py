@@ -1,7 +1,10 @@
 """Which fields apply, and that it is what the validator holds."""
 
+from dataclasses import replace
+
 import pytest
 
+from elicit_app.errors import Invalid
 from elicit_app.protocol import Limits
 from elicit_app.schema import validate
 from elicit_app.schema.changes import changes
@@ -9,11 +12,10 @@ from elicit_app.schema.check import check_schema
 from elicit_app.schema.decode import answer_of
 from elicit_app.schema.reading import Reading
 from elicit_app.schema.scalars import Habits
-from tests.support.conditional import BACKUP, PURGE, TEXT, VIA, ZONE, when
+from tests.support.conditional import BACKUP, NARROWED, PURGE, TEXT, VIA, ZONE, when
 from tests.support.world import form
 
 BOX = {"type": "boolean"}
-SIZES = {"enum": ["s", "m", "l"], "enumNames": ["Small", "Medium", "Large"]}
 
 
 def filled(schema, **typed):
@@ -46,7 +48,6 @@ CHAIN = {
         {"if": present("b", b=True), "then": form(["c"], c=TEXT)},
     ],
 }
-NARROWED = {**form(size=SIZES, air=BOX), "if": when(air=True), "then": form(size={"enum": ["m", "s"]})}
 EITHER = {
     **form(a=TEXT, b=TEXT),
     "dependentSchemas": {"a": {"not": {"required": ["b"]}}, "b": form(a=False)},
@@ -106,7 +107,13 @@ def test_the_fields_follow_the_answers(schema, typed, fields):
         (NARROWED, {"size": "s", "air": "on"}, {"size": "s", "air": True}),
         (NARROWED, {"size": "l", "air": "on"}, {"air": True}),
         (GIFT, {}, {}),
-        (GIFT, {"card": "Hi"}, {"gift": False, "card": "Hi"}),
+        (GIFT, {"card": "Hi"}, {"card": "Hi"}),
+        (
+            {**form(a=BOX, b=BOX), "oneOf": [{"required": ["a"]}, {"required": ["b"]}]},
+            {"b": "on"},
+            {"b": True},
+        ),
+        ({**form(b=BOX), "dependentSchemas": {"b": form(x={**TEXT, "default": "1"})}}, {}, {}),
         (UNTAGGED, {"call": "on", "b": "1"}, {"call": True, "b": "1"}),
         (PURGE, {"mode": "move"}, {"mode": "move", "purge": False}),
     ],
@@ -128,6 +135,41 @@ def test_rules_that_undo_each_other_leave_both_fields_in_view():
     assert shown(Reading(first.form, first.posted | second.posted, Habits())) == "a b"
 
 
+def test_a_box_is_never_left_out_to_dodge_a_rule():
+    rule = {"if": present("approved", approved=False), "then": form(amount={"maximum": 100})}
+    schema = {**form(approved=BOX, amount={"type": "integer"}), **rule}
+    with pytest.raises(Invalid, match="100 or less"):
+        answer_of(schema, filled(schema, amount="5000"))
+
+
+def test_rules_that_chase_each_other_stop():
+    rings = [[f"r{size}n{n}" for n in range(size)] for size in (2, 3, 5, 7, 11)]
+    on = {**TEXT, "default": "on"}
+    rules = [
+        {"if": {"required": [key]}, "then": form(**{ring[n - 1]: on})}
+        for ring in rings
+        for n, key in enumerate(ring)
+    ]
+    start = {
+        "if": {"not": {"anyOf": [{"required": [key]} for key in rings[0]]}},
+        "then": form(**{ring[0]: on for ring in rings}),
+    }
+    compiled = check_schema({**form(), "allOf": [start, *rules]}, Limits())
+    asked = []
+    counting = compiled.conditions._replace(
+        fields_for=lambda content: asked.append(1) or compiled.conditions.fields_for(content)
+    )
+    Reading(replace(compiled, conditions=counting), {}, Habits())
+    assert len(asked) <= len(rules) + 3
+
+
+def test_conditions_do_not_multiply_a_fields_branches():
+    either = {"anyOf": [{**TEXT, "minLength": 1}, {**TEXT, "maxLength": 9}]}
+    rules = [{"if": {}, "then": form(x=either)}] * 8
+    [field] = filled({**form(x=TEXT), "allOf": rules}).shapes.popitem()[1]
+    assert len(field.options) == 2
+
+
 def test_a_condition_never_ticks_a_box_for_the_person():
     schema = {**form(prod=BOX, agreed=BOX), "if": when(prod=True), "then": present("agreed", agreed=True)}
     assert filled(schema, prod="on").content == {"prod": True, "agreed": False}
@@ -147,6 +189,10 @@ def test_a_condition_can_reach_into_the_group_that_it_tests():
         (VIA, {"via": "none", "to": "ada"}),
         (TAGGED, {"pay": True, "by": "card", "last4": "1234"}),
         ({**form(a=TEXT), "dependentRequired": {"a": ["b"]}}, {"a": "1", "b": 2}),
+        (
+            {**form(a=TEXT), "dependentSchemas": {"a": {"patternProperties": {"^x": TEXT}}}},
+            {"a": "1", "x1": "2"},
+        ),
     ],
 )
 def test_the_api_takes_every_valid_answer(schema, content):

@@ -30,3 +30,9 @@ PURGE = {
     "then": form([], purge={"type": "boolean"}),
     "unevaluatedProperties": False,
 }
+SIZES = {"enum": ["s", "m", "l"], "enumNames": ["Small", "Medium", "Large"]}
+NARROWED = {
+    **form(size=SIZES, air={"type": "boolean"}),
+    "if": when(air=True),
+    "then": form(size={"enum": ["m", "s"]}),
+}

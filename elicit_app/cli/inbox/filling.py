@@ -89,12 +89,18 @@ class Filler:
         """Each answer may change which fields are left."""
         while True:
             fields = self._fields_of(group)
-            field = next((one for one in _in_turn(fields) if one.name not in settled), None)
+            field = next((one for one in _in_turn(fields) if self._is_open(one, settled)), None)
             if field is None:
                 return
             settled.add(field.name)
             if not field.shown_by or str(field.shown_by[1]) in self.posted[field.shown_by[0]]:
                 self._fill(field)
+
+    def _is_open(self, field: Field, settled: set[str]) -> bool:
+        """A later answer can take away an option that was picked, and it is then asked again."""
+        offered = {str(option.index) for option in field.options}
+        has_lost_a_pick = bool(offered) and not offered.issuperset(self.posted.get(field.name, ()))
+        return field.name not in settled or (has_lost_a_pick and not field.shown_by)
 
     def _held(self, field: Field) -> list[str]:
         return self.posted[field.name] if field.name in self.posted else controls.held(field)

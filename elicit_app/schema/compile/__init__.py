@@ -10,7 +10,7 @@ from elicit_app.schema.compile import arrays, choices, defaults, objects
 from elicit_app.schema.compile.slots import Slot, Source
 from elicit_app.schema.fields import BLANK, Field, Kind
 from elicit_app.schema.inline import RECURSIVE, inline, merge
-from elicit_app.schema.judge import judge_of
+from elicit_app.schema.judge import accepts, judge_of
 from elicit_app.schema.modern import modern
 from elicit_app.schema.options import ABOUT_THE_FIELD, alternatives, is_null
 from elicit_app.schema.secrets import holds_secret, is_secret
@@ -66,7 +66,8 @@ def _field(slot: Slot) -> Field:
         field.misfit = given
     if field.kind == "json" and holds_secret(schema):
         field.is_secret = True
-    return _fixed(field) if slot.is_read_only else field
+    is_read_only = slot.is_read_only or field.schema.get("readOnly") is True
+    return _fixed(field) if is_read_only and _can_be_fixed(field) else field
 
 
 def _control(slot: Slot) -> Field:
@@ -121,7 +122,21 @@ def _shaped(slot: Slot) -> Field:
         return objects.of_object(_keeping(slot, dict))
     if kind == "array":
         return arrays.of_array(_keeping(slot, list))
+    if kind == "string" and "pattern" in schema and "format" not in schema:
+        slot = replace(slot, schema={**schema, **_time_format(schema["pattern"])})
     return slot.field(_SCALARS.get(kind, "json"))
+
+
+def _time_format(pattern: str) -> JSONObject:
+    """zod writes a time with no offset as a bare pattern."""
+    for format, day in (("date-time", "2027-01-04T"), ("time", "")):
+        takes = [
+            any(accepts({"pattern": pattern}, f"{day}{hour}:30{seconds}") for seconds in ("", ":00"))
+            for hour in ("00", "19", "23", "24")
+        ]
+        if takes == [True, True, True, False]:
+            return {"format": format}
+    return {}
 
 
 def _type_of(schema: JSONObject) -> str:
@@ -137,10 +152,16 @@ def _keeping(slot: Slot, kind: type[Any]) -> Slot:
     return slot if isinstance(slot.initial, kind) else replace(slot, initial=BLANK)
 
 
+def _can_be_fixed(field: Field) -> bool:
+    """Otherwise it stays a control, so that there is a valid answer. Its own fields may still be fixed."""
+    if field.kind == "const" or not field.path:
+        return False
+    if field.initial is BLANK:
+        return not field.required and field.kind not in ("group", "tuple")
+    return (field.initial is None and field.nullable) or accepts(field.schema, field.initial)
+
+
 def _fixed(field: Field) -> Field:
-    """A group's own fields are each fixed. One that is needed and has no value must still be filled in."""
-    if field.kind in ("const", "group", "tuple") or (field.initial is BLANK and field.required):
-        return field
     value = {} if field.initial is BLANK else {"const": field.initial}
     return Field(
         "const",

@@ -9,7 +9,6 @@ from elicit_app.protocol.jsontext import dumps, same
 from elicit_app.schema.compile import defaults
 from elicit_app.schema.compile.slots import Slot
 from elicit_app.schema.fields import BLANK, Field, Option
-from elicit_app.schema.judge import accepts
 from elicit_app.schema.options import branch_label, humanize, is_null
 
 
@@ -80,21 +79,28 @@ def _share_out(values: list[Any], branches: list[JSONObject]) -> list[Any]:
 def _asks_for(branch: JSONObject, value: Any) -> bool:
     """An object also fits a branch that merely tolerates its keys."""
     is_asked = not isinstance(value, dict) or value.keys() <= branch.get("properties", {}).keys()
-    return is_asked and accepts(branch, value)
+    return is_asked and defaults.takes(branch, value)
 
 
 def _lacks_only_answers(branch: JSONObject, value: Any) -> bool:
     return isinstance(value, dict) and bool(value) and _asks_for({**branch, "required": []}, value)
 
 
+def _marks(branch: JSONObject) -> list[tuple[str, str]]:
+    """The properties that an object, or each object in a list, has or requires."""
+    holder = branch["items"] if isinstance(branch.get("items"), dict) else branch
+    return [(how, key) for how in ("properties", "required") for key in holder.get(how, ())]
+
+
 def _tell_apart(options: list[Option], branches: list[JSONObject]) -> None:
     """An untitled branch is named for what it alone has. Any label that is still shared gets its value."""
-    keys = Counter(key for branch in branches for key in branch.get("properties", ()))
+    marks = Counter(mark for branch in branches for mark in _marks(branch))
     labels = Counter(option.label for option in options)
     for position, (option, branch) in enumerate(zip(options, branches, strict=True), 1):
         if option.value is BLANK and labels[option.label] > 1 and "title" not in branch:
-            own = [humanize(key) for key in branch.get("properties", ()) if keys[key] == 1]
-            option.label = ", ".join(own[:3]) or f"{option.label} ({branch.get('format') or position})"
+            own = list(dict.fromkeys(humanize(key) for how, key in _marks(branch) if marks[how, key] == 1))
+            named = f"{'List: ' if 'items' in branch else ''}{', '.join(own[:3])}"
+            option.label = named if own else f"{option.label} ({branch.get('format') or position})"
     labels = Counter(" ".join(option.label.split()) for option in options)
     for position, option in enumerate(options, 1):
         if labels[label := " ".join(option.label.split())] > 1:

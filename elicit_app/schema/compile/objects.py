@@ -1,6 +1,8 @@
 """Fields for objects."""
 
+import json
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from elicit_app.protocol import JSONObject
@@ -43,7 +45,7 @@ def is_switched(group: Field) -> bool:
 def _sends_itself(field: Field) -> bool:
     if field.kind in ("group", "tuple"):
         return field.required or field.initial is not BLANK
-    if field.kind in ("boolean", "ranking") or field.initial is not BLANK:
+    if field.kind in ("boolean", "ranking") or field.initial is not BLANK or "const" in field.schema:
         return True
     return field.required and (field.nullable or field.kind in ("const", "multi", "list", "rows", "map"))
 
@@ -52,18 +54,29 @@ def _conditions(slot: Slot, more: list[Field]) -> Conditions:
     # Later answers are not counted against the rows that this one was prefilled in.
     later = replace(slot, budget=None)
 
-    def fields_for(content: JSONObject) -> list[Field]:
-        return [*_fields(later, conditions.applied(slot.schema, content, slot.source.judge())), *more]
+    @lru_cache(maxsize=16)
+    def fields_of(schema: str) -> list[Field]:
+        return [*_fields(later, json.loads(schema)), *more]
 
+    def fields_for(content: JSONObject) -> list[Field]:
+        return fields_of(json.dumps(conditions.applied(slot.schema, content, slot.source.judge())))
+
+    outcomes = list(conditions.outcomes(slot.schema))
     always = slot.schema.get("properties", {})
     possible = [
-        _property(slot, 0, key, declared, required=key in part.get("required", ()))
-        for part in conditions.outcomes(slot.schema)
+        _property(replace(slot, initial=BLANK), 0, key, declared, required=key in part.get("required", ()))
+        for part in outcomes
         for key, declared in part.get("properties", {}).items()
         if has_shape(declared) and not has_shape(always.get(key))
     ]
     distinct = {field.version: field for field in possible}
-    return Conditions(fields_for, list(distinct.values()), conditions.named(slot.schema))
+    return Conditions(
+        fields_for,
+        possible=list(distinct.values()),
+        keys=conditions.named(slot.schema),
+        tested=conditions.deciding(slot.schema),
+        rounds=len(outcomes) + 2,
+    )
 
 
 def _fields(slot: Slot, schema: JSONObject) -> list[Field]:

@@ -23,7 +23,7 @@ def of_rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -
     item = row(NO_ID, budget=slot.budget)
     budget = slot.budget or Budget(_MAX_CONTROLS)
     try:
-        rows = [row(str(position), value, budget) for position, value in enumerate(values)]
+        rows = [row(str(slot.source.number(n, [n, value])), value, budget) for n, value in enumerate(values)]
     except TooManyControls:
         if slot.budget:
             raise
@@ -31,7 +31,7 @@ def of_rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -
     if item.kind == "json":
         return slot.field("json")
     if kind == "rows" and _is_one_line(item) and all(map(_fills_one_line, rows)):
-        return _as_list(slot.field("list", item=item), rows)
+        return _as_list(slot.field("list", item=item, is_secret=item.is_secret), rows)
     is_table = all(map(_fits_a_table, [item, *rows]))
     return slot.field(kind, item=item, children=rows, new_row=row, is_table=is_table)
 
@@ -67,6 +67,6 @@ def _fits_a_cell(cell: Field) -> bool:
     if cell.kind == "choice":
         return not any(option.field or option.hints or option.description for option in cell.options)
     if cell.kind == "text":
-        # Its one box for a time would lose a half-typed one, and its text box would lose line breaks.
-        return cell.format not in ("date-time", "time") and (bool(cell.hints) or not _has_breaks(cell))
+        # A half-typed date would stay behind when its row moves, and a one-line box drops line breaks.
+        return not (cell.is_time or cell.format == "date") and (bool(cell.hints) or not _has_breaks(cell))
     return cell.kind in ("number", "boolean")

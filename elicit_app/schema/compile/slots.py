@@ -67,8 +67,8 @@ class Slot:
 
     def field(self, kind: Kind, **parts: Any) -> Field:
         own = {"required": self.required, "nullable": self.nullable, "initial": self.initial}
-        field = Field(kind, self.name, self.path, self.label, self.schema, **{**own, **parts})
-        field.is_secret, field.is_live = self.is_secret, self.source.is_live
+        inherited = {"is_secret": self.is_secret, "is_live": self.source.is_live}
+        field = Field(kind, self.name, self.path, self.label, self.schema, **{**own, **inherited, **parts})
         field.name += _ending(field)
         return field
 
@@ -77,6 +77,9 @@ def _ending(field: Field) -> str:
     """An upgrade or a condition can put another control in one place. Its text must not carry over."""
     if field.is_decimal:
         return "decimal"
+    if field.is_live and field.new_row and field.item:
+        columns = [cell.name.rpartition("-")[2] for cell in field.item.children if field.is_table]
+        return field.kind + digest([field.is_table, [row.row_id for row in field.children], columns])
     if field.kind == "tuple" or (field.kind in ("rows", "map") and not field.is_table):
         return field.kind
     if not field.is_live:

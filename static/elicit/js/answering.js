@@ -21,9 +21,10 @@ export async function respond(card, action, extra = [], button = buttonFor(card,
   if (unfinished) {
     const entry = unfinished.closest(".entry");
     const box = entry ? `#${[...entry.parentElement.children].indexOf(entry)}` : "";
-    const control = unfinished.dataset.cell ?? unfinished.closest(".field").dataset.name + box;
+    const control = unfinished.closest(".field").dataset.name + box;
     return showProblems(card, { problems: [{ field: "", control, message: unfinished.step ? "Finish the time, with its seconds, or clear it." : "Finish the date or time, or clear it." }] });
   }
+  if (action === "accept" && all(".table:empty", form).some(isShown)) return sayAt(button, "Not sent: some rows have yet to load.");
   const understood = card.querySelector('.understand[aria-expanded="true"]') ? "yes" : "";
   const fields = [...extra, ...entriesOf(card), ...shapesOf(card), ...habits(), ["action", action], ["understood", understood], ["revision", card.dataset.revision]];
   if (!(await post(card, "respond", fields, button))) return;
@@ -64,11 +65,14 @@ on("click", ".second-step .back", (button) => {
   setUnderstood(cardOf(button), false);
   cardOf(button).querySelector(".understand").focus();
 });
-on("card-reworded", ".card", (card) => {
+function takeBackUnderstood(card, reason) {
   if (!card.querySelector('.understand[aria-expanded="true"]')) return;
   setUnderstood(card, false);
-  showText(card.querySelector(".hint"), "The words on this card have changed. Read it again.");
-});
+  showText(card.querySelector(".hint"), reason);
+}
+
+on("card-reworded", ".card", (card) => takeBackUnderstood(card, "The words on this card have changed. Read it again."));
+on("form-redrawn", ".card", (card) => takeBackUnderstood(card, "The fields on this card have changed. Read it again."));
 on("submit", "form.answer", (form, event) => event.preventDefault());
 on("input", "form.answer", (form, event) => {
   // What was understood was the form as it stood.

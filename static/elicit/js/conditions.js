@@ -1,9 +1,9 @@
 // Fields that follow the answers so far. The server says which apply, since its validator is the only judge.
 import { announce, fromHTML, on, showText } from "./dom.js";
 import { enteredIn } from "./entered.js";
-import { prepareFields } from "./fields.js";
 import { habits } from "./habits.js";
 import { holdKeys } from "./key-gate.js";
+import { keepingFocus, redraw } from "./redrawing.js";
 import { request } from "./server.js";
 import { steadily } from "./still.js";
 import { closest, elements, PENDING } from "./view.js";
@@ -13,8 +13,9 @@ import { closest, elements, PENDING } from "./view.js";
 const RETRY_MS = 2000;
 const BEHIND = "This form cannot follow your answers just now, so it may lack some fields. Trying again.";
 
-/** The cards that are being asked about, each with whether it has been edited since. @type {WeakMap<HTMLElement, boolean>} */
-const asking = new WeakMap();
+// The cards that the server is being asked about, and those that have been edited since it was.
+const asking = new WeakSet();
+const edited = new WeakSet();
 
 /**
  * Which fields are drawn. The server takes no answer to others. The blank one says that this page knows of shapes.
@@ -22,83 +23,53 @@ const asking = new WeakMap();
  */
 export const shapesOf = (card) => ["", ...elements("[data-group]", card).map(({ dataset }) => `${dataset.group} ${dataset.shape}`)].map((shape) => ["shape", shape]);
 
-/** @param {Element} field */
-const identityOf = (field) => `${field.getAttribute("data-name")} ${field.getAttribute("data-version")}`;
-
 /**
- * Fields that stay are not touched, so nobody's typing is disturbed. Gives those that are new.
- * @type {(holder: HTMLElement, group: Group) => HTMLElement[]}
- */
-function redraw(holder, { shape, html }) {
-  const wanted = elements(":scope > *", /** @type {Element} */ (fromHTML(`<div>${html}</div>`)));
-  const identities = new Set(wanted.map(identityOf));
-  for (const field of [...holder.children].filter((one) => !identities.has(identityOf(one)))) field.remove();
-  const kept = new Map([...holder.children].map((field) => [identityOf(field), field]));
-  const fields = wanted.map((field) => kept.get(identityOf(field)) ?? field);
-  fields.forEach((field, place) => holder.children[place] === field || holder.insertBefore(field, holder.children[place] ?? null));
-  holder.dataset.shape = shape;
-  const added = wanted.filter((field) => field.isConnected);
-  added.forEach(prepareFields);
-  holder.dispatchEvent(new Event("fields-added", { bubbles: true }));
-  return added;
-}
-
-/**
- * If its control is drawn anew, the focus and the caret go to the new one.
- * @type {(card: HTMLElement, change: () => void) => void}
- */
-function keepingFocus(card, change) {
-  const before = /** @type {HTMLInputElement | null} */ (closest(document.activeElement, "input, textarea"));
-  const { selectionStart = null, selectionEnd = null } = before ?? {};
-  const name = closest(before, ".field")?.dataset.name;
-  change();
-  if (!before || before.isConnected) return;
-  const boxes = /** @type {HTMLInputElement[]} */ (elements(`[data-name="${name}"] :is(input, textarea)`, card));
-  const alike = boxes.filter((box) => box.type === before.type);
-  const again = alike.find((box) => box.value === before.value) ?? alike[0];
-  // Not the card, where Enter confirms.
-  again?.focus({ preventScroll: true });
-  if (selectionStart !== null) again?.setSelectionRange(selectionStart, selectionEnd);
-}
-
-/**
- * Gives whether anything was drawn.
+ * Gives whether any of the groups is on the card.
  * @type {(card: HTMLElement, groups: Group[]) => boolean}
  */
 function apply(card, groups) {
-  const form = elements("form.answer", card)[0];
+  const [form] = elements("form.answer", card);
   /** @type {HTMLElement[][]} */
-  const drawn = [];
+  const added = [];
   steadily(() => keepingFocus(card, () => {
-    for (const group of groups) drawn.push(...elements(`[data-group="${group.name}"]`, card).map((holder) => redraw(holder, group)));
+    for (const { name, shape, html } of groups) {
+      const fresh = /** @type {HTMLElement} */ (fromHTML(`<div data-shape="${shape}">${html}</div>`));
+      added.push(...elements(`[data-group="${name}"]`, card).map((holder) => redraw(holder, fresh)));
+      form.dispatchEvent(new Event("fields-added", { bubbles: true }));
+    }
+    if (!added.flat().length) return;
     // Confirm now sends something else, so a press that was already on its way does not count.
-    if (drawn.flat().length) form.dataset.redrawn = String(performance.now());
-  }), closest(document.activeElement, `${PENDING} :is(input, textarea, select)`) ?? undefined);
-  if (drawn.flat().length) {
+    form.dataset.redrawn = String(performance.now());
+    form.dispatchEvent(new Event("form-redrawn", { bubbles: true }));
     if (card.contains(document.activeElement)) holdKeys(card);
-    announce(`Now asked: ${drawn.flat().map((field) => field.dataset.label).join(", ")}`);
-  }
-  return drawn.length > 0;
+    announce(`Now asked: ${added.flat().map((field) => field.dataset.label).join(", ")}`);
+  }), closest(document.activeElement, `${PENDING} :is(input, textarea, select)`) ?? undefined);
+  return added.length > 0;
+}
+
+/**
+ * Gives whether to ask again.
+ * @param {HTMLElement} card
+ */
+async function catchUp(card) {
+  edited.delete(card);
+  const { ok, status, body } = await request(`/questions/${card.id}/fields`, [...enteredIn(card), ...shapesOf(card), ...habits()]);
+  if (!card.isConnected) return false;
+  const [notice] = elements(".behind", card);
+  if (notice.hidden !== ok) steadily(() => showText(notice, ok ? "" : BEHIND));
+  if (!ok && (!status || status >= 429)) return new Promise((resume) => setTimeout(resume, RETRY_MS, true));
+  // A field that has just been drawn may hold groups of its own.
+  return edited.has(card) || (ok && body.groups.length > 0 && apply(card, body.groups));
 }
 
 /** @param {HTMLElement} card */
 export async function followAnswers(card) {
   if (!card.querySelector("[data-group]")) return;
-  const isUnderWay = asking.has(card);
-  asking.set(card, true);
-  while (!isUnderWay && asking.get(card) && card.isConnected) {
-    asking.set(card, false);
-    const { ok, status, body } = await request(`/questions/${card.id}/fields`, [...enteredIn(card), ...shapesOf(card), ...habits()]);
-    const notice = elements(".behind", card)[0];
-    if (notice.hidden !== ok) steadily(() => showText(notice, ok ? "" : BEHIND));
-    if (!ok && (!status || status >= 429)) {
-      await new Promise((resume) => setTimeout(resume, RETRY_MS));
-      asking.set(card, true);
-    }
-    // A field that has just been drawn may hold groups of its own.
-    if (ok && !asking.get(card) && body.groups.length && card.isConnected) asking.set(card, apply(card, body.groups));
-  }
-  if (!isUnderWay) asking.delete(card);
+  edited.add(card);
+  if (asking.has(card)) return;
+  asking.add(card);
+  while (await catchUp(card));
+  asking.delete(card);
 }
 
 on("input", "form.answer .fields", (/** @type {HTMLElement} */ fields) => {

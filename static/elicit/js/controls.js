@@ -1,7 +1,8 @@
 // What a card's controls hold, field by field: reading it, saying it in words, and putting it back.
 import { markDropped, setEntries } from "./fields.js";
 import { showMoment } from "./moments.js";
-import { rowsOf } from "./rows.js";
+import { BOXES, rowsOf } from "./rows.js";
+import { allowLines } from "./secrets.js";
 
 /**
  * @typedef {object} Held What the controls of one name hold.
@@ -11,8 +12,6 @@ import { rowsOf } from "./rows.js";
 
 /** The name that the ask-back box goes by, beside the answer's own. */
 export const ASKING = "asking";
-
-const BOXES = "input:not([type=hidden], [aria-hidden]), textarea, select";
 
 /**
  * The form's own controls. The table widget's are left to it: it keeps one hidden input.
@@ -84,7 +83,7 @@ export function putBack(controls, values) {
   }
   for (const control of controls) {
     if (isTickable(control)) control.checked = values.includes(control.value);
-    else control.value = values[0] ?? "";
+    else (control.type === "password" && values[0]?.includes("\n") ? allowLines(control) : control).value = values[0] ?? "";
   }
   const moment = controls[0].closest(".moment");
   if (moment) showMoment(moment);

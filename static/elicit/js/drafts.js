@@ -9,13 +9,15 @@ import { steadily } from "./still.js";
 
 /**
  * @typedef {import("./controls.js").Held} Held
- * @typedef {Held & {words: string, other?: Kept}} Kept `other` is what another tab had put in the same field.
+ * @typedef {Held & {words: string, other?: Kept, isSecret?: boolean}} Kept `other` is what another tab had put in the same field.
  * @typedef {{fields: Record<string, Kept>, at: number}} Draft
  * @typedef {import("./earlier-drafts.js").WholeForm} WholeForm
  */
 
 const KEPT_DAYS = 30;
 const UNFINISHED = "A date or time was half typed here, and the browser could not keep it. Enter it again.";
+/** All that is stored of a secret: that one was entered. @type {Kept} */
+const WITHHELD = { values: [], words: "", isSecret: true };
 // Stands for the words of an earlier draft that no control can take.
 const EARLIER = "earlier";
 
@@ -58,7 +60,7 @@ function fieldsOf(card) {
 
 /** @param {Element} card */
 export function saveDraft(card) {
-  const edits = takeEdits(card).filter(({ controls }) => !fieldOf(controls).matches("[data-secret]"));
+  const edits = takeEdits(card);
   if (!edits.length) return;
   /** @type {Record<string, Kept | undefined>} */
   const fields = fieldsOf(card);
@@ -66,7 +68,8 @@ export function saveDraft(card) {
     const kept = fields[name];
     const isAnotherTabs = kept && !areSame(kept.values, before) && !areSame(kept.values, held.values);
     const other = isAnotherTabs ? { ...kept, other: undefined } : kept?.other;
-    fields[name] = isAsDrawn ? other : { ...held, words: inWords(controls), other };
+    if (fieldOf(controls).matches("[data-secret]")) fields[name] = isAsDrawn ? undefined : WITHHELD;
+    else fields[name] = isAsDrawn ? other : { ...held, words: inWords(controls), other };
     if (!held.isUnfinished) fieldOf(controls).querySelector(":scope > .lost")?.remove();
   }
   store(card, fields);
@@ -95,12 +98,13 @@ export function restoreDraft(card) {
   restored.add(card);
   const draft = draftOf(card);
   if (draft && "entries" in draft) convert(card, draft);
-  else start(card, Object.fromEntries(Object.entries(fieldsOf(card)).map(([name, field]) => [name, field.values])));
+  else start(card, Object.fromEntries(Object.entries(fieldsOf(card)).flatMap(([name, field]) => (field.isSecret ? [] : [[name, field.values]]))));
   const fields = fieldsOf(card);
   if (fields[EARLIER]) remark(card.querySelector("form.answer"), "other", `Typed before this form was redrawn, and not sent from here:\n${fields[EARLIER].words}`);
   for (const [name, controls] of controlsOf(card)) {
     const field = fields[name];
     if (field?.isUnfinished) remark(fieldOf(controls), "lost", UNFINISHED);
+    if (field?.isSecret) remark(fieldOf(controls), "lost", "A secret is never kept in a draft. Enter it again.");
     if (field?.other?.words) remark(fieldOf(controls), "other", `Typed in another tab, and not sent from here:\n${field.other.words}`);
   }
 }
@@ -148,7 +152,7 @@ export function forgetDraft(card) {
   const sent = lastSent.get(card.id);
   if (!sent) return;
   const unsent = Object.entries(fieldsOf(card)).map(([name, field]) => {
-    const [first, other] = [field, field.other].filter((one) => name === ASKING || !areSame(one?.values, sent[name]));
+    const [first, other] = [field, field.other].filter((one) => name === ASKING || !(one?.isSecret || areSame(one?.values, sent[name])));
     return [name, first && { ...first, other }];
   });
   store(card, Object.fromEntries(unsent));

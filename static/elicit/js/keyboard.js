@@ -34,7 +34,7 @@ const decide = (card, target, action) => allowsKey(card, target) && respond(card
 /** The options that digits and arrows work on: the focused choice's, or else the card's main one. */
 function choicesOf(card, target) {
   const field = target.closest(".choice, .multi") ?? card.querySelector(`.field[data-name="${card.dataset.subject}"]`);
-  return (field ? optionsOf(field) : all(".compact button", card));
+  return (field?.matches(".choice, .multi") ? optionsOf(field) : all(".compact button", card));
 }
 
 export function focusCard(card) {

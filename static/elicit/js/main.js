@@ -2,7 +2,6 @@
 import "./drawer.js";
 import "./growing-boxes.js";
 import "./keyboard.js";
-import "./secrets.js";
 import "./send-draft.js";
 import { startChat } from "./chat.js";
 import { listen } from "./connection.js";

@@ -1,6 +1,7 @@
 // Why an answer was refused, shown at the controls that it is about.
 import { withQuotesIsolated } from "./directions.js";
 import { isShown, make, on, showText } from "./dom.js";
+import { BOXES } from "./rows.js";
 import { reveal, steadily } from "./still.js";
 import { markCells } from "./tables.js";
 import { closest, elements } from "./view.js";
@@ -9,8 +10,6 @@ import { closest, elements } from "./view.js";
  * @typedef {{field: string, message: string, control?: string}} Problem
  * @typedef {{message?: string, problems: Problem[]}} Failure
  */
-
-const BOXES = "input:not([aria-hidden]), textarea, select, button:not(.clear)";
 
 /** @param {HTMLElement} holder A field, or one entry of a list. */
 function clearOwn(holder) {
@@ -72,7 +71,9 @@ export function showProblems(card, failure) {
   });
   const [first] = elements(".error:not([hidden]), .rjf-error-text", card);
   if (!first) return;
-  if (first.id && first.parentElement) elements(BOXES, first.parentElement).find(isShown)?.focus({ preventScroll: true });
+  const holder = first.id && first.parentElement;
+  // Never a button that removes or moves a row, since Enter may follow.
+  if (holder) elements(`${BOXES}, .add, [data-moves]`, holder).find(isShown)?.focus({ preventScroll: true });
   reveal(first);
 }
 

@@ -1,4 +1,5 @@
 // Adding, moving and removing rows. Each row has an id, so what belongs to it follows it.
+import { sayAt } from "./bubble.js";
 import { announce, isShown, on } from "./dom.js";
 import { changed, prepareFields } from "./fields.js";
 
@@ -10,7 +11,8 @@ import { changed, prepareFields } from "./fields.js";
  */
 
 const NAMING = ["name", "id", "for", "aria-labelledby", "aria-describedby", "data-name", "data-group", "data-row"];
-const BOXES = "input:not([type=hidden], [aria-hidden]), textarea, select";
+/** What a person types in or picks from. */
+export const BOXES = "input:not([type=hidden], [aria-hidden]), textarea, select";
 
 /** @type {WeakMap<Element, Rows>} */
 const lists = new WeakMap();
@@ -24,7 +26,7 @@ export const register = (field, rows) => void lists.set(field, rows);
  * What the names of a row's controls start with.
  * @type {(holder: HTMLElement, id: string) => string}
  */
-export const rowName = (holder, id) => (holder.dataset.row ?? "").replace(/_[a-z]*$/, id);
+export const rowName = (holder, id) => (holder.dataset.row ?? "").replace(/_[a-z0-9]*$/, id);
 
 /** @type {(root: ParentNode, from: string, to: string) => void} */
 function rename(root, from, to) {
@@ -111,5 +113,13 @@ export function act(button, verb) {
   // After a removal the focus must not be on the next row's own ×.
   (verb === "remove" ? undo : (firstShown(row, sameButton) ?? firstShown(row, BOXES) ?? add)).focus({ preventScroll: verb === "remove" });
 }
+
+// The next row slides under the pointer, and the second tap of a double one would remove that too.
+addEventListener("click", (event) => {
+  const button = event.target instanceof Element && event.target.closest('.entry .remove, [data-rows="remove"], .rjf-remove-button');
+  if (!button || event.detail < 2) return;
+  event.stopImmediatePropagation();
+  sayAt(button, "Only one row was removed: that came too soon after.");
+}, true);
 
 on("click", "[data-rows]", (/** @type {HTMLElement} */ button) => act(button, button.dataset.rows ?? ""));

@@ -4,7 +4,7 @@
 // its own buttons act late and by position, so they are taken over.
 import { make, on } from "./dom.js";
 import { changed } from "./fields.js";
-import { act, register, rowName } from "./rows.js";
+import { act, BOXES, register, rowName } from "./rows.js";
 
 /**
  * @typedef {{id: string} & Record<string, string | boolean>} Row
@@ -15,7 +15,6 @@ import { act, register, rowName } from "./rows.js";
 const SCRIPTS = ["vendor/react.production.min.js", "vendor/react-dom.production.min.js", "vendor/react-modal.min.js", "react-json-form.js"];
 const VERBS = { "rjf-remove-button": "remove", "rjf-move-up-button": "up", "rjf-move-down-button": "down" };
 const ROWS = ".rjf-form-group-children > .rjf-form-group-wrapper";
-const CELLS = "input, select, textarea";
 
 /** @type {Promise<unknown> | null} */
 let loading = null;
@@ -57,7 +56,7 @@ function nameControls(holder) {
   const rows = rowsIn(holder);
   const columns = Object.entries(schemaOf(holder).items.properties);
   holder.querySelectorAll(ROWS).forEach((row, place) => {
-    row.querySelectorAll(CELLS).forEach((control, column) => {
+    row.querySelectorAll(BOXES).forEach((control, column) => {
       const [key, { required }] = columns[column];
       const cell = /** @type {Element} */ (control.closest(".rjf-form-row"));
       const id = `${holder.id}-${place}-${key}`;

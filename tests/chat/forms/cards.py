@@ -45,3 +45,15 @@ class Asked:
         content = self.confirm()
         assert self.record["changes"] == []
         return content
+
+
+def paste(box, text):
+    box.evaluate(
+        """(box, text) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text", text);
+            const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
+            box.dispatchEvent(paste);
+        }""",
+        text,
+    )

@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.chat.forms.cards import TEXT
-from tests.support.browser import expect_status, press
+from tests.chat.forms.cards import TEXT, WHOLE, paste
+from tests.support.browser import card, expect_status, press
 from tests.support.conditional import BACKUP, PURGE, VIA, ZONE, when
+from tests.support.hands import SlowNetwork
 from tests.support.world import form
 
 pytestmark = pytest.mark.browser_only
@@ -99,3 +100,49 @@ def test_a_default_that_was_never_shown_is_never_sent(ask, page):
     expect(asked["Keep days"]).to_have_value("30")
     expect(asked.card.get_by_text("cannot follow your answers")).to_be_hidden()
     assert asked.confirm() == {"backup": True, "keep_days": 30}
+
+
+def test_a_field_that_is_only_reworded_keeps_what_is_half_typed(ask):
+    day = {**TEXT, "format": "date"}
+    rule = {"if": when(soon=True), "then": form(day={"description": "This week"})}
+    asked = ask({**form(day=day, soon={"type": "boolean"}), **rule})
+    asked["Day"].press_sequentially("0304")
+    asked["Soon"].check()
+    expect(asked.card.get_by_text("This week")).to_be_visible()
+    press(asked.card, "Confirm")
+    expect(asked.card.get_by_text("Finish the date")).to_be_visible()
+
+
+def test_edits_to_one_branchs_rows_stay_out_of_the_others(ask):
+    def hosts(name):
+        return form(hosts={"items": form(name=TEXT, port=WHOLE), "default": [{"name": name, "port": 1}]})
+
+    asked = ask(
+        {**form(live={"type": "boolean"}), "if": when(live=True), "then": hosts("prod"), "else": hosts("dev")}
+    )
+    asked["Port"].fill("11")
+    asked["Live"].check()
+    expect(asked["Name"]).to_have_value("prod")
+    assert asked.confirm() == {"live": True, "hosts": [{"name": "prod", "port": 1}]}
+
+
+def test_a_secret_of_several_lines_returns_whole(ask):
+    rule = {"if": when(sign=True), "then": form(key={**TEXT, "writeOnly": True})}
+    asked = ask({**form(sign={"type": "boolean", "default": True}), **rule})
+    paste(asked["Key"], "BEGIN\nabc\nEND")
+    asked["Sign"].uncheck()
+    expect(asked["Key"]).to_have_count(0)
+    asked["Sign"].check()
+    expect(asked["Key"]).to_be_visible()
+    assert asked.confirm() == {"sign": True, "key": "BEGIN\nabc\nEND"}
+
+
+def test_a_field_that_comes_late_takes_back_i_understand(world, page):
+    shown = card(page, world.ask(schema=BACKUP, danger=True))
+    slow = SlowNetwork(page, "**/fields")
+    shown.get_by_label("Backup").check()
+    press(shown, "I understand")
+    expect(shown.locator(".second-step")).to_be_visible()
+    slow.next().continue_()
+    expect(shown.get_by_text("fields on this card have changed")).to_be_visible()
+    expect(shown.locator(".second-step")).to_be_hidden()

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.chat.forms.cards import TEXT, WHOLE
-from tests.support.browser import press
+from tests.support.browser import card, press
+from tests.support.hands import expect_said
 from tests.support.world import form
 
 pytestmark = pytest.mark.browser_only
@@ -87,13 +88,32 @@ def test_an_error_stands_at_its_cell_until_that_cell_is_edited(ask, model, extra
 def test_a_row_removed_by_a_slip_can_be_brought_back(ask, model, extra):
     asked = ask(order(model, line(1), line(2), line(3)))
     asked["Note"].nth(1).fill("Ring twice")
-    press(asked.rows().nth(1), "Remove")
+    asked.rows().nth(1).get_by_role("button", name="Remove").dblclick()
+    expect_said(asked.page, "Only one row was removed")
+    expect(asked.rows()).to_have_count(2)
     press(asked.rows().nth(1), "Remove")
     press(asked.card, "Undo removal")
     press(asked.card, "Undo removal")
     assert asked.confirm() == {
         "lines": [row | extra for row in (line(1), line(2, note="Ring twice"), line(3))]
     }
+
+
+def test_rows_that_have_not_loaded_are_not_sent(world, page):
+    page.route("**/react-json-form*.js", lambda route: route.abort())
+    question = world.ask(schema=order(Line, line(9)))
+    press(card(page, question), "Confirm")
+    expect_said(page, "some rows have yet to load")
+    assert world.get(question)["status"] == "PENDING"
+
+
+def test_too_few_rows_puts_the_focus_in_a_box(ask):
+    asked = ask(form(lines={"items": form(sku=TEXT), "minItems": 3}))
+    press(asked.card, "Add item")
+    asked["Sku"].fill("a")
+    asked.refuse()
+    expect(asked.card.get_by_text("Give at least 3.")).to_be_visible()
+    expect(asked["Sku"]).to_be_focused()
 
 
 def test_short_rows_are_a_table_only_on_a_wide_screen(ask, page):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.chat.forms.cards import TEXT, WHOLE, Asked
+from tests.chat.forms.cards import TEXT, WHOLE, Asked, paste
 from tests.support.browser import press
 from tests.support.world import form
 
@@ -60,17 +60,20 @@ def test_a_time_is_spelled_as_its_schema_takes_it(world, tabs):
         exact=TIME,
         utc={**TIME, "pattern": "Z$"},
         local={**TIME, "pattern": r"^\d\d:\d\d$"},
+        bare={**TEXT, "pattern": r"^([01]\d|2[0-3]):[0-5]\d$"},
         stamp={**MOMENT, "pattern": r"\.\d{3}Z$"},
     )
     asked = Asked(world, tabs.open(world, timezone_id="Asia/Kolkata", locale="en-US"), schema)
     asked["Exact"].press_sequentially("093015A")
     asked["Utc"].fill("09:30")
     asked["Local"].fill("09:30")
+    asked["Bare"].and_(asked.card.locator("[type=time]")).fill("09:30")
     asked["Stamp"].fill("2027-01-04T09:30")
     assert asked.confirm() == {
         "exact": "09:30:15+05:30",
         "utc": "04:00:00Z",
         "local": "09:30",
+        "bare": "09:30",
         "stamp": "2027-01-04T04:00:00.000Z",
     }
 
@@ -124,14 +127,7 @@ def test_a_secret_is_masked_and_kept_off_the_page(ask, page):
     expect(asked.card.get_by_text("stored with your answer")).to_have_count(2)
     asked["Pin"].fill("wrong-s3cret")
     asked["Why"].fill("To deploy")
-    asked["Key"].evaluate(
-        """(box) => {
-            const clipboardData = new DataTransfer();
-            clipboardData.setData("text", "s3cret\\nkey");
-            const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
-            box.dispatchEvent(paste);
-        }"""
-    )
+    paste(asked["Key"], "s3cret\nkey")
     asked.refuse()
     expect(asked.card.get_by_text("It must start with")).not_to_contain_text("s3cret")
     asked["Pin"].fill("s3cret ")
@@ -141,6 +137,14 @@ def test_a_secret_is_masked_and_kept_off_the_page(ask, page):
     assert "To deploy" in stored and "s3cret" not in stored
     assert asked.confirm() == {"pin": "s3cret ", "key": "s3cret\nkey", "why": "To deploy"}
     assert "s3cret" not in page.content()
+
+
+def test_a_reload_keeps_no_secret_and_says_so(ask, page):
+    asked = ask(form(keys={"type": "array", "items": {**TEXT, "format": "password"}}))
+    asked["Keys 1"].fill("s3cret")
+    asked.reload()
+    expect(asked.card.get_by_text("never kept in a draft")).to_be_visible()
+    assert "s3cret" not in page.evaluate("JSON.stringify(localStorage)")
 
 
 def test_an_old_draft_is_judged_as_it_is_drawn(ask):
