@@ -149,6 +149,7 @@ def test_a_draft_from_an_earlier_release_still_opens(world, page):
     pending, withdrawn = world.ask(schema=TWO_BOXES), world.ask(schema=TWO_BOXES)
     shown = card(page, pending)
     name = shown.get_by_label("Name").get_attribute("name")
+    expect(card(page, withdrawn)).to_be_attached()
     page.evaluate(
         """([ids, name]) => ids.forEach((id) => localStorage.setItem(
             `elicit:${document.body.dataset.user}:draft:${id}`,

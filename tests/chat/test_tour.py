@@ -37,7 +37,7 @@ KEYS = {
         [">Add item", "Enter", "2", "Tab", "'ops", *CONFIRM],
         {"steps": [{"do": "wait", "minutes": 15}, {"do": "tell", "room": "ops"}]},
     ),
-    "tuple": (["'2", "Tab", "'8", "Enter"], {"replicas": [2, 8]}),
+    "tuple": (["'2", "Tab", "'8", "pause", "Enter"], {"replicas": [2, 8]}),
     "json": (["Control+a", '\'{"a": 1}', "Control+Enter"], {"flags": {"a": 1}}),
     "decision": (["Enter"], {"queue": "table"}),
     "pushback": (["2", "Enter"], {"migration": "once"}),
