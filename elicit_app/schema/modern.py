@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import jsonschema_rs
+
 from elicit_app.protocol import JSONObject
 
 # Keywords whose own keys are names that the asker chose, and keywords that hold data.
@@ -28,7 +30,17 @@ def rewritten(schema: Any, step: Callable[[JSONObject], JSONObject]) -> Any:
 
 
 def modern(schema: JSONObject) -> JSONObject:
-    return dict(rewritten(schema, _respell))
+    respelled = rewritten(schema, _respell)
+    if re.search("draft-0[46]", str(schema.get("$schema"))):
+        respelled = rewritten(respelled, _without_broken_if)
+    return dict(respelled)
+
+
+def _without_broken_if(schema: JSONObject) -> JSONObject:
+    """Before draft-07 it was no keyword, so it could hold anything."""
+    if "if" in schema and not jsonschema_rs.meta.is_valid({"if": schema["if"]}):
+        del schema["if"]
+    return schema
 
 
 def _respell(schema: JSONObject) -> JSONObject:
