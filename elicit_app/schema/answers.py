@@ -59,7 +59,7 @@ def parts(field: Field, value: Any) -> list[tuple[str | int, Field, Any]]:
             (n, fixed[n] if n < len(fixed) else rest or _unknown(field, n), inner)
             for n, inner in enumerate(value)
         ]
-    if field.kind == "multi" and isinstance(value, list):
+    if field.kind == "multi" and isinstance(value, list) and any(option.field for option in field.options):
         return [(n, replace(field, kind="choice"), inner) for n, inner in enumerate(value)]
     if field.item and isinstance(value, list):
         return [(n, field.item, inner) for n, inner in enumerate(value)]

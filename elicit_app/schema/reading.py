@@ -70,16 +70,16 @@ class Reading:
             self._trial_shapes[key] = self._settle(group.children, group.conditions)
         return self._trial_shapes[key]
 
-    def texts(self, field: Field) -> list[str]:
+    def _texts(self, field: Field) -> list[str]:
         if field.is_live and field.name not in self.posted:
             return controls.held(field)
         return list(self.posted.get(field.name, ()))
 
-    def is_revealed(self, field: Field, beside: list[Field]) -> bool:
+    def _is_revealed(self, field: Field, beside: list[Field]) -> bool:
         if not field.shown_by:
             return True
         name, index = field.shown_by
-        return any(str(index) in self.texts(chooser) for chooser in beside if chooser.name == name)
+        return any(str(index) in self._texts(chooser) for chooser in beside if chooser.name == name)
 
     def _settle(self, fields: list[Field], conditions: Conditions) -> list[Field]:
         seen: dict[str, list[Field]] = {}
@@ -100,7 +100,7 @@ class Reading:
                 trial.faults, trial.controls, trial.unticked, trial.shapes = [], {}, [], {}
                 self._trial_values[key] = trial.read(field, ())
             value = self._trial_values[key]
-            if value is not BLANK and self.is_revealed(field, fields):
+            if value is not BLANK and self._is_revealed(field, fields):
                 content |= value if field.merges and isinstance(value, dict) else {field.key: value}
         return content
 
@@ -122,7 +122,7 @@ class Reading:
         return self._report(path, field.name, REQUIRED) if field.required else BLANK
 
     def _value(self, field: Field, path: Path) -> Any:
-        text = next(iter(self.texts(field)), "")
+        text = next(iter(self._texts(field)), "")
         if field.switched and not text:
             return BLANK
         match field.kind:
@@ -160,7 +160,7 @@ class Reading:
 
     def _picks(self, field: Field, path: Path) -> list[Any]:
         offered = {str(option.index): option for option in field.options}
-        chosen = [index for index in dict.fromkeys(self.texts(field)) if index]
+        chosen = [index for index in dict.fromkeys(self._texts(field)) if index]
         # Under conditions, an option that was picked may since have gone.
         if not (field.is_live or offered.keys() >= set(chosen)):
             raise Unreadable("Choose from the options shown.")
@@ -188,10 +188,9 @@ class Reading:
         assert field.item
         values: list[Any] = []
         unused = list(field.children)
-        for box, typed in enumerate(self.texts(field)):
-            for text in filter(
-                str.strip, links.addresses(typed) if field.item.format == "email" else [typed]
-            ):
+        for box, typed in enumerate(self._texts(field)):
+            texts = links.addresses(typed) if field.item.format == "email" else [typed]
+            for text in filter(str.strip, texts):
                 row = _starting_row(unused, text, self.habits) or field.item
                 entry = replace(row, name=f"{field.name}#{box}")
                 self.posted[entry.name] = [text]
@@ -220,7 +219,7 @@ class Reading:
 
     def _posted_rows(self, field: Field) -> Iterator[Field]:
         assert field.new_row
-        texts = list(filter(None, self.texts(field)))
+        texts = list(filter(None, self._texts(field)))
         data = jsontext.loads(texts[0]) if field.is_table and texts else [{"id": id} for id in texts]
         if not isinstance(data, list) or not all(isinstance(cells, dict) for cells in data):
             raise Unreadable(_UNREADABLE_ROWS)
@@ -248,8 +247,9 @@ class Reading:
         fields = self.fields_of(field)
         if field.conditions:
             self.shapes[field.name] = fields
+        first_box = len(self.unticked)
         content: JSONObject = {}
-        for child in filter(lambda one: self.is_revealed(one, fields), fields):
+        for child in filter(lambda one: self._is_revealed(one, fields), fields):
             value = self.read(child, path if child.merges else (*path, child.key))
             if value is BLANK:
                 continue
@@ -263,7 +263,7 @@ class Reading:
         if field.conditions:
             # To leave out a box that a rule tests would dodge that rule.
             tested = {(*path, *inner) for inner in field.conditions.tested}
-            self.unticked = [box for box in self.unticked if box not in tested]
+            self.unticked[first_box:] = [box for box in self.unticked[first_box:] if box not in tested]
         return content
 
     def _tuple(self, field: Field, path: Path) -> list[Any]:

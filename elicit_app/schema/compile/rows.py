@@ -8,7 +8,7 @@ from elicit_app.schema.compile.slots import Budget, Slot, TooManyControls
 from elicit_app.schema.fields import BLANK, Field, Kind
 
 # What a blank row is named for, until a page gives it an id.
-NO_ID = "_"
+_NO_ID = "_"
 # A list that is prefilled with more controls than this is edited as JSON.
 _MAX_CONTROLS = 10_000
 
@@ -20,7 +20,7 @@ def of_rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -
         place = slot.inner(f"r{id}", row_schema, initial=value, depth=depth, budget=budget)
         return replace(place.draw(), row_id=id)
 
-    item = row(NO_ID, budget=slot.budget)
+    item = row(_NO_ID, budget=slot.budget)
     budget = slot.budget or Budget(_MAX_CONTROLS)
     try:
         rows = [row(str(slot.source.number(n, [n, value])), value, budget) for n, value in enumerate(values)]

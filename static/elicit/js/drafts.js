@@ -5,6 +5,7 @@ import { ASKING, controlsOf, fieldOf, inWords, putBack } from "./controls.js";
 import { on, stored } from "./dom.js";
 import { valuesOf } from "./earlier-drafts.js";
 import { answerOn, areSame, everythingIn, start, takeEdits } from "./entered.js";
+import { rowName } from "./rows.js";
 import { steadily } from "./still.js";
 
 /**
@@ -93,6 +94,17 @@ function convert(card, draft) {
   saveDraft(card);
 }
 
+/**
+ * What was typed in the rows that only another tab has. The card's own rows are stored cell by cell.
+ * @type {(fields: Record<string, Kept>, list: Kept, controls: HTMLInputElement[]) => string}
+ */
+function inOtherRows(fields, list, controls) {
+  const holder = fieldOf(controls).querySelector(":scope > .row-list");
+  if (!(holder instanceof HTMLElement)) return "";
+  const rows = (list.other?.values ?? []).filter((id) => !list.values.includes(id)).map((id) => rowName(holder, id));
+  return Object.keys(fields).filter((name) => rows.some((row) => name.startsWith(row))).map((name) => fields[name].words).join("\n").trim();
+}
+
 /** @param {Element} card */
 export function restoreDraft(card) {
   restored.add(card);
@@ -105,7 +117,8 @@ export function restoreDraft(card) {
     const field = fields[name];
     if (field?.isUnfinished) remark(fieldOf(controls), "lost", UNFINISHED);
     if (field?.isSecret) remark(fieldOf(controls), "lost", "A secret is never kept in a draft. Enter it again.");
-    if (field?.other?.words) remark(fieldOf(controls), "other", `Typed in another tab, and not sent from here:\n${field.other.words}`);
+    const elsewhere = field?.other && (field.other.words || inOtherRows(fields, field, controls));
+    if (elsewhere) remark(fieldOf(controls), "other", `Typed in another tab, and not sent from here:\n${elsewhere}`);
   }
 }
 

@@ -107,6 +107,17 @@ def test_rows_that_have_not_loaded_are_not_sent(world, page):
     assert world.get(question)["status"] == "PENDING"
 
 
+def test_a_row_added_in_another_tab_is_not_lost(ask, world, tabs, page):
+    asked = ask(form(notes={"items": {"type": ["string", "null"]}}))
+    other = card(tabs.visit(page.context.new_page(), world), asked.question)
+    for shown, text in ((asked.card, "From the first"), (other, "From the second")):
+        press(shown, "Add item")
+        shown.locator(".row-list textarea").fill(text)
+    asked.reload()
+    expect(asked.card.locator(".kept")).to_contain_text("From the first")
+    assert asked.confirm() == {"notes": ["From the second"]}
+
+
 def test_too_few_rows_puts_the_focus_in_a_box(ask):
     asked = ask(form(lines={"items": form(sku=TEXT), "minItems": 3}))
     press(asked.card, "Add item")
