@@ -1,6 +1,6 @@
 // How this browser writes numbers and times. The server reads what is typed by the same habits.
 
-export const DECIMAL_MARK = (1.5).toLocaleString(navigator.language, { numberingSystem: "latn" })[1] === "," ? "," : ".";
+export const DECIMAL_MARK = (1.5).toLocaleString([], { numberingSystem: "latn" })[1] === "," ? "," : ".";
 
 export const habits = () => [["zone", Intl.DateTimeFormat().resolvedOptions().timeZone], ["decimal_mark", DECIMAL_MARK]];
 

@@ -1,7 +1,7 @@
 // Reads a form's controls into answers, with no server to do it. The plan comes from mcp/widget.py.
 import { all } from "../js/dom.js";
 
-const MARK = (1.5).toLocaleString(navigator.language, { numberingSystem: "latn" })[1];
+const MARK = (1.5).toLocaleString([], { numberingSystem: "latn" })[1];
 const withMark = (number) => String(number).replace(".", MARK);
 // The first group of each is what separates the thousands.
 const GROUPED = [
