@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.utils.deconstruct import deconstructible
@@ -31,6 +31,10 @@ def id_column(prefix: str) -> "models.CharField[str, str]":
 
 class JSONText(models.Field):
     """JSON stored as text. PostgreSQL's `jsonb` would reorder a form's fields and rewrite its numbers."""
+
+    if TYPE_CHECKING:
+        # Null is one more JSON value, not a type of its own.
+        def __get__(self, instance: Any, owner: Any) -> Any: ...
 
     def get_internal_type(self) -> str:
         return "TextField"
