@@ -5,7 +5,7 @@ import { habits } from "./habits.js";
 import { holdKeys } from "./key-gate.js";
 import { keepingFocus, redraw } from "./redrawing.js";
 import { request } from "./server.js";
-import { steadily } from "./still.js";
+import { anchorForFields, steadily } from "./still.js";
 import { closest, elements, PENDING } from "./view.js";
 
 /** @typedef {{name: string, shape: string, html: string}} Group */
@@ -43,7 +43,7 @@ function apply(card, groups) {
     form.dispatchEvent(new Event("form-redrawn", { bubbles: true }));
     if (card.contains(document.activeElement)) holdKeys(card);
     announce(`Now asked: ${added.flat().map((field) => field.dataset.label).join(", ")}`);
-  }), closest(document.activeElement, `${PENDING} :is(input, textarea, select)`) ?? undefined);
+  }), anchorForFields(card));
   return added.length > 0;
 }
 

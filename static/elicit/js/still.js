@@ -1,6 +1,6 @@
 // Keeps the page still while cards come and go. An item that shrinks keeps its room until giving it up moves no target.
 import { look, msUntilQuiet, wouldIntrude } from "./pointer-gate.js";
-import { closest, controlsInView, DECIDING, elements, isInView, isWhollyInView, PENDING, scroller } from "./view.js";
+import { closest, controlsInView, DECIDING, elements, isInView, isLegible, isWhollyInView, PENDING, scroller } from "./view.js";
 
 // A mouse that moved this recently may be on its way to a button.
 const TRAVEL_MS = 1500;
@@ -39,6 +39,15 @@ function targets() {
   const likely = [hovered(".scroller :is(a, button, label, summary)"), hovered(PENDING), typingIn()];
   const found = [...likely, ...controlsInView(), ...elements(PENDING), hovered(".item")];
   return found.filter((element) => element !== null).filter(isInView);
+}
+
+/**
+ * What to hold still while a card's fields change. Holding its buttons would push its question out of sight.
+ * @param {HTMLElement} card
+ */
+export function anchorForFields(card) {
+  const wouldHoldButtons = elements(DECIDING, card).includes(targets()[0]);
+  return typingIn() ?? (wouldHoldButtons && isLegible(card) ? card : undefined);
 }
 
 /** Whether scrolling now could take something from under the person's hand. */

@@ -146,3 +146,16 @@ def test_a_field_that_comes_late_takes_back_i_understand(world, page):
     slow.next().continue_()
     expect(shown.get_by_text("fields on this card have changed")).to_be_visible()
     expect(shown.locator(".second-step")).to_be_hidden()
+
+
+@pytest.mark.parametrize("path", ["/inbox", "/chats/{chat}"])
+def test_the_fields_of_a_restored_draft_leave_the_question_in_sight(world, page, path):
+    more = form(**dict.fromkeys(["host", "port", "user"], TEXT))
+    schema = {**form(live={"type": "boolean"}), "if": when(live=True), "then": more}
+    shown = card(page, world.ask(schema=schema))
+    shown.get_by_label("Live").check()
+    expect(shown.get_by_label("Host")).to_be_visible()
+    page.mouse.move(0, 0)
+    page.goto(world.server.url + path.format(chat=world.chat_id))
+    expect(shown.get_by_label("Host")).to_be_visible()
+    expect(shown.locator(".question")).to_be_in_viewport()
