@@ -22,6 +22,15 @@ NOTIFICATIONS = """window.sent = []; document.hasFocus = () => false;
         static permission = "granted";
         static requestPermission = async () => "granted";
         constructor(title, { body, tag }) { sent.push({ title, body, tag }); } }; null"""
+HANDSHAKES = """window.handshakes = [];
+    window.WebSocket = class extends WebSocket {
+        constructor(url) {
+            super(url);
+            handshakes.push(new Promise((done) => {
+                this.addEventListener("message", done);
+                this.addEventListener("close", done);
+            }));
+        } }"""
 
 
 @pytest.fixture
@@ -34,6 +43,7 @@ def visit(tabs: Tabs, world: World, wire: Wire, path: str = "", state: str = "li
     """Through the wire, with a clock that the test can wind on."""
     page = tabs.blank(**options)
     page.clock.install()
+    page.add_init_script(HANDSHAKES)
     page.context.add_cookies([{"name": "elicit_session", "value": world.session, "url": wire.url}])
     page.goto(wire.url + (path or f"/chats/{world.chat_id}"))
     expect_state(page, state)
@@ -42,6 +52,13 @@ def visit(tabs: Tabs, world: World, wire: Wire, path: str = "", state: str = "li
 
 def expect_state(page: Page, state: str) -> None:
     expect(page.locator("#connection")).to_have_attribute("data-state", state)
+
+
+def let_pass(page: Page, seconds: int) -> None:
+    """Winds the clock no faster than the server shakes hands, or the page would give up on a good socket."""
+    for _ in range(seconds):
+        page.clock.run_for(1000)
+        page.evaluate("Promise.all(handshakes).then(() => null)")
 
 
 def snooze(world: World, question: dict[str, Any], seconds: float = 3600) -> None:
@@ -120,7 +137,7 @@ def test_without_websockets_a_page_polls_until_they_return(world: World, tabs: T
     assert world.wait(question)["status"] == "ACCEPTED"
     expect(card(page, question)).to_contain_text("Collected by the agent")
     wire.upgrades = "pass"
-    page.clock.run_for(27_000)
+    let_pass(page, 27)
     expect_state(page, "live")
     expect(card(page, world.ask())).to_be_visible()
 
