@@ -34,6 +34,8 @@ class Limits:
     fields: int = 200
     options: int = 2000
     schema_nodes: int = 10_000
+    form_steps: int = 400_000
+    answer_steps: int = 300_000
     pending: int = 20_000
     creates_per_minute: int = 1200
 
