@@ -36,7 +36,7 @@ ifdef AGAINST
 COMMIT := $(or $(shell git rev-parse --short --verify --quiet '$(AGAINST)^{commit}'),$(error There is no commit $(AGAINST)))
 bench: benchmarks/.peers/commits/$(COMMIT)/.ready
 endif
-bench: tools benchmarks/.peers/awaithumans/.ready benchmarks/.peers/chainlit/.ready
+bench: tools $(patsubst %,benchmarks/.peers/%/.ready,awaithumans chainlit commits/569ac80)
 	BENCH_AGAINST=$(COMMIT) $(BIN)/python -m benchmarks $(PARTS)
 
 benchmarks/.peers/commits/%/.ready:

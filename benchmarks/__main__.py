@@ -5,9 +5,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import clients, crowd, history, report, trips
+from benchmarks import clients, crowd, history, pages, report, tabs, trips
 
-PARTS = {"trips": trips, "clients": clients, "crowd": crowd, "history": history}
+PARTS = {
+    "trips": trips,
+    "tabs": tabs,
+    "pages": pages,
+    "clients": clients,
+    "crowd": crowd,
+    "history": history,
+}
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():
     sys.exit(f"There is no part {unknown.pop()!r}. The parts are: {', '.join(PARTS)}.")

@@ -37,10 +37,15 @@ def open_socket(url: str, key: str = "none") -> connect:
 class RestDriver:
     """Elicit, and the floor, which mimics its routes."""
 
-    async def open(self, port: int, access: Access | World) -> "RestDriver":
+    async def connect(self, port: int, access: Access | World) -> "RestDriver":
         self.chat_id = access.chat_id
         self.agent = await Connection.open(port, key=access.agent_key)
         self.person = await Connection.open(port, key=access.user_key)
+        return self
+
+    async def open(self, port: int, access: Access | World) -> "RestDriver":
+        """`connect`, with a socket that `trip` watches."""
+        await self.connect(port, access)
         self.socket = await open_socket(f"ws://127.0.0.1:{port}/ws/chats/{self.chat_id}", access.user_key)
         return self
 
@@ -53,16 +58,24 @@ class RestDriver:
         while json.loads(await self.socket.recv())["type"] != "elicitation.created":
             pass
         show = time.perf_counter() - asked_at
+        return Trip(show, await self._wait_and_answer(PAUSE))
+
+    async def unwatched_trip(self, pause: float) -> None:
+        self.agent.send("/api/v1/elicitations", self.question())
+        await self._wait_and_answer(pause)
+        await asyncio.sleep(pause)
+
+    async def _wait_and_answer(self, pause: float) -> float:
         route = f"/api/v1/elicitations/{json.loads(await self.agent.receive())['id']}"
         self.agent.send(f"{route}/wait?timeout=60")
-        await asyncio.sleep(PAUSE)
+        await asyncio.sleep(pause)
         answered_at = time.perf_counter()
         self.person.send(f"{route}/respond", {"action": "accept", "content": ANSWER})
         outcome = json.loads(await self.agent.receive())
         resume = time.perf_counter() - answered_at
         await self.person.receive()
         _expect(outcome["content"], ANSWER)
-        return Trip(show, resume)
+        return resume
 
 
 class AwaitHumansDriver:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from tests.support.server import Server, clean_environment, eventually, free_port
-from tests.support.world import World
+from tests.support.world import PASSWORD, World
 
 APPS = Path(__file__).parent / "apps"
 PEERS = Path(__file__).parent / ".peers"
@@ -52,7 +52,8 @@ def elicit_at(commit: str | None, folder: Path) -> Iterator[Running]:
         server.checkout = PEERS / "commits" / commit
         server.python = server.checkout / ".venv/bin/python"
     try:
-        provisioned = server.start().manage("provision", "--user", "person", "--agent", "agent", "--json")
+        names = "--user", "person", "--agent", "agent"
+        provisioned = server.start().manage("provision", *names, "--password-stdin", "--json", stdin=PASSWORD)
         if provisioned.returncode:
             raise RuntimeError(provisioned.stderr)
         made = json.loads(provisioned.stdout)

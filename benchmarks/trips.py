@@ -98,9 +98,9 @@ def _report_peers(rounds: dict[str, list[Round]]) -> None:
     report.ratio(
         "Answer to resume, p50, against awaithumans", resume["Elicit"], resume["awaithumans"], 1 / 40
     )
-    report.ratio("Answer to resume, p50, against the floor", resume["Elicit"], resume["floor"], 5)
+    report.ratio("Answer to resume, p50, against the floor", resume["Elicit"], resume["floor"], 3)
     report.ratio("Question to socket frame, p50, against the floor", show["Elicit"], show["floor"], 6)
-    report.ratio("Server CPU per trip, against awaithumans", cpu["Elicit"], cpu["awaithumans"], 1 / 2)
+    report.ratio("Server CPU per trip, against awaithumans", cpu["Elicit"], cpu["awaithumans"], 1 / 3)
     resumes = [trip.resume for one in rounds["Elicit"] for trip in one.trips]
     report.row("Answer to resume, Elicit", report.spread(resumes))
     chainlit = [report.ms(found["chainlit"]) for found in (show, resume, cpu)]

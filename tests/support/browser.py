@@ -12,6 +12,7 @@ _NO_TOOLBAR = (
 _UNUSED = (
     "WebUIReloadButton,SpareRendererForSitePerProcess,PaintHolding,MediaRouter,OptimizationHints,Translate"
 )
+OPTIONS = [*_QUIET, "--disable-gpu", f"--disable-features={_NO_TOOLBAR},{_UNUSED}"]
 # A refused form and a dropped connection are things that tests cause on purpose.
 _EXPECTED = ("the server responded with a status of 4", "WebSocket connection to", "net::ERR_")
 
@@ -21,9 +22,8 @@ expect.set_options(timeout=10_000)
 def launch(playwright):
     """The system's Chromium, or else Playwright's own, which may be absent or lack its libraries."""
     installed = tools.find("Chromium")
-    options = [*_QUIET, "--disable-gpu", f"--disable-features={_NO_TOOLBAR},{_UNUSED}"]
     try:
-        return playwright.chromium.launch(executable_path=installed, args=options)
+        return playwright.chromium.launch(executable_path=installed, args=OPTIONS)
     except Error:
         if installed:
             raise
