@@ -27,7 +27,7 @@ from elicit_app.core import closing, payloads, presence, queries
 from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem
-from elicit_app.rendering.text import isolated
+from elicit_app.rendering.literal import isolated
 from elicit_app.schema.answers import masked
 from elicit_app.schema.secrets import without_secret_defaults
 from elicit_app.schema.summary import Line

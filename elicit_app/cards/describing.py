@@ -53,11 +53,10 @@ def card(record: ElicitationRecord) -> Card:
 
 def gist(message: str, url: str | None, schema: JSONObject | None) -> str:
     """What would happen comes before what the model says of it. Invisible characters are already marked."""
-    mark = "⟦{}⟧".format
     deed = hints.command(schema) or url or ""
     # A command's own line breaks and padding could push its end out of sight, or pass for ours.
-    deed = invisible.in_code(deed.strip(), mark).replace("\n", " ⏎ ")
-    words = invisible.in_prose(message, mark)
+    deed = invisible.in_code(invisible.opening(deed.strip()), invisible.bracketed).replace("\n", " ⏎ ")
+    words = invisible.in_prose(invisible.opening(message), invisible.bracketed)
     line = " ".join((f"{deed} — {words}" if deed else words).split())
     return line if len(line) <= _GIST_LENGTH else line[: _GIST_LENGTH - 1] + "…"
 

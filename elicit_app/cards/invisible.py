@@ -4,8 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-# Takes a code such as "U+202E", and gives what to show in the character's place.
+# Takes a code such as "U+202E", with a count if it stands for a run, and gives what to show in its place.
 Mark = Callable[[str], str]
+bracketed: Mark = "⟦{}⟧".format
+
+_OPENING_LENGTH = 10_000
+_RUN = re.compile(r"([^\t\n -~])\1{7,}+")
 
 # Controls, and the characters that hide or reorder text. Joiners and direction marks belong to scripts.
 _DECEPTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -17,18 +21,44 @@ _BLANK_GLYPHS = re.compile(
 
 
 def in_prose(text: str, mark: Mark) -> str:
-    return _DECEPTIVE.sub(lambda found: mark(_code(found[0])), text.replace("\r\n", "\n"))
+    text = text.replace("\r\n", "\n")
+    return _marked(text, _deceptive(text), mark)
 
 
 def in_code(text: str, mark: Mark) -> str:
     """For a command, where every character counts."""
+    if not _NOT_PLAIN_ASCII.search(text):
+        return text
+    unusual = _NOT_PLAIN_ASCII.findall("".join(set(text)))
+    unseen = [one for one in unusual if unicodedata.category(one)[0] in "CZ" or _BLANK_GLYPHS.match(one)]
+    return _marked(text, unseen, mark)
 
-    def shown(found: re.Match[str]) -> str:
-        is_unseen = unicodedata.category(found[0])[0] in "CZ" or _BLANK_GLYPHS.match(found[0])
-        return mark(_code(found[0])) if is_unseen else found[0]
 
-    return _NOT_PLAIN_ASCII.sub(shown, text)
+def in_json(text: str) -> str:
+    """As escapes, which parse back to the same text."""
+    return text.translate({ord(one): f"\\u{ord(one):04x}" for one in _deceptive(text)})
 
 
-def _code(character: str) -> str:
-    return f"U+{ord(character):04X}"
+def opening(text: str) -> str:
+    """More than enough to make one line from, so that a line costs no more for a huge text."""
+    return text if len(text) <= _OPENING_LENGTH else text[:_OPENING_LENGTH] + "…"
+
+
+def _deceptive(text: str) -> list[str]:
+    return _DECEPTIVE.findall("".join(set(text))) if _DECEPTIVE.search(text) else []
+
+
+def _marked(text: str, unseen: list[str], mark: Mark) -> str:
+    """`mark` is called for each kind of character and each run, and not for each character."""
+    if not unseen:
+        return text
+    marks = {ord(one): mark(f"U+{ord(one):04X}") for one in unseen}
+
+    def counted(run: re.Match[str]) -> str:
+        return (
+            mark(f"U+{ord(run[1]):04X} \N{MULTIPLICATION SIGN}{len(run[0])}")
+            if ord(run[1]) in marks
+            else run[0]
+        )
+
+    return _RUN.sub(counted, text).translate(marks)

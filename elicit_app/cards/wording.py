@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from elicit_app.cards import invisible
 from elicit_app.cards.parts import Afterwards, Change, Remark, Vote, Votes
 from elicit_app.protocol import Action
 from elicit_app.protocol.records import ElicitationRecord, MessageRecord, VoteRecord, WordingRecord
@@ -81,5 +82,5 @@ def _changes(record: ElicitationRecord, then: WordingRecord, now: WordingRecord)
 
 def _quoted(message: MessageRecord) -> str:
     """Enough to tell which message is meant. All of it is on the card."""
-    words = " ".join(message.text.split())
+    words = " ".join(invisible.opening(message.text).split())
     return f"“{words}”" if len(words) <= _QUOTE_LENGTH else f"“{words[:_QUOTE_LENGTH]}…”"

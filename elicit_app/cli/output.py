@@ -52,7 +52,7 @@ def warn(text: str) -> None:
 def emit(value: Any, *, indent: int | None = None) -> None:
     """JSON that parses back exactly, whatever the encoding of stdout."""
     text = json.dumps(value, ensure_ascii=sys.stdout.encoding.lower() != "utf-8", indent=indent)
-    out(invisible.in_prose(text, lambda code: code.replace("U+", "\\u").lower()))
+    out(invisible.in_json(text))
 
 
 def made(record: Received, *, whole: bool) -> int:

@@ -23,7 +23,7 @@ def question(tool: str, tool_input: JSONObject) -> JSONObject:
     else:
         plan = left.pop("plan") if tool == "ExitPlanMode" and _has_texts(left, "plan") else ""
         message = "Go ahead with this plan?" if plan else f"Use `{tool.replace('`', '')}` like this?"
-        listed = f"```json\n{jsontext.dumps(left, indent=2)}\n```" if left else ""
+        listed = f"```json\n{jsontext.pretty(left)}\n```" if left else ""
         # The list goes first: Markdown left open in a plan could swallow it.
         hints = {"context": "\n\n".join(filter(None, [listed, plan])) or None}
     return {

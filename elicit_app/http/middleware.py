@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from elicit_app.http import faults, zones
+from elicit_app.rendering import budget
 
 # Where the pattern that matched is left in `request.META`, for metrics and logs.
 ROUTE = "elicit.route"
@@ -15,7 +16,7 @@ CONTENT_SECURITY_POLICY = (
 
 
 class GuardMiddleware:
-    """Sets the content security policy and the person's time zone, and presents known errors."""
+    """Sets the content security policy, the time zone and the page's budget, and presents known errors."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -23,7 +24,7 @@ class GuardMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         zone = zones.named(request.COOKIES.get("elicit_zone", ""))
         # Programs name no zone, and switching to none costs as much as a query.
-        with timezone.override(zone) if zone else nullcontext():
+        with timezone.override(zone) if zone else nullcontext(), budget.page():
             response = self.get_response(request)
         if request.resolver_match:
             request.META[ROUTE] = "/" + request.resolver_match.route.removesuffix("/").replace("<str:", "<")

@@ -3,11 +3,6 @@
 from elicit_app.cards import invisible
 
 
-def mark(code: str) -> str:
-    """What stands in for an invisible character."""
-    return f"⟦{code}⟧"
-
-
 def length(text: str) -> int:
     """In UTF-16 units, which is how messengers count."""
     return len(text.encode("utf-16-le")) // 2
@@ -15,7 +10,7 @@ def length(text: str) -> int:
 
 def line(text: str, limit: int) -> str:
     """Plain text on one line, of at most `limit` units."""
-    shown = invisible.in_prose(" ".join(text.split())[: limit + 1], mark)
+    shown = invisible.in_prose(" ".join(invisible.opening(text).split()), invisible.bracketed)
     if length(shown) <= limit:
         return shown
     return shown.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"

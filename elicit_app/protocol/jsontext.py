@@ -9,6 +9,9 @@ from typing import Any
 from elicit_app.protocol.errors import Invalid, Problem
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MOST_PROBLEMS = 20
+_LONGEST_KEY = 200
+_MOST_INDENTED_VALUES = 2000
 
 
 def loads(
@@ -32,35 +35,50 @@ def loads(
 def check(value: Any, *, field: str = "", nesting: int = 32) -> None:
     """Refuse NUL, lone surrogates, numbers that are not finite, and deep nesting."""
     problems: list[Problem] = []
+    path: list[Any] = [field] if field else []
 
-    def report(path: tuple[Any, ...], message: str) -> None:
-        name = _UNSTORABLE.sub("\ufffd", ".".join(map(str, path)))
+    def report(place: list[Any], message: str) -> None:
+        name = _UNSTORABLE.sub("\ufffd", ".".join(str(key)[:_LONGEST_KEY] for key in place))
         problems.append(Problem(name or "body", message))
+        if len(problems) >= _MOST_PROBLEMS:
+            raise Invalid(problems)
 
-    def walk(item: Any, path: tuple[Any, ...], depth: int) -> None:
-        if len(problems) >= 20:
-            return
+    def walk(item: Any, depth: int) -> None:
         if isinstance(item, str):
             if found := _UNSTORABLE.search(item):
                 what = "a NUL character" if found[0] == "\x00" else "a lone surrogate"
                 report(path, f"Text cannot hold {what} (U+{ord(found[0]):04X}).")
-        elif isinstance(item, float) and not math.isfinite(item):
-            report(path, "A number must be finite: NaN and Infinity are not JSON.")
-        elif isinstance(item, dict | list):
+        elif isinstance(item, float):
+            if not math.isfinite(item):
+                report(path, "A number must be finite: NaN and Infinity are not JSON.")
+        elif isinstance(item, (dict, list)):
             if depth >= nesting:
                 report(path[:1], _too_deep(nesting))
                 return
             for key, child in item.items() if isinstance(item, dict) else enumerate(item):
-                walk(key, (*path, key), depth)
-                walk(child, (*path, key), depth + 1)
+                path.append(key)
+                # A body can hold half a million numbers, and a call for each would take most of the time.
+                if type(key) is not int:
+                    walk(key, depth)
+                if type(child) is not int:
+                    walk(child, depth + 1)
+                path.pop()
 
-    walk(value, (field,) if field else (), 0)
+    walk(value, 0)
     if problems:
         raise Invalid(problems)
 
 
 def dumps(value: Any, *, indent: int | None = None) -> str:
     return _encoder(indent).encode(value)
+
+
+def pretty(value: Any) -> str:
+    """Indented for reading, unless it holds so many values that this would be slow and multiply its size."""
+    compact = dumps(value)
+    # A comma within a string is counted too, so long texts get more room.
+    values = sum(map(compact.count, ",[{"))
+    return dumps(value, indent=2) if values <= _MOST_INDENTED_VALUES + len(compact) // 40 else compact
 
 
 @cache

@@ -12,13 +12,14 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 _DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
+_REACH = 2000
 # A row that turned alone would put its cells under the wrong headings.
 _ROWS = ("thead", "tbody", "tr")
 
 
 def of(text: str) -> str:
-    """That of the first letter, or "" if there is none."""
-    return next(filter(None, map(_DIRECTIONS.get, map(unicodedata.bidirectional, text))), "")
+    """That of the first letter, or "" if there is none near the start."""
+    return next(filter(None, map(_DIRECTIONS.get, map(unicodedata.bidirectional, text[:_REACH]))), "")
 
 
 def plugin(markdown: MarkdownIt) -> None:

@@ -8,16 +8,16 @@ from django import template
 from elicit_app.cards.outcomes import via
 from elicit_app.core.payloads import gist
 from elicit_app.protocol import jsontext
-from elicit_app.rendering import controls, parts, rows, text
+from elicit_app.rendering import controls, literal, parts, rows, text
 from elicit_app.schema.controls import text_of
 
 
 def pretty_json(value: Any) -> str:
-    return jsontext.dumps(value, indent=2)
+    return jsontext.pretty(value)
 
 
 _FILTERS: list[Callable[..., Any]] = [
-    *(text.rich, text.prose, text.verbatim, pretty_json, via, gist, text_of),
+    *(text.rich, literal.prose, literal.verbatim, pretty_json, via, gist, text_of),
     *(parts.draw, parts.template_of, parts.diff_lines, parts.tone),
     *(controls.frame_template, controls.controls_template, controls.fieldset_classes),
     *(controls.field_attributes, controls.group_attributes, controls.is_included, controls.is_textarea),

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from django.template.loader import get_template
-from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from elicit_app.cards import parts
 from elicit_app.cards.parts import Part
-from elicit_app.rendering.text import verbatim
+from elicit_app.rendering.literal import has_room, verbatim
 
 _DIFF_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
 
@@ -44,8 +43,12 @@ def template_of(part: Part) -> str:
 
 
 def diff_lines(diff: str) -> SafeString:
-    lines = ((_DIFF_CLASSES.get(line[:1], ""), verbatim(line)) for line in diff.split("\n"))
-    return format_html_join("", '<span class="line {}">{}\n</span>', lines)
+    """With too many lines to colour, its signs still say what changes."""
+    shown: str = verbatim(diff)
+    lines = [("", shown)]
+    if has_room(diff, diff.count("\n")):
+        lines = [(_DIFF_CLASSES.get(line[:1], ""), line) for line in shown.split("\n")]
+    return mark_safe("".join(f'<span class="line {kind}">{line}\n</span>' for kind, line in lines))
 
 
 def tone(vote: parts.Vote) -> str:

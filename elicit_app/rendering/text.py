@@ -1,23 +1,24 @@
-"""Untrusted text as safe HTML: Markdown without raw HTML or images, and verbatim text with nothing hidden."""
+"""Untrusted Markdown as safe HTML, without raw HTML or images. What costs too much is shown as written."""
 
 import re
 from collections.abc import Sequence
+from html import escape
 from typing import Any
 
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from elicit_app.cards import invisible
-from elicit_app.rendering import block_marks, directions, inline_marks
+from elicit_app.rendering import block_marks, budget, directions, inline_marks
+from elicit_app.rendering.literal import dir_of, paragraph, prose, verbatim
 
 # Parsing is slow in Python, and a text this long is a log rather than prose.
 _MARKDOWN_LIMIT = 50_000
 _MAX_DETAILS_DEPTH = 8
+_KEPT_CHARACTERS = 8_000_000
 
-_UNSEEN = '<span class="unseen">{}</span>'.format
-_QUOTED = re.compile("(?<=“)([^“”]+)(?=”)")
+# All that can start a mark, a link or a fold within a line.
+_MARKUP = re.compile(r"[*~`\[<@]|://")
 _BOLD_TAG = re.compile(r"&lt;(b|strong)&gt;([^<]*?)&lt;/\1&gt;")
 # `<details>` folds only before a summary or alone on its line. Elsewhere it is a placeholder or a name.
 _DETAILS = re.compile(
@@ -28,42 +29,45 @@ _DETAILS = re.compile(
 )
 
 
-def verbatim(text: str) -> SafeString:
-    """Every character accounted for: those that cannot be seen are shown by their code."""
-    return mark_safe(invisible.in_code(escape(text), _UNSEEN))
+class _Kept(dict[str, str]):
+    """The HTML of recent texts, which depends on nothing but the text. It starts afresh when it is full."""
+
+    size = 0
+
+    def keep(self, text: str, html: str) -> str:
+        if self.size > _KEPT_CHARACTERS:
+            self.clear()
+            self.size = 0
+        self.size += len(text) + len(html) + 100
+        self[text] = html
+        return html
 
 
-def prose(text: str) -> SafeString:
-    """A quotation within a sentence keeps its own direction."""
-    pieces = _QUOTED.split(text)
-    # `dir="auto"` passes over a <bdi>, so it needs a letter before the first one.
-    if len(pieces) == 1 or not directions.of(pieces[0]):
-        return _marked(text)
-    drawn = (isolated(piece) if place % 2 else _marked(piece) for place, piece in enumerate(pieces))
-    return mark_safe("".join(drawn))
-
-
-def isolated(text: str) -> SafeString:
-    """Prose that stands among other words."""
-    return format_html("<bdi>{}</bdi>", _marked(text)) if directions.of(text) == "rtl" else _marked(text)
-
-
-def _marked(text: str) -> SafeString:
-    return mark_safe(invisible.in_prose(escape(text), _UNSEEN))
+_kept = _Kept()
 
 
 def rich(text: str, text_format: str = "markdown") -> SafeString:
     if text_format == "plain" or len(text) > _MARKDOWN_LIMIT:
-        return mark_safe(_plain(text))
-    return mark_safe(_as_markdown(text))
+        return SafeString(paragraph(text))
+    if _is_bare_line(text):
+        return SafeString(f"<p{dir_of(text)}>{prose(text)}</p>\n")
+    return SafeString(_kept.get(text) or _within_budget(text))
 
 
-def _plain(text: str) -> str:
-    return f'<p class="plain"{_dir_of(text)}>{prose(text)}</p>'
+def _is_bare_line(text: str) -> bool:
+    """Most questions are, and need no parser."""
+    return text[:1].isalpha() and text.isprintable() and text[-1] != " " and not _MARKUP.search(text)
 
 
-def _dir_of(text: str) -> str:
-    return ' dir="rtl"' if directions.of(text) == "rtl" else ""
+def _within_budget(text: str) -> str:
+    try:
+        with budget.parsing(text):
+            return _kept.keep(text, _as_markdown(text))
+    except budget.TooCostly:
+        return _kept.keep(text, paragraph(text))
+    except budget.PageSpent:
+        # A later page has room for it, since the texts before it have been kept.
+        return paragraph(text)
 
 
 def _as_markdown(text: str) -> str:
@@ -84,7 +88,7 @@ def _as_markdown(text: str) -> str:
 def _summary(text: str) -> str:
     html = _BOLD_TAG.sub(r"<strong>\2</strong>", _markdown.renderInline(text))
     words = re.sub("</?(b|strong)>", "", text)
-    return f"<summary{_dir_of(words)}>{html}</summary>"
+    return f"<summary{dir_of(words)}>{html}</summary>"
 
 
 def _style_open(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
@@ -122,6 +126,10 @@ class _Markdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return url.strip().lower().startswith(("http://", "https://", "mailto:"))
 
+    def normalizeLink(self, url: str) -> str:
+        budget.pay_for_link(url)
+        return super().normalizeLink(url)
+
     def normalizeLinkText(self, link: str) -> str:
         """As written: `a%20b` is not `a b`."""
         return link
@@ -130,13 +138,13 @@ class _Markdown(MarkdownIt):
 def _build() -> MarkdownIt:
     # Without the image rule, an image is a link.
     markdown = _Markdown("gfm-like", {"html": False, "breaks": True}).disable("image")
-    markdown.use(block_marks.plugin).use(inline_marks.plugin).use(directions.plugin)
+    markdown.use(block_marks.plugin).use(inline_marks.plugin).use(directions.plugin).use(budget.plugin)
     if markdown.linkify:
         markdown.linkify.set({"fuzzy_link": False})
     rules = {
         "text": lambda _, tokens, index, *rest: prose(tokens[index].content),
         "code_inline": lambda _, tokens, index, *rest: f"<code>{verbatim(tokens[index].content)}</code>",
-        "plain": lambda _, tokens, index, *rest: _plain(tokens[index].content),
+        "plain": lambda _, tokens, index, *rest: paragraph(tokens[index].content),
         "style_open": _style_open,
         "style_close": _style_close,
         "table_open": _table_open,

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from elicit_app.rendering.text import prose, rich, verbatim
+from elicit_app.rendering.literal import prose, verbatim
+from elicit_app.rendering.text import rich
 
 
 def shown(text):

@@ -10,15 +10,15 @@ from elicit_app.integrations.telegram import api
 from elicit_app.rendering import text as pages
 
 _KEPT = {"strong": "b", "em": "i", "s": "s", "summary": "b", **{f"h{level}": "b" for level in range(1, 7)}}
-_UNSEEN = re.compile(r'<span class="unseen">(U\+[0-9A-F]+)</span>')
+_UNSEEN = re.compile(r'<span class="unseen">([^<]+)</span>')
 
 
 def prose(text: str) -> str:
-    return html.escape(invisible.in_prose(text, wording.mark))
+    return html.escape(invisible.in_prose(text, invisible.bracketed))
 
 
 def block(text: str) -> str:
-    return f"<pre>{html.escape(invisible.in_code(text, wording.mark))}</pre>"
+    return f"<pre>{html.escape(invisible.in_code(text, invisible.bracketed))}</pre>"
 
 
 def line(text: str, limit: int) -> str:
@@ -30,7 +30,7 @@ def rich(text: str, text_format: str) -> str:
     if text_format == "plain" or len(text) > 4 * api.MAX_TEXT:
         return prose(text)
     reducer = _Reducer()
-    reducer.feed(_UNSEEN.sub(lambda found: wording.mark(found[1]), pages.rich(text)))
+    reducer.feed(_UNSEEN.sub(lambda found: invisible.bracketed(found[1]), pages.rich(text)))
     reducer.close()
     return reducer.out.strip("\n")
 
