@@ -49,16 +49,17 @@ class _Purse:
     left: int
 
 
-_page: ContextVar[Page] = ContextVar("page")
+_page: ContextVar[Page | None] = ContextVar("page", default=None)
 _purse: ContextVar[_Purse] = ContextVar("purse")
 
 
 @contextmanager
 def page() -> Iterator[Page]:
     """All that is drawn inside shares one budget. A page within a page shares the outer one."""
-    token = _page.set(_page.get(None) or Page())
+    shared = _page.get() or Page()
+    token = _page.set(shared)
     try:
-        yield _page.get()
+        yield shared
     finally:
         _page.reset(token)
 
