@@ -15,7 +15,6 @@ from tests.support.world import World
 
 CHATS = 2000
 WAITERS_PER_CHAT = 5
-# Two renewals of the agents' presence fall in this.
 IDLE_SECONDS = 60
 
 
@@ -37,9 +36,7 @@ async def measure(folder: Path) -> None:
         process = psutil.Process(pid)
         megabytes, threads = process.memory_info().rss / 1e6, process.num_threads()
         connections = len(process.net_connections())
-        present = crowded.server.django(
-            "result = Elicitation.objects.exclude(agent_present_until=None).count()"
-        )
+        present = crowded.server.django("result = Elicitation.objects.exclude(agent_process=None).count()")
     if connections < len(held) or present < CHATS * WAITERS_PER_CHAT:
         raise RuntimeError(f"Only {connections} connections and {present} waiting agents were left.")
 

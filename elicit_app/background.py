@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 _EXPIRY_POLL_SECONDS = 0.5
 _PRESENCE_SECONDS = 0.25
+_SWEEP_SECONDS = 5
 _STATISTICS_SECONDS = 60
 _RETRY_SECONDS = 1
 _STOP_ATTEMPTS = 3
@@ -38,6 +39,11 @@ async def _store_presence() -> None:
         await pool.run(presence.flush)
 
 
+async def _sweep_presence() -> None:
+    await pool.run(presence.sweep)
+    await asyncio.sleep(_SWEEP_SECONDS)
+
+
 async def _tally() -> None:
     await asyncio.sleep(_STATISTICS_SECONDS)
     while await pool.run(statistics.tally_batch):
@@ -47,7 +53,7 @@ async def _tally() -> None:
 
 def _jobs() -> list[Callable[[], Awaitable[None]]]:
     """Each does one round of its work, sleep included."""
-    return [feed.follow, _expire, _store_presence, _tally, *relay.jobs(), *worker.jobs()]
+    return [feed.follow, _expire, _store_presence, _sweep_presence, _tally, *relay.jobs(), *worker.jobs()]
 
 
 async def start() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, payloads, votes
+from elicit_app.core import events, outbox, payloads, presence, votes
 from elicit_app.core.caller import SERVER, Caller
 from elicit_app.models import Elicitation, rows
 from elicit_app.models.elicitations import OPEN
@@ -26,7 +26,7 @@ def close(
     """
     now = timezone.now()
     columns |= {"status": status.value, "closed_at": now, "closed_by": by.name, "channel": by.channel}
-    columns["agent_present_until"] = None
+    columns |= {"agent_process": None, "agent_seen_at": presence.of(elicitation).seen_at}
     deadline = "expires_at <= %s" if status is Status.EXPIRED else "(expires_at IS NULL OR expires_at > %s)"
     condition = f"closed_at IS NULL AND revision = %s AND {deadline}"
     while True:

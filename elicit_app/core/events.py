@@ -1,10 +1,12 @@
 """The event log. Every change records its event in its own transaction."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -61,10 +63,11 @@ def writing(*chat_ids: str) -> Iterator[None]:
         yield
 
 
-def next_seq(chat_id: str) -> int:
+def next_seq(chat_id: str, step: int = 1) -> int:
     with connection.cursor() as cursor:
         cursor.execute(
-            "UPDATE elicit_chat SET last_seq = last_seq + 1 WHERE id = %s RETURNING last_seq", [chat_id]
+            "UPDATE elicit_chat SET last_seq = last_seq + %s WHERE id = %s RETURNING last_seq",
+            [step, chat_id],
         )
         return int(cursor.fetchone()[0])
 
@@ -96,9 +99,45 @@ def record(
     transaction.on_commit(lambda: _announce(notice), robust=True)
 
 
-def _announce(notice: Notice) -> None:
-    for listener in listeners:
-        listener(notice)
+class Entry(NamedTuple):
+    """An event about a question, with no data of its own."""
+
+    type: str
+    chat_id: str
+    by: Caller
+    elicitation_id: str
+    subject: Subject | None = None
+
+
+def record_all(entries: Sequence[Entry]) -> None:
+    """`record` for a batch, in one statement for each chat and one for all the events."""
+    if not entries:
+        return
+    counts = Counter(entry.chat_id for entry in entries)
+    seqs = {chat_id: count(next_seq(chat_id, size) - size + 1) for chat_id, size in counts.items()}
+    placed = {(entry.chat_id, next(seqs[entry.chat_id])): entry for entry in entries}
+    at = timezone.now()
+    stamp = connection.ops.adapt_datetimefield_value(at)
+    values: list[Any] = []
+    for place, (type, _, by, elicitation_id, _) in placed.items():
+        values += [*place, str(type), elicitation_id, by.name, by.channel, by.key_id, stamp]
+    marks = ", ".join(["(%s, %s, %s, %s, %s, %s, %s, %s, '{}')"] * len(placed))
+    inserted = rows.every(
+        "INSERT INTO elicit_event (chat_id, seq, type, elicitation_id, actor, channel, key_id, at, data)"
+        f" VALUES {marks} RETURNING id, chat_id, seq",
+        *values,
+    )
+    made = []
+    for event_id, chat_id, seq in sorted(inserted):
+        type, _, by, elicitation_id, subject = placed[chat_id, seq]
+        made.append(Notice(event_id, chat_id, seq, str(type), elicitation_id, None, by.name, {}, at, subject))
+    transaction.on_commit(lambda: _announce(*made), robust=True)
+
+
+def _announce(*committed: Notice) -> None:
+    for notice in committed:
+        for listener in listeners:
+            listener(notice)
 
 
 def has_newer(event_id: int) -> bool:

@@ -4,6 +4,7 @@ from elicit_app.models.contacts import Contact, LinkCode
 from elicit_app.models.deliveries import Delivery, Lease
 from elicit_app.models.elicitations import Elicitation, Participant, Template
 from elicit_app.models.events import Event
+from elicit_app.models.presence import Claim, Process
 from elicit_app.models.statistics import Tally, TallyMark
 from elicit_app.models.submissions import Submission
 
@@ -11,6 +12,7 @@ __all__ = [
     "Agent",
     "ApiKey",
     "Chat",
+    "Claim",
     "Contact",
     "Delivery",
     "Elicitation",
@@ -20,6 +22,7 @@ __all__ = [
     "Member",
     "Message",
     "Participant",
+    "Process",
     "Profile",
     "SignInAttempt",
     "Step",

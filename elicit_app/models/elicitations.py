@@ -87,7 +87,8 @@ class Elicitation(models.Model):
     responded_key = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+", db_index=False)
 
     agent_seen_at = models.DateTimeField(null=True)
-    agent_present_until = models.DateTimeField(null=True)
+    # While the asker is there, the process that saw it last. This and `agent_listens` sum up its claims.
+    agent_process = models.CharField(max_length=40, null=True)  # noqa: DJ001
     # Whether its latest wait was one that a message on the card ends. Null until it has waited.
     agent_listens = models.BooleanField(null=True)
     collected_at = models.DateTimeField(null=True)
@@ -122,9 +123,6 @@ class Elicitation(models.Model):
             models.Index(name="open_by_chat", fields=["chat", "id"], condition=OPEN),
             models.Index(name="open_by_key", fields=["key"], condition=OPEN),
             models.Index(name="open_by_deadline", fields=["expires_at"], condition=OPEN & _set("expires_at")),
-            models.Index(
-                name="present_agents", fields=["agent_present_until"], condition=_set("agent_present_until")
-            ),
         ]
 
     def __str__(self) -> str:

@@ -36,10 +36,29 @@ def _layout(model: type[Model]) -> _Layout:
 
 def first(sql: str, *parameters: Any) -> tuple[Any, ...] | None:
     database = connections[DEFAULT_DB_ALIAS]
-    adapt = database.ops.adapt_datetimefield_value
     with database.cursor() as cursor:
-        cursor.execute(sql, [adapt(one) if isinstance(one, datetime) else one for one in parameters])
+        cursor.execute(sql, _adapted(parameters, database))
         return cursor.fetchone()
+
+
+def every(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        cursor.execute(sql, _adapted(parameters, database))
+        return cursor.fetchall()
+
+
+def each(sql: str, batch: Sequence[Sequence[Any]]) -> None:
+    """Run one statement for each list of parameters, without a round trip for each."""
+    if batch:
+        database = connections[DEFAULT_DB_ALIAS]
+        with database.cursor() as cursor:
+            cursor.executemany(sql, [_adapted(parameters, database) for parameters in batch])
+
+
+def _adapted(parameters: Sequence[Any], database: Any) -> list[Any]:
+    adapt = database.ops.adapt_datetimefield_value
+    return [adapt(one) if isinstance(one, datetime) else one for one in parameters]
 
 
 @cache

@@ -74,16 +74,15 @@ class Feed:
             # The lower bound keeps the planner from walking the whole index.
             unseen = Q(id__gte=min(self._gaps)) & (unseen | Q(id__in=list(self._gaps)))
         notices = await pool.run(events.notices, _BATCH, unseen)
-        for notice in notices:
+        # Our own events may have moved the cursor meanwhile.
+        for notice in filter(self._is_unread, notices):
             self._gaps |= dict.fromkeys(range(max(self._cursor + 1, notice.id - _MAX_GAPS), notice.id), now)
             self._gaps.pop(notice.id, None)
             self._cursor = max(self._cursor, notice.id)
             if notice.id in self._published:
                 self._published.discard(notice.id)
                 continue
-            if notice.type == Type.AGENT_LEFT and notice.elicitation_id:
-                presence.reassert(notice.elicitation_id)
-            elif notice.type == Type.AGENT_WAITING and notice.elicitation_id:
+            if notice.type == Type.AGENT_WAITING and notice.elicitation_id:
                 presence.reconsider(notice.elicitation_id)
             hub.publish(notice)
         if len(notices) == _BATCH:
@@ -98,6 +97,7 @@ class Feed:
         if max(ids, default=0) < self._cursor:
             self._start_after(ids)
             hub.refresh()
+            presence.store_again()
         self._was_cut_off = False
 
     def _start_after(self, ids: list[int]) -> None:
@@ -106,9 +106,16 @@ class Feed:
         self._gaps = dict.fromkeys(uncommitted, time.monotonic())
         self._published.clear()
 
+    def _is_unread(self, notice: Notice) -> bool:
+        return notice.id > self._cursor or notice.id in self._gaps
+
     def _publish_own(self, notice: Notice) -> None:
-        if notice.id > self._cursor or notice.id in self._gaps:
+        if self._is_unread(notice):
             self._published.add(notice.id)
+            # With no other writer in between, there is nothing to read back.
+            while self._cursor + 1 in self._published:
+                self._cursor += 1
+                self._published.remove(self._cursor)
             hub.publish(notice)
         for callback in self.on_own_event:
             callback(notice)

@@ -11,6 +11,7 @@ from django.utils import timezone
 from elicit_app.core import payloads, presence, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice, Subject, Type
+from elicit_app.core.presence.visits import HANG_UP_GRACE, POLL_GRACE
 from elicit_app.protocol import JSONObject, Status, jsontext
 from elicit_app.protocol.errors import Unavailable
 from elicit_app.protocol.recording import replaced
@@ -55,12 +56,12 @@ class Wait:
             # Thousands of these are parked at once, and as bytes each takes a fifth of the memory.
             packed = jsontext.dumps(elicitation.to_json()).encode()
             del elicitation
-            grace = presence.HANG_UP_GRACE
+            grace = HANG_UP_GRACE
             if is_asker:
                 presence.park(self.elicitation_id, listens=self.wake_on_message)
             try:
                 elicitation = await self._park(caller, packed, since)
-                grace = presence.POLL_GRACE
+                grace = POLL_GRACE
             finally:
                 if is_asker:
                     presence.unpark(self.elicitation_id, grace, listens=self.wake_on_message)

@@ -38,8 +38,8 @@ def test_a_polling_agent_is_present_without_a_write_per_poll(world):
         return world.agent.get(f"/elicitations/{question['id']}").json()["agent_waiting"]
 
     def lease(question):
-        stored = f"Elicitation.objects.get(pk={question['id']!r})"
-        return world.server.django(f"result = {stored}.agent_present_until")
+        stored = f"Claim.objects.filter(elicitation={question['id']!r})"
+        return world.server.django(f"result = list({stored}.values_list())")
 
     question, later = world.ask(), world.ask()
     poll(question)

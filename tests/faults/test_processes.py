@@ -51,5 +51,5 @@ def test_sigterm_finishes_what_has_begun_and_releases_who_waits(start_server, tm
         assert answering.result().json()["status"] == "ACCEPTED"
     assert server.process.wait(timeout=60) == 0
     assert "Traceback" not in server.log
-    present = f"result = Elicitation.objects.get(pk={waited_on['id']!r}).agent_present_until"
+    present = f"result = Elicitation.objects.get(pk={waited_on['id']!r}).agent_process"
     assert server.django(present) is None
