@@ -5,12 +5,15 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from elicit_app.core.history import History
+from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Event
 from elicit_app.schema import summary
 from elicit_app.schema.compile import compile_form
 
 # An agent that polls can add events without end.
 TIMELINE_LENGTH = 200
+# So can one that edits, and each of those has its text.
+PAGE_MOMENTS, PAGE_CHARACTERS = 500, 500_000
 
 _VOTES = {"accept": "Voted to approve", "decline": "Voted to decline", "cancel": "Voted to cancel"}
 
@@ -19,6 +22,14 @@ class Moment(NamedTuple):
     event: Event
     what: str
     said: str = ""
+
+
+class Timeline(NamedTuple):
+    moments: list[Moment]
+    # Whether some comings and goings of the agent are left out.
+    is_abridged: bool
+    start: int
+    next_start: int | None
 
 
 def lines(question: Elicitation) -> list[summary.Line]:
@@ -33,15 +44,27 @@ def in_words(question: Elicitation) -> str:
     return "; ".join(f"{line.label}: {line.text}" for line in lines(question)) or "Confirmed"
 
 
-def timeline(question: Elicitation) -> tuple[list[Moment], bool]:
-    """Its events, oldest first, and whether some comings and goings of the agent are left out."""
+def timeline(question: Elicitation, start: int = 0) -> Timeline:
+    """A page of its events, oldest first, from the one at the place `start`."""
     steps = Q(message=question.placeholder_id, type=Event.Type.MESSAGE_UPDATED)
-    events = Event.objects.filter(Q(elicitation=question) | steps).select_related("key").order_by("-id")
-    is_presence = {"type__in": (Event.Type.AGENT_WAITING, Event.Type.AGENT_LEFT)}
-    presence = list(events.filter(**is_presence)[: TIMELINE_LENGTH + 1])
-    shown = sorted([*events.exclude(**is_presence), *presence[:TIMELINE_LENGTH]], key=lambda one: one.id)
+    events = Event.objects.filter(Q(elicitation=question) | steps)
+    is_presence = Q(type__in=(Event.Type.AGENT_WAITING, Event.Type.AGENT_LEFT))
+    presence = list(
+        events.filter(is_presence).order_by("-id").values_list("id", flat=True)[: TIMELINE_LENGTH + 1]
+    )
+    shown = events.filter(~is_presence | Q(pk__in=presence[:TIMELINE_LENGTH])).order_by("id")
+    is_abridged = len(presence) > TIMELINE_LENGTH
     history = History(question)
-    return [_moment(event, question, history) for event in shown], len(presence) > TIMELINE_LENGTH
+    moments: list[Moment] = []
+    characters = 0
+    for event in shown.select_related("key")[start : start + PAGE_MOMENTS + 1]:
+        if len(moments) == PAGE_MOMENTS or characters > PAGE_CHARACTERS:
+            return Timeline(moments, is_abridged, start, start + len(moments))
+        moments.append(Moment(event, event.get_type_display()))
+        with isolated(question.id):
+            moments[-1] = _moment(event, question, history)
+        characters += len(moments[-1].said)
+    return Timeline(moments, is_abridged, start, None)
 
 
 def _moment(event: Event, question: Elicitation, history: History) -> Moment:

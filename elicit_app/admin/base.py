@@ -78,7 +78,7 @@ class Screen(admin.ModelAdmin):
             return None
         return super().response_action(request, *args, **kwargs)
 
-    def page(self, request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
+    def page(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
         shared = {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
         return TemplateResponse(request, f"admin/elicit/{template}.html", shared | context)
 

@@ -3,7 +3,8 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,12 +13,17 @@ from django.utils import timezone
 
 from elicit_app.admin import answers
 from elicit_app.cards import wording
+from elicit_app.cards.card import NOT_WHOLE
 from elicit_app.cards.parts import Change
 from elicit_app.core import closing, payloads
+from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation
 from elicit_app.protocol import jsontext
+from elicit_app.protocol.recording import timestamp
 
 BATCH = 200
+# A cell with nothing visible this far in could hide a formula further on.
+_REACH = 1000
 CSV_COLUMNS = (
     *("id", "created_at", "status", "agent", "chat_id", "chat", "tool_name", "danger", "message", "url"),
     *("answer", "content", "comment", "responded_by", "closed_by", "channel", "closed_at", "expires_at"),
@@ -40,13 +46,13 @@ def _rows(questions: QuerySet[Elicitation]) -> Iterator[Elicitation]:
     ids = remaining = questions.order_by("-id").values_list("id", flat=True)
     while batch := list(remaining[:BATCH]):
         rows = Elicitation.objects.filter(pk__in=batch).select_related("agent", "chat").order_by("-id")
-        yield from map(closing.current, rows)
+        yield from rows
         remaining = ids.filter(id__lt=batch[-1])
 
 
 def _record(question: Elicitation) -> dict[str, Any]:
     """The API's record, and what a reader would otherwise have to work out from it."""
-    record = payloads.elicitation(question)
+    record = payloads.elicitation(closing.current(question))
     shown = record.shown or wording.current(record)
     afterwards = wording.afterwards(record, shown)
     return {
@@ -59,32 +65,51 @@ def _record(question: Elicitation) -> dict[str, Any]:
     }
 
 
+def _line(question: Elicitation, write: Callable[[dict[str, Any]], str]) -> str:
+    """A question that cannot be described still has its line, with its columns as they are stored."""
+    with isolated(question.id):
+        return write(_record(question))
+    stored = {column: getattr(question, column, None) for column in CSV_COLUMNS}
+    moments = {column: timestamp(value) for column, value in stored.items() if isinstance(value, datetime)}
+    names = {"agent": question.agent.name, "chat": question.chat.title}
+    responded_by = question.closed_by if question.responded_by_id else None
+    return write(stored | moments | names | {"responded_by": responded_by, "answer": NOT_WHOLE})
+
+
 def _in_words(change: Change) -> str:
     return f"{change.sentence}: {change.now.text}" if change.now else change.sentence
 
 
 def _json_lines(questions: Iterable[Elicitation]) -> Iterator[str]:
-    for question in questions:
-        line = jsontext.dumps(_record(question))
-        # JSON allows these in a string, but many readers would end the line there.
-        yield line.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029") + "\n"
+    return (_line(question, _as_json) for question in questions)
+
+
+def _as_json(record: dict[str, Any]) -> str:
+    line = jsontext.dumps(record)
+    # JSON allows these in a string, but many readers would end the line there.
+    return line.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029") + "\n"
 
 
 def _csv(questions: Iterable[Elicitation]) -> Iterator[str]:
     # Without the byte-order mark, Excel does not read UTF-8.
     yield "\ufeff" + ",".join(CSV_COLUMNS) + "\r\n"
-    for record in map(_record, questions):
-        line = io.StringIO()
-        # Quoting every cell keeps it whole in a spreadsheet that also splits at semicolons or tabs.
-        csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cell(record[column]) for column in CSV_COLUMNS)
-        yield line.getvalue()
+    yield from (_line(question, _as_csv) for question in questions)
+
+
+def _as_csv(record: dict[str, Any]) -> str:
+    line = io.StringIO()
+    # Quoting every cell keeps it whole in a spreadsheet that also splits at semicolons or tabs.
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cell(record[column]) for column in CSV_COLUMNS)
+    return line.getvalue()
 
 
 def cell(value: Any) -> str:
     """Text that no spreadsheet takes for a formula."""
     text = "" if value is None else value if isinstance(value, str) else jsontext.dumps(value)
-    first = next((letter for letter in text if unicodedata.category(letter)[0] not in "CZ"), "")
-    is_formula = unicodedata.normalize("NFKC", first) in ("=", "+", "-", "@")
+    first = next((letter for letter in text[:_REACH] if unicodedata.category(letter)[0] not in "CZ"), "")
+    is_formula = unicodedata.normalize("NFKC", first) in ("=", "+", "-", "@") or (
+        not first and len(text) > _REACH
+    )
     return f"'{text}" if is_formula or text.startswith(("\t", "\r", "\n")) else text
 
 

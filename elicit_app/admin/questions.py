@@ -22,12 +22,15 @@ from elicit_app.admin import answers, exports
 from elicit_app.admin.base import Screen, badge, staff
 from elicit_app.admin.question_filters import QuestionFilters
 from elicit_app.admin.question_list import QuestionList
+from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Afterwards, Outcome, Votes
-from elicit_app.core import closing, payloads, presence, queries
+from elicit_app.core import closing, payloads, plain_cards, presence, queries
+from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
+from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem
-from elicit_app.rendering.literal import isolated
+from elicit_app.rendering import literal
 from elicit_app.schema.answers import masked
 from elicit_app.schema.secrets import without_secret_defaults
 from elicit_app.schema.summary import Line
@@ -42,8 +45,17 @@ class ReasonForm(forms.Form):
     )
 
 
+def _whole_number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def _expire_due() -> None:
+    with isolated("An overdue question"):
+        closing.expire_due()
+
+
 def _excerpt(text: str, length: int) -> str:
-    return isolated(Truncator(" ".join(text[: 10 * length].split())).chars(length))
+    return literal.isolated(Truncator(" ".join(text[: 10 * length].split())).chars(length))
 
 
 def _answer_excerpt(lines: list[Line], length: int) -> str:
@@ -83,7 +95,7 @@ class QuestionAdmin(Screen):
         return [re_path(r"^export\.(csv|jsonl)$", export, name="elicit_export"), *super().get_urls()]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        closing.expire_due()
+        _expire_due()
         return super().changelist_view(request, extra_context)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -92,13 +104,20 @@ class QuestionAdmin(Screen):
         question = self.get_object(request, unquote(object_id))
         if question is None:
             raise NotFound("There is no such question.")
-        card = payloads.card(closing.current(question))
-        documents = {
-            "Content": question.content and masked(card.form, question.content),
-            "Schema": question.schema and without_secret_defaults(question.schema),
-            "Metadata": question.metadata or None,
-        }
-        moments, is_abridged = answers.timeline(question)
+        with isolated(question.id):
+            card = payloads.card(closing.current(question))
+            documents = {
+                "Content": question.content and masked(card.form, question.content),
+                "Schema": question.schema and without_secret_defaults(question.schema),
+                "Metadata": question.metadata or None,
+            }
+            return self._detail(request, question, card, documents)
+        # Only the form tells which values are secret, so these are left to the export.
+        return self._detail(request, question, plain_cards.of(question), {})
+
+    def _detail(
+        self, request: HttpRequest, question: Elicitation, card: Card, documents: JSONObject
+    ) -> HttpResponse:
         return self.page(
             request,
             "elicitation/detail",
@@ -109,12 +128,11 @@ class QuestionAdmin(Screen):
             decided=[part for part in card.parts if isinstance(part, _Decision)],
             documents=[(title, value) for title, value in documents.items() if value is not None],
             presence=presence.of(question),
-            moments=moments,
-            is_abridged=is_abridged,
+            timeline=answers.timeline(question, _whole_number(request.GET.get("moment", ""))),
             may_cancel=question.is_pending and self.has_cancel_permission(request),
             is_member=queries.is_member(staff(request), question.chat_id),
             preserved_filters=self.get_preserved_filters(request),
-        )
+        ).render()
 
     def export_view(self, request: HttpRequest, kind: str) -> HttpResponseBase:
         if not self.has_view_permission(request):
@@ -125,7 +143,7 @@ class QuestionAdmin(Screen):
                 Problem(name.replace("__all__", ""), str(errors[0]))
                 for name, errors in filters.errors.items()
             )
-        closing.expire_due()
+        _expire_due()
         return exports.response(filters.narrow(self.get_queryset(request)), kind)
 
     @admin.action(description="Export as CSV", permissions=["view"])
@@ -170,7 +188,9 @@ class QuestionAdmin(Screen):
 
     @admin.display(description="Question")
     def question(self, row: Elicitation) -> str:
-        return _excerpt(payloads.gist(row), 100)
+        with isolated(row.id):
+            return _excerpt(payloads.gist(row), 100)
+        return _excerpt(row.message, 100)
 
     @admin.display(description="Status")
     def outcome(self, row: Elicitation) -> str:
@@ -179,9 +199,11 @@ class QuestionAdmin(Screen):
 
     @admin.display(description="Answer")
     def answer(self, row: Elicitation) -> str:
-        if lines := answers.lines(row):
-            return _answer_excerpt(lines, 80)
-        return _excerpt(answers.in_words(row) or row.comment, 80)
+        with isolated(row.id):
+            if lines := answers.lines(row):
+                return _answer_excerpt(lines, 80)
+            return _excerpt(answers.in_words(row) or row.comment, 80)
+        return "It cannot be shown."
 
     @admin.display(description="Tool")
     def tool(self, row: Elicitation) -> str:

@@ -77,7 +77,7 @@ class TemplateAdmin(Screen):
 
     @admin.display(description="Message")
     def summary(self, template: Template) -> str:
-        return Truncator(template.message).chars(80)
+        return Truncator(template.message[:1000]).chars(80)
 
     @admin.display(description="Slots")
     def slot_names(self, template: Template) -> str:
@@ -85,7 +85,7 @@ class TemplateAdmin(Screen):
 
     @admin.display(description="JSON")
     def json(self, template: Template) -> str:
-        return format_html("<pre>{}</pre>", jsontext.dumps(template.form, indent=2))
+        return format_html("<pre>{}</pre>", jsontext.pretty(template.form))
 
 
 def _draft(request: HttpRequest, stored: Template | None) -> tuple[Question | None, list[str]]:

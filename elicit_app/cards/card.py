@@ -5,6 +5,8 @@ from elicit_app.cards.parts import Afterwards, Input, Note, Outcome, Part, Prose
 from elicit_app.protocol import Status
 from elicit_app.schema.fields import Field
 
+NOT_WHOLE = "This question cannot be shown whole. The server’s log says why."
+
 
 @dataclass(frozen=True, kw_only=True)
 class Card:

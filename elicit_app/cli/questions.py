@@ -31,19 +31,24 @@ def pending(parser: ArgumentParser) -> Command:
         if args.json:
             output.emit([one.raw for one in found])
         elif found:
-            # Imported here, since it would slow the start of every other command in this module.
-            from elicit_app.cards.describing import gist
-
-            rows = [
-                [one.id, one.agent, output.local_time(one.created_at), gist(one.message, one.url, one.schema)]
-                for one in found
-            ]
+            rows = [[one.id, one.agent, output.local_time(one.created_at), _gist(one)] for one in found]
             output.table(["id", "agent", "asked", "question"], rows)
         else:
             output.tell("Nothing is pending.")
         return 0
 
     return run
+
+
+def _gist(question: Elicitation) -> str:
+    # Imported here, since it would slow the start of every other command in this module.
+    from elicit_app.cards.describing import gist
+
+    try:
+        return gist(question.message, question.url, question.schema)
+    except Exception:
+        # One question that cannot be described must not take the list with it.
+        return f"(cannot be shown whole) {question.message}"
 
 
 def cancel(parser: ArgumentParser) -> Command:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, payloads, policy, queries
+from elicit_app.core import events, outbox, payloads, policy, queries, threads
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Message, rows
 from elicit_app.protocol.errors import IdempotencyConflict, Invalid
@@ -39,6 +39,8 @@ def post(
             if not earlier.edited_at and (earlier.text, earlier.about_id) != (text, about and about.id):
                 raise IdempotencyConflict("This Idempotency-Key was used for a different message.")
             return earlier, False
+        if about:
+            threads.require_room(about.id, by=by, messages=1, characters=len(text))
         message = insert(
             chat_id,
             by=by,
@@ -72,6 +74,8 @@ def edit(message: Message, text: str, *, by: Caller) -> None:
         previous = message.text
         if text == previous:
             return
+        if message.about_id:
+            threads.require_room(message.about_id, by=by, messages=0, characters=len(text) - len(previous))
         message.text = text
         # Filling in an empty message is no edit to a reader.
         message.edited_at = timezone.now() if previous else message.edited_at

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from elicit_app.core import events, policy
+from elicit_app.core import events, policy, threads
 from elicit_app.core.caller import Caller
 from elicit_app.models import Message, Step
 from elicit_app.protocol import JSONObject
@@ -20,6 +20,7 @@ def add(
         policy.require_editable(message, by)
         step = message.steps.filter(**columns).first()
         if step is None:
+            threads.require_room_for_step(message, steps=1, characters=len(text))
             step = Step(message=message, **columns)
             _save(step, by)
     return step
@@ -33,6 +34,8 @@ def change(step: Step, *, by: Caller, origin: JSONObject, **columns: Any) -> Non
         columns["origin"] = (step.origin or {}) | origin
         if all(getattr(step, name) == value for name, value in columns.items()):
             return
+        growth = len(columns.get("text", step.text)) - len(step.text)
+        threads.require_room_for_step(step.message, steps=0, characters=growth)
         for name, value in columns.items():
             setattr(step, name, value)
         _save(step, by)

@@ -1,7 +1,8 @@
 """A tool call that Claude Code wants to make, as a confirmation that shows every one of its parameters."""
 
 import json
-from difflib import SequenceMatcher
+from collections import Counter
+from difflib import Match, SequenceMatcher
 from typing import Any
 
 from elicit_app.protocol import JSONObject, builders, jsontext
@@ -10,6 +11,8 @@ _SHELLS = ("Bash", "PowerShell")
 _EDIT_KEYS = {"old_string", "new_string", "replace_all"}
 # Matching lines takes quadratic time. Longer texts are shown as all removed, then all added.
 _MAX_MATCHED_LINES = 400
+# More edits than this are listed as JSON.
+_MAX_EDITS = 200
 
 
 def question(tool: str, tool_input: JSONObject) -> JSONObject:
@@ -56,12 +59,16 @@ def _file_change(tool: str, left: JSONObject) -> tuple[str, JSONObject] | None:
         message, lines = f"Edit {path}?", _hunk(edit)
         for key in edit:
             del left[key]
-    elif tool == "MultiEdit" and isinstance(left.get("edits"), list) and all(map(_is_edit, left["edits"])):
+    elif tool == "MultiEdit" and _are_edits(left.get("edits")):
         message, lines = f"Edit {path}?", [line for edit in left.pop("edits") for line in _hunk(edit)]
     else:
         return None
     del left["file_path"]
     return message, {"diff": "\n".join([f"--- {path}", f"+++ {path}", *lines])}
+
+
+def _are_edits(edits: Any) -> bool:
+    return isinstance(edits, list) and len(edits) <= _MAX_EDITS and all(map(_is_edit, edits))
 
 
 def _is_edit(edit: Any) -> bool:
@@ -73,6 +80,21 @@ def _hunk(edit: JSONObject) -> list[str]:
     return [f"@@ {scope} @@", *_changed_lines(edit["old_string"], edit["new_string"])]
 
 
+class _Matcher(SequenceMatcher[str]):
+    """Repeated lines make matching cubic. Once its steps are spent, it finds no more in common."""
+
+    def __init__(self, before: list[str], after: list[str], *, steps: int) -> None:
+        super().__init__(None, before, after)
+        times = Counter(after)
+        self._costs, self._steps = [1 + times[line] for line in before], steps
+
+    def find_longest_match(
+        self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None
+    ) -> Match:
+        self._steps -= sum(self._costs[alo:ahi])
+        return super().find_longest_match(alo, ahi, blo, bhi) if self._steps >= 0 else Match(alo, blo, 0)
+
+
 def _changed_lines(old: str, new: str) -> list[str]:
     """Every line of both texts, marked as in a unified diff."""
     before, after = (text.split("\n") if text else [] for text in (old, new))
@@ -80,7 +102,7 @@ def _changed_lines(old: str, new: str) -> list[str]:
         before, after = before[:-1], after[:-1]
     blocks: list[Any] = [("replace", 0, len(before), 0, len(after))]
     if max(len(before), len(after)) <= _MAX_MATCHED_LINES:
-        blocks = SequenceMatcher(None, before, after).get_opcodes()
+        blocks = _Matcher(before, after, steps=500 + len(old) + len(new)).get_opcodes()
     marked = []
     for change, start, end, new_start, new_end in blocks:
         marked += [(" " if change == "equal" else "-") + line for line in before[start:end]]

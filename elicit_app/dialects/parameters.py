@@ -2,17 +2,23 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Any
 
-from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol import JSONObject, Limits, jsontext
 from elicit_app.protocol.errors import Invalid, Problem
 
 _TEN_YEARS = 10 * 365 * 86400
+_MOST_PROBLEMS = 250
+_LONGEST_NAME = 100
 
 
 def quoted(values: Iterable[Any], most: int = 20) -> str:
     """Values as a message lists them."""
-    shown = [text if len(text := jsontext.dumps(value)) <= 80 else text[:79] + "…" for value in values]
+    shown = [
+        text if len(text := jsontext.dumps(value)) <= 80 else text[:79] + "…"
+        for value in islice(values, most + 1)
+    ]
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
 
 
@@ -28,15 +34,32 @@ def unused_label(wanted: str, labels: Iterable[str]) -> str:
     return wanted
 
 
+class Reading(list[Problem]):
+    """The problems of one call. Reading stops once it has met too many of them, or too many entries."""
+
+    _entries = 0
+
+    def append(self, problem: Problem) -> None:
+        if len(self) >= _MOST_PROBLEMS:
+            raise Invalid([*self, Problem("body", "There are more problems than these.")])
+        super().append(problem)
+
+    def take(self, where: str, entries: int) -> None:
+        self._entries += entries
+        if self._entries > Limits.schema_nodes:
+            reason = f"With this, the call is over the limit of {Limits.schema_nodes} entries in its lists."
+            raise Invalid([*self, Problem(where, reason)])
+
+
 class Parameters:
     """One JSON object. A parameter that is absent, null or wrong reads as empty, so that reading goes on.
 
     Models often send a list, an object, a number or a flag as JSON text. Those are decoded.
     """
 
-    def __init__(self, given: Any, where: str = "", problems: list[Problem] | None = None) -> None:
+    def __init__(self, given: Any, where: str = "", problems: Reading | None = None) -> None:
         self.where = where
-        self.problems = [] if problems is None else problems
+        self.problems = Reading() if problems is None else problems
         self._faulty: set[str] = set()
         given = _decoded(given)
         self.is_object = isinstance(given, dict)
@@ -119,6 +142,7 @@ class Parameters:
 
     def items(self, name: str) -> list[Any]:
         if isinstance(value := _decoded(self.given.get(name, [])), list):
+            self.problems.take(self._path(name), len(value))
             return value
         self.report(name, "Must be a JSON array.")
         return []
@@ -128,6 +152,12 @@ class Parameters:
             return value
         self.report(name, "Must be a JSON object.")
         return {}
+
+    def keyed(self, name: str) -> "Parameters":
+        """An object whose keys the asker chose."""
+        found = self.mapping(name)
+        self.problems.take(self._path(name), len(found))
+        return Parameters(found, self._path(name), self.problems)
 
     def labels(self, name: str) -> list[str]:
         """A list of strings that a person can tell apart."""
@@ -159,6 +189,7 @@ class Parameters:
                 self.report(name, f"{times} entries have the {what} {quoted([value])}. Give each its own.")
 
     def _path(self, name: str) -> str:
+        name = name[:_LONGEST_NAME]
         return f"{self.where}.{name}" if self.where else name
 
 

@@ -17,6 +17,8 @@ def dialog(form: attune.Form, message: str) -> Dialog:
     """Only MCP's subset of JSON Schema: one level, so boards and rankings take a property for each row."""
     lines = [message, form.title, form.description]
     properties, required = {}, []
+    # This refuses a form that is too large as a whole.
+    attune.batches(form)
     for field in form.fields:
         for flat in _flattened(replace(form, fields=[field])):
             if field.is_display:

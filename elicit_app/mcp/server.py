@@ -51,7 +51,6 @@ async def _call_tool(
     if tool is None:
         raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are: {', '.join(catalog.TOOLS)}.")
     given = Parameters(params.arguments or {})
-    given.refuse_unknown(tool.arguments)
     reply = (params.input_responses or {}).get(_DIALOG)
     assert context.request
     call = Call(
@@ -62,6 +61,7 @@ async def _call_tool(
         DialogReply(reply.action, reply.content or {}) if isinstance(reply, types.ElicitResult) else None,
     )
     try:
+        given.refuse_unknown(tool.arguments)
         result = await tool.run(call)
     except ElicitError as error:
         return types.CallToolResult(content=[types.TextContent(text=error.message)], is_error=True)

@@ -36,6 +36,8 @@ class Limits:
     schema_nodes: int = 10_000
     form_steps: int = 400_000
     answer_steps: int = 300_000
+    thread_messages: int = 200
+    thread_characters: int = 1024 * 1024
     pending: int = 20_000
     creates_per_minute: int = 1200
 

@@ -48,7 +48,7 @@ def test_a_polling_agent_cannot_push_the_rest_out_of_the_timeline(root, team):
     question = team.ask()
     for _ in range(answers.TIMELINE_LENGTH + 1):
         events.record(Event.Type.AGENT_LEFT, team.chat.id, SERVER, elicitation_id=question.id)
-    moments, is_abridged = answers.timeline(question)
+    moments, is_abridged, *_ = answers.timeline(question)
     assert (moments[0].what, len(moments), is_abridged) == ("Asked", answers.TIMELINE_LENGTH + 1, True)
 
 

@@ -243,3 +243,11 @@ def test_what_was_typed_survives_a_change_to_the_card(inbox, world, monkeypatch)
     inbox("/comment Noted", "A long answer", "")
     answered = world.get(question)
     assert (answered["content"], answered["comment"]) == ({"answer": "A long answer"}, "Noted")
+
+
+def test_a_question_that_cannot_be_described_is_passed_over_with_its_link(inbox, world):
+    bad, good = world.ask("Bad", schema=CONFIRMATION), world.ask("Good", schema=CONFIRMATION)
+    spoiled = {**CONFIRMATION, "x-elicit": {"consequences": [7]}}
+    world.server.django(f"Elicitation.objects.filter(pk={bad['id']!r}).update(schema={spoiled!r})")
+    assert bad["link"] in inbox("y")
+    assert (world.get(bad)["status"], world.get(good)["status"]) == ("PENDING", "ACCEPTED")

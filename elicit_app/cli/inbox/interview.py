@@ -233,7 +233,14 @@ class _Interview:
 
 
 def _card(question: Elicitation) -> Card:
-    return describing.card(ElicitationRecord.from_json(question.raw))
+    """Passes over a question that cannot be described or drawn, before anything is asked about it."""
+    try:
+        card = describing.card(ElicitationRecord.from_json(question.raw))
+        cards.card(card, with_inputs=True)
+    except Exception as error:
+        output.out(f"\n! {question.id} cannot be shown here ({type(error).__name__}): {question.link}")
+        raise _Over from error
+    return card
 
 
 def _short_action(reply: str) -> Action | None:

@@ -6,12 +6,13 @@ from typing import Any
 
 from elicit_app.dialects.attune.model import BOARDS, PICKS, TEXTS, Field, Form
 from elicit_app.dialects.parameters import is_number, quoted
-from elicit_app.protocol import JSONObject, jsontext
+from elicit_app.protocol import JSONObject, Limits, jsontext
 from elicit_app.protocol.errors import Invalid, Problem
 
 SENTINEL = "__elicitation_response__"
 # A flat client sends these as several keys: `field.item`, `field.item.text`, `field.1`.
 SPREAD = (*BOARDS, "ranking")
+_MOST_BLOCKS = 100
 
 
 def collect(form: Form, answers: Any) -> JSONObject:
@@ -26,8 +27,9 @@ def collect(form: Form, answers: Any) -> JSONObject:
     for field in form.fields:
         value = left.pop(field.id, None)
         if field.type in SPREAD:
-            flat = {key: left.pop(key) for key in list(left) if key.startswith(f"{field.id}.")}
-            parts = {key.removeprefix(f"{field.id}."): one for key, one in flat.items() if not is_blank(one)}
+            prefix = f"{field.id}."
+            flat = {key: left.pop(key) for key in list(left) if key.startswith(prefix)}
+            parts = {key.removeprefix(prefix): one for key, one in flat.items() if not is_blank(one)}
             if parts and not is_blank(value):
                 problems.append(Problem(field.id, f"'{field.id}' is answered both whole and in parts."))
                 continue
@@ -49,7 +51,8 @@ def read_block(text: str) -> JSONObject:
     """The last `__elicitation_response__` block in a message, fenced or not. Raises `Invalid`."""
     # A fence inside an answer cannot start a line, since JSON escapes line breaks.
     fenced = re.split(r"(?m)^[ \t]*```\w*", text)
-    for piece in [text, *reversed(fenced)]:
+    blocks = [piece for piece in fenced if SENTINEL in piece]
+    for piece in [text, *reversed(blocks[-_MOST_BLOCKS:])]:
         try:
             block = jsontext.loads(piece[piece.find("{") : piece.rfind("}") + 1])
         except Invalid:
@@ -88,6 +91,8 @@ def _unwrap(answers: Any) -> JSONObject:
         answers = answers.get("answers")
     if not isinstance(answers, dict):
         raise Invalid.field("answers", "Must be a JSON object of field ids and answers.")
+    if sum(len(one) if isinstance(one, dict) else 1 for one in answers.values()) > Limits.schema_nodes:
+        raise Invalid.field("answers", f"This is over the limit of {Limits.schema_nodes} answers.")
     return dict(answers)
 
 

@@ -52,24 +52,31 @@ def read_form(given: Parameters) -> Form:
     name = given.spelling("fields", "questions")
     if name == "fields" and "questions" in given:
         given.report("questions", "This is another name for 'fields'. Send only one of them.")
-    fields = [_field(one) for one in given.objects(name)]
+    listed = given.objects(name)
+    if len(listed) > Limits.fields:
+        given.report(name, f"This is over the limit of {Limits.fields} fields.")
+    fields = [_field(one) for one in listed[: Limits.fields]]
     if not fields and given.is_sound(name):
         given.report(name, 'Give at least one, such as {"id": "go", "type": "boolean", "text": "Go ahead?"}.')
     given.distinct(name, [field.id for field in fields], "id")
     _check_size(given, name, fields)
-    for spread in (field for field in fields[: Limits.fields] if field.type in answers.SPREAD):
+    for spread in (field for field in fields if field.type in answers.SPREAD):
         for field in fields:
             if field.id.startswith(f"{spread.id}."):
-                given.report(name, f"The id '{field.id}' would be read as part of '{spread.id}'. Rename it.")
+                given.report(
+                    name, f"The id '{field.id:.100}' would be read as part of '{spread.id:.100}'. Rename it."
+                )
     digest = hashlib.sha256(json.dumps(given.given, sort_keys=True).encode()).hexdigest()
     return Form(title, given.text("description"), form_id or digest[:12], fields)
 
 
 def _check_size(given: Parameters, name: str, fields: list[Field]) -> None:
     """A board draws every ruling for every item, so a short definition can stand for a vast form."""
-    if len(fields) > Limits.fields:
-        given.report(name, f"This is over the limit of {Limits.fields} fields.")
-    rulings = sum(len(field.items) * len(field.options) for field in fields if field.type in BOARDS)
+    boards = [field for field in fields if field.type in BOARDS]
+    characters = sum(len(board.items) * sum(map(len, board.options)) for board in boards)
+    if characters > Limits.body_bytes:
+        given.report(name, f"The rulings of all items are over the limit of {Limits.body_bytes} characters.")
+    rulings = sum(len(board.items) * len(board.options) for board in boards)
     if rulings > Limits.schema_nodes:
         given.report(name, f"Items times rulings is {rulings}, over the limit of {Limits.schema_nodes}.")
 
@@ -93,7 +100,7 @@ def _field(given: Parameters) -> Field:
     _default(given, field, is_checkable=len(given.problems) == known)
     # A model finds a field by its id sooner than by its position.
     given.problems[known:] = [
-        problem._replace(message=f"{problem.message} (field '{field.id}')") if field.id else problem
+        problem._replace(message=f"{problem.message} (field '{field.id:.100}')") if field.id else problem
         for problem in given.problems[known:]
     ]
     return field
@@ -151,7 +158,7 @@ def _number(given: Parameters, field: Field) -> None:
 
 
 def _deliberation(given: Parameters, field: Field) -> None:
-    by_option = Parameters(given.mapping("endorsements"), f"{given.where}.endorsements", given.problems)
+    by_option = given.keyed("endorsements")
     field.endorsements = {option: by_option.labels(option) for option in by_option.given}
     if not field.endorsements and given.is_sound("endorsements"):
         given.report("endorsements", 'Required: who backs each option, such as {"Postgres": ["Ada"]}.')
@@ -219,7 +226,7 @@ def _advice(given: Parameters, field: Field) -> None:
     field.rationale = given.text("rationale")
     field.recommended = given.text("recommended")
     field.user_position = given.text("user_position")
-    notes = Parameters(given.mapping("option_notes"), f"{given.where}.option_notes", given.problems)
+    notes = given.keyed("option_notes")
     field.option_notes = {option: notes.text(option) for option in notes.given}
     for name in ("recommended", "user_position", "option_notes", "endorsements"):
         if (named := getattr(field, name)) and given.is_sound("options"):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from elicit_app.dialects.attune.model import BOARDS, PICKS, Field, Form
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid, Problem
 
 # The limits of Claude Code's AskUserQuestion.
@@ -15,6 +15,8 @@ _MAX_HEADER = 12
 
 # A long ranking repeats all its options for each rank. Later questions are only counted.
 _EXAMINED = 20
+# What an option takes as JSON, besides its words.
+_OPTION_SIZE = 20
 _RECOMMENDED = " (Recommended)"
 
 
@@ -29,13 +31,13 @@ class _Flat(NamedTuple):
 
 def batches(form: Form) -> list[list[JSONObject]]:
     """Lists of at most four questions. `collect` takes the answers under each `question_id`."""
-    flat = [one._asdict() for field in form.fields for one in _flatten(field)]
+    flat = [one._asdict() for _, one in _questions(form)]
     return [flat[start : start + _BATCH] for start in range(0, len(flat), _BATCH)]
 
 
 def host_question(form: Form) -> JSONObject:
     """The form as one AskUserQuestion input. Raises `Invalid` with each reason that it cannot be one."""
-    asked = [(field, flat) for field in form.fields for flat in _flatten(field)]
+    asked = list(_questions(form))
     questions = [
         _host_question(field, flat, number) for number, (field, flat) in enumerate(asked[:_EXAMINED], 1)
     ]
@@ -51,6 +53,23 @@ def host_question(form: Form) -> JSONObject:
     if problems:
         raise Invalid(problems)
     return {"questions": questions}
+
+
+def _questions(form: Form) -> Iterator[tuple[Field, _Flat]]:
+    """Each rank or item repeats its field's text and options, so a short form can grow vast."""
+    size = 0
+    for field in form.fields:
+        repeated = sum(
+            _OPTION_SIZE + len(one) + len(field.option_notes.get(one, "")) for one in field.options
+        )
+        for flat in _flatten(field):
+            size += repeated + sum(
+                map(len, (flat.question_id, flat.question, flat.help_text or "", field.rationale))
+            )
+            if size > Limits.body_bytes:
+                reason = f"As plain questions, this form is over the limit of {Limits.body_bytes} characters."
+                raise Invalid.field("fields", f"{reason} Use the widget, or ask_user.")
+            yield field, flat
 
 
 def _flatten(field: Field) -> Iterator[_Flat]:

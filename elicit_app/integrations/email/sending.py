@@ -6,10 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 from django.core.mail import EmailMessage
 
-from elicit_app.core import payloads
+from elicit_app.cards.card import Card
+from elicit_app.core import payloads, plain_cards
+from elicit_app.core.isolation import isolated
 from elicit_app.delivery.outcomes import Failed, Skipped, describe
 from elicit_app.integrations.email import letter
-from elicit_app.models import Delivery
+from elicit_app.models import Delivery, Elicitation
 from elicit_app.runtime import pool
 
 AT_ONCE = 2
@@ -27,8 +29,14 @@ def _compose(batch: list[Delivery]) -> EmailMessage:
     if not (contact and contact.address):
         raise Skipped("This person has no email address.")
     questions = [delivery.elicitation for delivery in batch if delivery.elicitation]
-    cards = [payloads.card(question) for question in questions[: letter.LISTED]]
+    cards = [_card(question) for question in questions[: letter.LISTED]]
     return letter.compose(cards, total=len(questions), to=contact.address, delivery_id=batch[0].id)
+
+
+def _card(question: Elicitation) -> Card:
+    with isolated(question.id):
+        return payloads.card(question)
+    return plain_cards.of(question)
 
 
 def _submit(message: EmailMessage) -> None:

@@ -6,17 +6,21 @@ from typing import assert_never
 from elicit_app.cards import parts
 from elicit_app.integrations.telegram import api, markup
 from elicit_app.protocol import Status
+from elicit_app.rendering import budget
 
 # The rest of a message is kept for the heading, the outcome and the link.
 MAX_LENGTH = api.MAX_TEXT - 900
 # Telegram drops formatting past 100 entities.
 _MAX_TAGS = 90
+# No message is longer as HTML, so longer HTML need not be measured.
+_MAX_MARKUP = 8 * api.MAX_TEXT
 _STATUS_MARKS = {Status.ACCEPTED: "✅", Status.DECLINED: "⛔", Status.EXPIRED: "⌛"}
 
 # What the options of the field that has buttons are listed under, by the field's name.
 Markers = Mapping[str, list[str]]
 
 
+@budget.page()
 def whole(drawn: Iterable[parts.Part], markers: Markers, room: int = MAX_LENGTH) -> str | None:
     """`None` if they do not fit. It stops there, so a huge card costs no more than a full one."""
     text = ""
@@ -31,7 +35,7 @@ def whole(drawn: Iterable[parts.Part], markers: Markers, room: int = MAX_LENGTH)
 
 
 def fits(text: str, room: int = MAX_LENGTH) -> bool:
-    return markup.length(text) <= room and text.count("</") <= _MAX_TAGS
+    return len(text) <= _MAX_MARKUP and text.count("</") <= _MAX_TAGS and markup.length(text) <= room
 
 
 def has_button(choice: parts.Choice) -> bool:

@@ -6,7 +6,8 @@ from string import ascii_letters
 from typing import Literal
 
 from elicit_app.cards.parts import Afterwards, Choice, Outcome
-from elicit_app.core import payloads
+from elicit_app.core import payloads, plain_cards
+from elicit_app.core.isolation import isolated
 from elicit_app.integrations import wording
 from elicit_app.integrations.telegram import body
 from elicit_app.models import Elicitation
@@ -27,19 +28,15 @@ _UNKNOWN_HABITS = Habits(zone=None, decimal_mark="")
 class Offer:
     def __init__(self, question: Elicitation) -> None:
         self.question = question
-        self.card = payloads.card(question)
-        # The one field that a button or a reply fills, or the form itself if it has none.
-        self.field = self._subject()
-        self._choices = next((one.choices for one in self.card.inputs if one.control is self.field), ())
-
-    @cached_property
-    def body(self) -> str | None:
-        """All of the card up to its outcome, or `None` if it is to be read by its link."""
-        if self.field is None or not self._can_pick():
-            return None
-        markers = {self.field.name: [self.marker(place) for place in range(len(self._choices))]}
-        asked = [part for part in self.card.parts if not isinstance(part, Outcome | Afterwards)]
-        return body.whole(asked, markers)
+        with isolated(question.id):
+            self.card = payloads.card(question)
+            # The one field that a button or a reply fills, or the form itself if it has none.
+            self.field = self._subject()
+            self._choices = next((one.choices for one in self.card.inputs if one.control is self.field), ())
+            # All of the card up to its outcome, or `None` if it is to be read by its link.
+            self.body = self._body()
+            return
+        self.card, self.field, self._choices, self.body = plain_cards.of(question), None, (), None
 
     @cached_property
     def kind(self) -> Kind:
@@ -108,6 +105,13 @@ class Offer:
     def _read(self, posted: dict[str, list[str]]) -> JSONObject:
         form = self.card.form
         return read_answer(self.question.schema, form, untouched(form) | posted, _UNKNOWN_HABITS)
+
+    def _body(self) -> str | None:
+        if self.field is None or not self._can_pick():
+            return None
+        markers = {self.field.name: [self.marker(place) for place in range(len(self._choices))]}
+        asked = [part for part in self.card.parts if not isinstance(part, Outcome | Afterwards)]
+        return body.whole(asked, markers)
 
     def _subject(self) -> Field | None:
         form = self.card.form

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, payloads, queries
+from elicit_app.core import events, outbox, queries
 from elicit_app.core.caller import Caller
 from elicit_app.delivery.outcomes import Skipped
 from elicit_app.integrations.telegram import accounts, api, drawing, queueing
@@ -67,7 +67,7 @@ def _note(delivery: Delivery) -> JSONObject:
     card = _messages(delivery).filter(chat_id=chat_id, is_prompt=False).last()
     if not (said and card and queries.is_member(Caller.person(delivery.user), question.chat_id)):
         raise Skipped("The message is gone, or this person no longer has its question.")
-    return {"chat_id": chat_id, **drawing.remark(payloads.card(question), said, card)}
+    return {"chat_id": chat_id, **drawing.remark(Offer(question).card, said, card)}
 
 
 def _messages(delivery: Delivery) -> QuerySet[TelegramMessage]:
