@@ -24,7 +24,7 @@ def test_a_question_reads_in_plain_language_with_its_timeline(root, team):
     page = root.get(address(question))
     assert "<strong>now</strong>" in page.text
     assert "Region Europe Replicas 0 changed from 2 After lunch Answered by ada in the browser" in text(page)
-    assert [(what, event.actor, said) for event, what, said in page.context["moments"]] == [
+    assert [(what, event.actor, said) for event, what, said in page.context["timeline"].moments] == [
         ("Asked", "deployer", ""),
         ("Message posted", "ada", "Why now?"),
         ("Accepted", "ada", ""),

@@ -73,12 +73,11 @@ def read_form(given: Parameters) -> Form:
 def _check_size(given: Parameters, name: str, fields: list[Field]) -> None:
     """A board draws every ruling for every item, so a short definition can stand for a vast form."""
     boards = [field for field in fields if field.type in BOARDS]
-    characters = sum(len(board.items) * sum(map(len, board.options)) for board in boards)
-    if characters > Limits.body_bytes:
-        given.report(name, f"The rulings of all items are over the limit of {Limits.body_bytes} characters.")
     rulings = sum(len(board.items) * len(board.options) for board in boards)
     if rulings > Limits.schema_nodes:
         given.report(name, f"Items times rulings is {rulings}, over the limit of {Limits.schema_nodes}.")
+    elif sum(len(board.items) * sum(map(len, board.options)) for board in boards) > Limits.body_bytes:
+        given.report(name, f"The rulings of all items are over the limit of {Limits.body_bytes} characters.")
 
 
 def _field(given: Parameters) -> Field:
