@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import clients, crowd, history, pages, report, tabs, trips
+from benchmarks import clients, crowd, history, multitude, pages, report, tabs, trips
 
 PARTS = {
     "trips": trips,
@@ -14,6 +14,7 @@ PARTS = {
     "clients": clients,
     "crowd": crowd,
     "history": history,
+    "multitude": multitude,
 }
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():
