@@ -6,6 +6,7 @@ from django.urls import re_path
 
 from elicit_app import background
 from elicit_app.chat import timeline
+from elicit_app.http import lanes
 from elicit_app.http.gateway import Gateway, Receive, Scope, Send, send_error
 from elicit_app.mcp import endpoint as mcp
 from elicit_app.protocol.errors import ElicitError
@@ -36,6 +37,7 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         await (send_error(send, error) if scope["type"] == "http" else send({"type": "websocket.close"}))
         return
     if scope["type"] != "http":
+        lanes.enter(scope)
         await _sockets(scope, receive, send)
     else:
         await (mcp.serve if scope["path"] in mcp.PATHS else _http)(scope, receive, send)

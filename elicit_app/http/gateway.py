@@ -10,13 +10,13 @@ import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator, MutableMapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
 
-from elicit_app.http import faults
+from elicit_app.http import faults, lanes
 from elicit_app.http.handlers import Handler
 from elicit_app.http.middleware import ROUTE
 from elicit_app.protocol import JSONObject, jsontext
@@ -75,8 +75,12 @@ class Gateway:
             raise
         if body is None:
             return None
+        lanes.enter(scope, body)
         with metrics.ACTIVE.track_inprogress():
-            reply = await asyncio.get_running_loop().run_in_executor(pool.executor(), self._run, scope, body)
+            turn = pool.Turn()
+            await (unless_hung_up(receive, turn.wait()) if turn.must_queue else turn.wait())
+            # From here a hang-up changes nothing: the view ends, and so does what it parks.
+            reply = await turn.start(partial(self._run, scope, body))
         journal.request(reply.route, scope["method"], reply.status, time.perf_counter() - started)
         return reply
 
@@ -104,17 +108,19 @@ async def read_body(scope: Scope, receive: Receive) -> bytes | None:
     if b"%00" in scope["raw_path"] + scope["query_string"]:
         raise Invalid.field("url", "The address cannot hold a NUL character.")
     limit = settings.ELICIT_LIMITS.body_bytes
+    declared = int(dict(scope["headers"]).get(b"content-length", 0))
     body = bytearray()
-    while True:
+    has_more = True
+    while max(declared, len(body)) <= limit:
+        if not has_more:
+            return bytes(body)
         message = await receive()
         if message["type"] != "http.request":
             return None
         body += message.get("body", b"")
-        if len(body) > limit:
-            reason = f"The request is over the body limit of {limit} bytes."
-            raise TooLarge(reason, [Problem("body", reason)])
-        if not message.get("more_body"):
-            return bytes(body)
+        has_more = message.get("more_body", False)
+    reason = f"The request is over the body limit of {limit} bytes."
+    raise TooLarge(reason, [Problem("body", reason)])
 
 
 async def unless_hung_up(receive: Receive, work: Awaitable[Any]) -> Any:
@@ -165,7 +171,7 @@ async def _stream(reply: _Reply, receive: Receive, send: Send) -> None:
         await _send_body(send, b"")
     finally:
         if reply.close:
-            pool.executor().submit(reply.close)
+            await asyncio.shield(pool.run(reply.close))
 
 
 @lru_cache(maxsize=256)

@@ -11,8 +11,8 @@ from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
 from elicit_app.core import policy
-from elicit_app.http import faults
-from elicit_app.http.gateway import Receive, Scope, Send, read_body
+from elicit_app.http import faults, lanes
+from elicit_app.http.gateway import Receive, Scope, Send, read_body, unless_hung_up
 from elicit_app.mcp.tool import Visitor
 from elicit_app.protocol import jsontext
 from elicit_app.protocol.errors import ElicitError, Forbidden, Invalid, MethodNotAllowed
@@ -34,7 +34,8 @@ async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         body = await read_body(scope, receive)
         if body is None:
             return
-        visitor = await pool.run(_admit, scope, body)
+        lanes.enter(scope, body)
+        visitor = await unless_hung_up(receive, pool.run(_admit, scope, body))
     except ElicitError as error:
         await _refuse(send, error, body)
         return

@@ -6,32 +6,33 @@ This reaches into daphne and Twisted, so both are pinned. tests/server/test_inte
 import asyncio
 import gc
 import socket
+import struct
+import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from autobahn.exception import Disconnected
-from daphne.http_protocol import HTTPFactory
 from daphne.server import Server  # Installs the asyncio reactor, so it must come before Twisted's.
-from twisted.internet import defer
+from twisted.internet import asyncioreactor, defer
 from twisted.internet import reactor as installed_reactor
 
 from elicit_app import background
 from elicit_app.routing import application
 from elicit_app.runtime import metrics
 from elicit_app.runtime.hub import hub
+from elicit_app.server.connections import Factory, Transport
 
 # Twisted replaces this module with an object, which a type checker cannot follow.
 reactor: Any = installed_reactor
 
-_MAX_UNSENT_BYTES = 1024 * 1024
-_STALL_SECONDS = 30
+_WHOLE_TEXT = 0x81
 _DRAIN_SECONDS = 10
 _LONGEST_PAUSE = 12
 # Pings are the largest cost of an idle socket. This still keeps a home router from forgetting it.
 _PING_SECONDS = 120
+# A request gives up Python's lock at each query. Beside a busy thread it waits this long to get it back.
+_SWITCH_SECONDS = 0.0002
 
 
 class _Inbox:
@@ -41,30 +42,26 @@ class _Inbox:
 
     def __init__(self) -> None:
         self._messages: list[Any] = []
-        self._readers: list[asyncio.Future[None]] = []
+        self._readers: list[asyncio.Future[Any]] = []
 
     def put_nowait(self, message: Any) -> None:
         self._messages.append(message)
-        while self._readers:
-            if not (reader := self._readers.pop()).done():
-                reader.set_result(None)
+        self._hand_out()
 
-    async def get(self) -> Any:
-        while not self._messages:
-            self._readers.append(reader := asyncio.get_running_loop().create_future())
-            await reader
-        return self._messages.pop(0)
+    def get(self) -> asyncio.Future[Any]:
+        """A future, so that watching for a hang-up takes no task."""
+        reader = asyncio.get_running_loop().create_future()
+        self._readers.append(reader)
+        self._hand_out()
+        return reader
 
-
-class _Factory(HTTPFactory):
-    def buildProtocol(self, addr: Any) -> Any:
-        protocol = super().buildProtocol(addr)
-        # Twisted would look for a form in each POST, on the event loop, and nobody would use what it found.
-        protocol.requestFactory = partial(protocol.requestFactory, parsePOSTFormSubmission=False)
-        return protocol
-
-    def log(self, request: Any) -> None:
-        """Twisted would format an access line that goes nowhere. `runtime.journal` logs requests."""
+    def _hand_out(self) -> None:
+        while self._messages and self._readers:
+            if not (reader := self._readers.pop(0)).done():
+                reader.set_result(self._messages[0])
+                # A hang-up stays, for whoever asks next.
+                if self._messages[0]["type"] != "http.disconnect":
+                    del self._messages[0]
 
 
 class _Server(Server):
@@ -79,21 +76,16 @@ class _Server(Server):
         return inbox
 
     async def handle_reply(self, protocol: Any, message: Any) -> None:
-        if hub.is_closing and message["type"] == "http.response.start":
-            # The client's next request then goes to a process that is staying.
-            message = {**message, "headers": [*message["headers"], (b"Connection", b"close")]}
-        try:
-            with _any_size(protocol) if message["type"] == "websocket.send" else nullcontext():
-                await super().handle_reply(protocol, message)
-        except Disconnected:
-            # The other side has begun to close the socket, and the consumer is about to be told.
+        transport = protocol.transport
+        if transport and transport.is_behind:
+            await transport.caught_up()
+        if "disconnected" in self.connections.get(protocol, ["disconnected"]):
             return
-        if message.get("more_body"):
-            # daphne would answer a failure with a second response, and its reaper would die of that.
-            # Dropping the connection also shows the client that what it has is not the whole.
-            protocol.handle_exception = lambda error: _drop(protocol.transport)
-        if message.get("more_body") or message["type"] == "websocket.send":
-            await _until_writable(protocol.transport)
+        if message["type"] != "websocket.send":
+            protocol.handle_reply(message)
+        # In any other state one side has begun to close the socket, and the consumer is about to be told.
+        elif protocol.state == protocol.STATE_OPEN:
+            transport.write(_text_frame(message["text"]))
 
     def application_checker(self) -> None:
         self._when_due(super().application_checker)
@@ -127,40 +119,23 @@ class _Server(Server):
         return [task for task in tasks if task and not task.done()]
 
 
-@contextmanager
-def _any_size(protocol: Any) -> Iterator[None]:
-    """The limit is for what clients send. autobahn would also apply it to a large card, and jam its chat."""
-    limit, protocol.maxMessagePayloadSize = protocol.maxMessagePayloadSize, 0
-    try:
-        yield
-    finally:
-        protocol.maxMessagePayloadSize = limit
-
-
-def _drop(transport: Any) -> None:
-    if transport:
-        transport.abortConnection()
-
-
-async def _until_writable(transport: Any) -> None:
-    """daphne would buffer without limit. Wait for the reader instead, and drop one that has stalled."""
-    deadline = time.monotonic() + _STALL_SECONDS
-    while transport and transport.connected and _unsent(transport) > _MAX_UNSENT_BYTES:
-        if time.monotonic() > deadline:
-            _drop(transport)
-            return
-        await asyncio.sleep(0.02)
-
-
-def _unsent(transport: Any) -> int:
-    return int(len(transport.dataBuffer) - transport.offset + transport._tempDataLen)
+def _text_frame(text: str) -> bytes:
+    """RFC 6455, 5.2. autobahn would hold a large card to the limit that is meant for what clients send."""
+    payload = text.encode()
+    size = len(payload)
+    if size < 126:
+        return struct.pack("!BB", _WHOLE_TEXT, size) + payload
+    if size < 2**16:
+        return struct.pack("!BBH", _WHOLE_TEXT, 126, size) + payload
+    return struct.pack("!BBQ", _WHOLE_TEXT, 127, size) + payload
 
 
 def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve on a socket that is already listening, until SIGINT or SIGTERM."""
 
     async def start() -> None:
-        server.port = reactor.adoptStreamPort(listener.fileno(), listener.family, _Factory(server))
+        server.port = reactor.adoptStreamPort(listener.fileno(), listener.family, Factory(server))
+        server.port.transport = Transport
         listener.close()
         on_ready()
         await background.start()
@@ -169,13 +144,15 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     server = _Server(
         application,
         endpoints=["adopted"],
-        request_buffer_size=65536,
         server_name="elicit",
         ping_interval=_PING_SECONDS,
     )
     server.endpoints = []
     server.ready_callable = lambda: reactor.callWhenRunning(lambda: asyncio.ensure_future(start()))
+    # Twisted would set up a context around each read, for a log that daphne discards.
+    asyncioreactor.callWithLogger = lambda logger, function, *arguments: function(*arguments)
     # A collection walks every parked request, so make them rare, and spare them the loaded code.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     server.run()

@@ -73,7 +73,7 @@ def test_a_page_after_replay_equals_a_fresh_load(world, tabs):
 
 
 def test_a_reader_that_stalls_is_dropped_and_holds_up_nobody(start_server):
-    server = start_server(TEST_CONSTANTS="elicit_app.server.daphne._STALL_SECONDS=5", **WITH_METRICS)
+    server = start_server(TEST_CONSTANTS="elicit_app.server.connections._STALL_SECONDS=5", **WITH_METRICS)
     world = World(server)
     narrow = socket.socket()
     narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)

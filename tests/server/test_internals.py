@@ -26,17 +26,34 @@ RELIED_ON = {
             'self.connections[protocol]["application_instance"] = ',
             "return input_queue",
         ],
-        "daphne.server:Server.handle_reply": ["async def handle_reply(self, protocol, message)"],
+        "daphne.server:Server.protocol_disconnected": ['self.connections[protocol]["disconnected"] = '],
         "daphne.server:Server.application_checker": [
             "protocol.handle_exception(exception)",
             "callLater(1, self.application_checker)",
         ],
         "daphne.server:Server.timeout_checker": ["callLater(2, self.timeout_checker)"],
-        "daphne.http_protocol:HTTPFactory.buildProtocol": ["protocol.requestFactory = WebRequest"],
-        "twisted.web.http:Request.__init__": ["parsePOSTFormSubmission"],
-        "daphne.http_protocol:WebRequest": ["self.server.create_application", "queue.put_nowait("],
         "daphne.ws_protocol:WebSocketProtocol": ["self.server.create_application", "queue.put_nowait("],
-        "autobahn.websocket.protocol:WebSocketProtocol.sendMessage": ["raise Disconnected("],
+        "twisted.internet.asyncioreactor:AsyncioSelectorReactor.addReader": [
+            "callWithLogger, reader, self._readOrWrite"
+        ],
+        "twisted.internet.tcp:Port.doRead": ["self.transport("],
+    },
+    "server/connections.py": {
+        "daphne.http_protocol:WebRequest": [
+            "self.application_queue.put_nowait(",
+            "INVALID_HEADER_VALUE_BYTES.intersection(value)",
+            "transport.protocol = protocol",
+        ],
+        "twisted.web.http:Request.__init__": ["parsePOSTFormSubmission"],
+        "twisted.web.http:Request.finish": ["if not self.startedWriting:", "if self.chunked:"],
+        "twisted.web.http:HTTPChannel.lineReceived": ["self.allHeadersReceived()", "if self.length == 0:"],
+        "twisted.web.http:HTTPChannel.allContentReceived": [
+            "self.setTimeout(None)",
+            "self._handlingRequest = True",
+        ],
+        "twisted.web.http:HTTPChannel.requestDone": ["self.setTimeout(", "self.loseConnection()"],
+        "twisted.web.http:HTTPChannel.connectionLost": ["self._abortingCall.cancel()"],
+        "twisted.internet.tcp:Connection.doRead": ["return self._dataReceived(data)"],
         "twisted.internet.abstract:FileDescriptor": ["dataBuffer", "self.offset", "self._tempDataLen"],
     },
     "http/handlers.py": {
@@ -81,11 +98,10 @@ def test_what_we_reach_into_has_not_moved(ours, theirs):
 
 
 def test_unsent_bytes_are_counted_from_twisteds_own_buffers():
-    # Imported here, since daphne installs a reactor.
     from twisted.internet.abstract import FileDescriptor
     from twisted.internet.testing import MemoryReactor
 
-    from elicit_app.server.daphne import _unsent
+    from elicit_app.server.connections import Transport
 
     transport = FileDescriptor(MemoryReactor())
     transport.connected = True
@@ -93,7 +109,7 @@ def test_unsent_bytes_are_counted_from_twisteds_own_buffers():
     transport.write(b"x" * 100)
     transport.doWrite()
     transport.write(b"x" * 5)
-    assert _unsent(transport) == 75
+    assert Transport.unsent.fget(transport) == 75
 
 
 @pytest.mark.parametrize(
