@@ -35,7 +35,7 @@ IDLE_SECONDS = 30
 # Of the killed process's questions, this many are answered around the kill, and as many lose their agent.
 SAMPLE = 300
 _AT_ONCE = 2000
-_LONGEST_STEP = 240
+_LONGEST_STEP = 480
 _WRITES = "SELECT sum(n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_user_tables"
 
 

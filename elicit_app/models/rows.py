@@ -4,7 +4,7 @@ Building a query with the ORM costs several times more than running it. Columns 
 come from the models, so only the conditions are written by hand.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
@@ -48,12 +48,23 @@ def every(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
         return cursor.fetchall()
 
 
-def each(sql: str, batch: Sequence[Sequence[Any]]) -> None:
+def run(sql: str, *parameters: Any) -> None:
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        cursor.execute(sql, _adapted(parameters, database))
+
+
+def run_each(sql: str, batch: Sequence[Sequence[Any]]) -> None:
     """Run one statement for each list of parameters, without a round trip for each."""
     if batch:
         database = connections[DEFAULT_DB_ALIAS]
         with database.cursor() as cursor:
             cursor.executemany(sql, [_adapted(parameters, database) for parameters in batch])
+
+
+def marks(values: Sized) -> str:
+    """What follows `IN` or `VALUES`, for these parameters."""
+    return f"({', '.join(['%s'] * len(values))})"
 
 
 def _adapted(parameters: Sequence[Any], database: Any) -> list[Any]:
@@ -86,10 +97,9 @@ def insert(row: M) -> M:
     database = connections[DEFAULT_DB_ALIAS]
     layout = _layout(type(row))
     values = [_stored(field, getattr(row, field.attname), database) for field in layout.fields]
-    marks = ", ".join(["%s"] * len(values))
     with database.cursor() as cursor:
         cursor.execute(
-            f"INSERT INTO {row._meta.db_table} ({', '.join(layout.columns)}) VALUES ({marks})", values
+            f"INSERT INTO {row._meta.db_table} ({', '.join(layout.columns)}) VALUES {marks(values)}", values
         )
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row

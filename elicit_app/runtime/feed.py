@@ -52,11 +52,13 @@ class Feed:
 
     async def follow(self) -> None:
         """One round: read what is new, then sleep until nudged or until the next poll."""
+        was_nudged = self._nudged.is_set()
         self._nudged.clear()
         try:
             if self._was_cut_off:
                 await self._rejoin()
-            has_more = await self._read()
+            may_have_news = was_nudged or self._gaps or await pool.run(events.has_newer, self._cursor)
+            has_more = may_have_news and await self._read()
         except Unavailable:
             self._was_cut_off = True
             raise
@@ -66,8 +68,6 @@ class Feed:
                     await self._nudged.wait()
 
     async def _read(self) -> bool:
-        if not self._gaps and not await pool.run(events.has_newer, self._cursor):
-            return False
         now = time.monotonic()
         unseen = Q(id__gt=self._cursor)
         if self._gaps:

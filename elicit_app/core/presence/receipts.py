@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from elicit_app.core import events
 from elicit_app.core.caller import Caller
-from elicit_app.models import Elicitation, rows
+from elicit_app.models import rows
 from elicit_app.protocol.recording import replaced
 from elicit_app.protocol.records import ElicitationRecord
 
@@ -32,9 +32,13 @@ def store(receipts: dict[str, Receipt]) -> None:
 
 def _store_batch(receipts: dict[str, Receipt]) -> None:
     with events.writing(*(receipt.chat_id for receipt in receipts.values())):
-        found = Elicitation.objects.filter(pk__in=receipts, collected_at=None)
+        found = rows.every(
+            "SELECT id, revision, handoff FROM elicit_elicitation"
+            f" WHERE id IN {rows.marks(receipts)} AND collected_at IS NULL",
+            *receipts,
+        )
         stamps, news = [], []
-        for key, revision, handoff in sorted(found.values_list("id", "revision", "handoff")):
+        for key, revision, handoff in sorted(found):
             chat_id, by, at, record = receipts[key]
             subject = None
             # Only its wording and its handoff can have changed since the asker was given it.
@@ -42,5 +46,5 @@ def _store_batch(receipts: dict[str, Receipt]) -> None:
                 subject = events.Subject(replaced(record, collected_at=at, agent_seen_at=at))
             stamps.append((at, key))
             news.append(events.Entry(events.Type.COLLECTED, chat_id, by, key, subject))
-        rows.each("UPDATE elicit_elicitation SET collected_at = %s WHERE id = %s", stamps)
+        rows.run_each("UPDATE elicit_elicitation SET collected_at = %s WHERE id = %s", stamps)
         events.record_all(news)
