@@ -6,7 +6,8 @@ from django.urls import include, path
 from elicit_app.chat import accounts
 from elicit_app.http import faults
 from elicit_app.integrations import registry
-from elicit_app.runtime import metrics
+from elicit_app.protocol.errors import Unavailable
+from elicit_app.runtime import disk, metrics
 
 handler400 = faults.bad_request
 handler404 = faults.not_found
@@ -16,6 +17,8 @@ handler500 = faults.server_error
 def health(request: HttpRequest) -> HttpResponse:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
+    if disk.is_full():
+        raise Unavailable(disk.FULL)
     return JsonResponse({"status": "ok"})
 
 

@@ -13,7 +13,7 @@ from rest_framework.settings import api_settings
 
 from elicit_app.protocol import errors
 from elicit_app.protocol.errors import ElicitError, Problem
-from elicit_app.runtime.pool import DATABASE_DOWN, DATABASE_FAULTS
+from elicit_app.runtime import pool
 
 logger = logging.getLogger(__name__)
 
@@ -22,10 +22,10 @@ def known(error: BaseException | None) -> ElicitError | None:
     """The caller-facing form of an exception, or `None` if it is a fault of ours."""
     if isinstance(error, ElicitError):
         return error
-    if isinstance(error, DATABASE_FAULTS):
-        # It may be a full disk or a held lock, which nothing else would report.
+    if isinstance(error, pool.DATABASE_FAULTS):
+        # It may be a held lock, which nothing else would report.
         logger.warning("A request could not use the database: %s", error)
-        return errors.Unavailable(DATABASE_DOWN)
+        return pool.unavailable(error)
     if isinstance(error, DataError) and "NUL" in str(error):
         # From a cookie or a form, which are not read as strict JSON.
         return errors.Invalid.field("", "Text cannot hold a NUL character (U+0000).")

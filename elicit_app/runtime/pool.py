@@ -19,12 +19,13 @@ from django.db import InterfaceError, OperationalError, connection
 from django.db.backends.signals import connection_created
 
 from elicit_app.protocol.errors import Unavailable
+from elicit_app.runtime import disk
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 DATABASE_FAULTS = (OperationalError, InterfaceError)
-DATABASE_DOWN = "The database cannot be reached just now. Try again shortly."
+_DATABASE_DOWN = "The database cannot be reached just now. Try again shortly."
 
 
 # Its name, and how many places it has. An empty lane always has room.
@@ -170,10 +171,15 @@ def _limit_stalls(connection: Any, **signal: Any) -> None:
             cursor.execute("SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '20s'")
 
 
+def unavailable(fault: BaseException) -> Unavailable:
+    """What a caller is told of one of `DATABASE_FAULTS`."""
+    return Unavailable(disk.FULL if disk.caused(fault) else _DATABASE_DOWN)
+
+
 def _guarded(call: Callable[[], T]) -> T:
     try:
         return call()
     except DATABASE_FAULTS as error:
-        raise Unavailable(DATABASE_DOWN) from error
+        raise unavailable(error) from error
     finally:
         connection.close_if_unusable_or_obsolete()
