@@ -1,7 +1,10 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.conf import settings
 from django.contrib.admin import apps as admin_apps
+
+from elicit_app.schema import work
 
 
 class StaffConfig(admin_apps.AdminConfig):
@@ -27,3 +30,4 @@ class ElicitConfig(AppConfig):
         from elicit_app.integrations import registry
 
         registry.plug_in()
+        work.limits = settings.ELICIT_LIMITS

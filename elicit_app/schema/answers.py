@@ -7,16 +7,20 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps, same
-from elicit_app.schema.fields import BLANK, Field, Option, Path
+from elicit_app.schema import work
+from elicit_app.schema.fields import BLANK, Field, Option, Path, identity
 from elicit_app.schema.judge import accepts
 from elicit_app.schema.options import humanize
-from elicit_app.schema.secrets import MASK
+from elicit_app.schema.secrets import MASK, holds_secret
 
 
+@work.on_an_answer()
 def chosen(field: Field, value: Any) -> Option | None:
     """The option that `value` came from."""
-    if fixed := next((option for option in field.options if same(option.value, value)), None):
+    work.spend(2 + (len(repr(value)) * 0.2 if isinstance(value, dict | list) else 0))
+    if fixed := field.by_value.get(identity(value)):
         return fixed
+    work.spend(len(field.options) * 0.05)
     fitting = [option for option in field.options if option.field and accepts(option.field.schema, value)]
     if not isinstance(value, dict):
         # Text that may have been a secret is taken for one.
@@ -31,6 +35,7 @@ def _asks_for(option: Option, value: Any) -> bool:
     return value.keys() <= option.field.keys
 
 
+@work.on_an_answer(instead=lambda form, content: [])
 def picks(form: Field, content: JSONObject) -> list[tuple[Field, Option]]:
     """A form's top-level choices, each with an option that was picked in it."""
     found = [
@@ -42,12 +47,17 @@ def picks(form: Field, content: JSONObject) -> list[tuple[Field, Option]]:
     return [(field, option) for field, option in found if option]
 
 
+@work.on_an_answer()
 def picked_options(form: Field, content: JSONObject) -> list[Option]:
     return [option for _, option in picks(form, content)]
 
 
+@work.on_an_answer()
 def parts(field: Field, value: Any) -> list[tuple[str | int, Field, Any]]:
     """Each key or position in `value`, with its field and its value. A group's blank fields count too."""
+    work.spend(
+        2 + (len(value) + len(field.children) * (not field.item)) * 3 if isinstance(value, dict | list) else 1
+    )
     if field.kind == "group" and isinstance(value, dict):
         return list(_properties(field, value))
     if field.kind == "map" and isinstance(value, dict):
@@ -59,8 +69,9 @@ def parts(field: Field, value: Any) -> list[tuple[str | int, Field, Any]]:
             (n, fixed[n] if n < len(fixed) else rest or _unknown(field, n), inner)
             for n, inner in enumerate(value)
         ]
-    if field.kind == "multi" and isinstance(value, list) and any(option.field for option in field.options):
-        return [(n, replace(field, kind="choice"), inner) for n, inner in enumerate(value)]
+    if field.kind == "multi" and isinstance(value, list) and field.opening:
+        pick = replace(field, kind="choice")
+        return [(n, pick, inner) for n, inner in enumerate(value)]
     if field.item and isinstance(value, list):
         return [(n, field.item, inner) for n, inner in enumerate(value)]
     return []
@@ -70,11 +81,14 @@ def _properties(group: Field, content: JSONObject) -> Iterator[tuple[str, Field,
     children = group.conditions.fields_for(content) if group.conditions else group.children
     known = {child.key: child for child in children if not child.merges}
     yield from ((key, child, content.get(key, BLANK)) for key, child in known.items())
+    if content.keys() <= known.keys():
+        return
     # The API takes any valid answer, also one with a field that the card would have hidden.
     hidden = [*group.children, *(group.conditions.possible if group.conditions else ())]
     named = {child.key: child for child in hidden if not child.merges}
     more = next((child for child in children if child.merges), None)
     for key in (key for key in content if key not in known):
+        work.spend(20)
         found = named.get(key) or (_entry(more, key) if more else _unknown(group, key))
         yield key, replace(found, initial=BLANK), content[key]
 
@@ -82,6 +96,7 @@ def _properties(group: Field, content: JSONObject) -> Iterator[tuple[str, Field,
 def _entry(entries: Field, key: str) -> Field:
     if not entries.item:
         return _unknown(entries, key)
+    work.spend(8 + len(entries.item.children[1].options) * 0.5)
     return replace(entries.item.children[1], label=key, path=(*entries.path, key))
 
 
@@ -99,7 +114,7 @@ def secret_paths(field: Field, value: Any, path: Path = ()) -> Iterator[Path]:
     holders = [opened(field, value)]
     if field.kind == "choice" and not chosen(field, value):
         # A value that is not valid may have been meant for any option.
-        holders += [option.field for option in field.options if option.field]
+        holders += field.opening
     if any(holder.is_secret for holder in holders):
         yield path
         return
@@ -109,6 +124,11 @@ def secret_paths(field: Field, value: Any, path: Path = ()) -> Iterator[Path]:
                 yield from secret_paths(inner, one, (*path, key))
 
 
+def all_masked(form: Field, content: JSONObject) -> Any:
+    return MASK if form.is_secret or holds_secret(form.schema) else content
+
+
+@work.on_an_answer(instead=all_masked)
 def masked(form: Field, content: JSONObject) -> Any:
     """For showing an answer as JSON."""
     secrets = set(secret_paths(form, content))
@@ -127,6 +147,8 @@ def masked(form: Field, content: JSONObject) -> Any:
 
 def altered(field: Field, value: Any, path: Path = ()) -> Iterator[tuple[Path, Field]]:
     """The read-only fields that `value` does not leave as they are."""
+    if not field.has_read_only:
+        return
     if field.read_only and value is not BLANK and not same(value, field.schema.get("const", BLANK)):
         yield path, field
     if field.item and isinstance(value, list | dict):
@@ -138,8 +160,7 @@ def altered(field: Field, value: Any, path: Path = ()) -> Iterator[tuple[Path, F
 
 def _altered_rows(field: Field, value: list[Any] | JSONObject, path: Path) -> Iterator[tuple[Path, Field]]:
     """Rows can move, so each must be a new one, or any one of those that were prefilled."""
-    if not any(inner.read_only for row in (field, *field.children) for inner in row.walk()):
-        return
+    work.spend(len(field.children) * 10)
     starts = [row.children[1] if field.kind == "map" else row for row in field.children]
     keys = sorted({cell.key for row in starts for cell in row.children if cell.read_only})
     alike = defaultdict(list)

@@ -4,21 +4,35 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps, same
+from elicit_app.schema import work
 from elicit_app.schema.answers import chosen, parts
 from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.typed import times
 
 
+def _differences(form: Field, content: JSONObject) -> list[JSONObject]:
+    """Only at the top level, and to the letter."""
+    return [
+        _change(field, content.get(field.key, BLANK))
+        for field in form.children
+        if field.has_default and not same(field.initial, content.get(field.key, BLANK))
+    ]
+
+
+@work.on_an_answer(instead=_differences)
 def changes(form: Field, content: JSONObject) -> list[JSONObject]:
-    """A cleared field has no `value`."""
     found: list[JSONObject] = []
     for _, field, value in parts(form, content) if form.kind == "group" else ():
         if field.kind == "group" and isinstance(value, dict):
             found += changes(field, value)
         elif is_changed(field, value):
-            answer = {} if value is BLANK else {"value": value}
-            found.append({"field": field.dotted, "default": field.initial, **answer})
+            found.append(_change(field, value))
     return found
+
+
+def _change(field: Field, value: Any) -> JSONObject:
+    """A cleared field has no `value`."""
+    return {"field": field.dotted, "default": field.initial, **({} if value is BLANK else {"value": value})}
 
 
 def is_changed(field: Field, value: Any) -> bool:

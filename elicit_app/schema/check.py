@@ -4,19 +4,19 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
-from elicit_app.protocol import Limits
+from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid, Problem
-from elicit_app.protocol.jsontext import dumps, same
-from elicit_app.schema import hints
-from elicit_app.schema.compile import SMALL, compile_form
-from elicit_app.schema.fields import BLANK, Field
-from elicit_app.schema.inline import POINTER, TYPE_NAME, inline
-from elicit_app.schema.judge import judge_of
-from elicit_app.schema.modern import modern
+from elicit_app.protocol.jsontext import dumps
+from elicit_app.schema import hints, keeping, work
+from elicit_app.schema.compile import compile_form
+from elicit_app.schema.fields import BLANK, Field, Option, identity
+from elicit_app.schema.inline import POINTER, TYPE_NAME, inline, too_many_options
+from elicit_app.schema.judge import judge_of, to_read
+from elicit_app.schema.modern import modern, rewritten
 from elicit_app.schema.reading import starting_fields
+from elicit_app.schema.references import REFERENCES
 from elicit_app.schema.secrets import holds_secret
 
 _CONSENT = re.compile(r"(i_?)?(confirm|acknowledge|consent|understand|approve)d?|confirmation", re.I)
@@ -24,30 +24,42 @@ _SECRET = re.compile(
     r"pass(word|phrase|wd)|secret|(api|private|access).?key|(api|auth|access).?token|^token$|card.?number|cvv",
     re.I,
 )
+# A $ref can point at any part of the document, also one that was never checked as a schema.
+_NOT_A_SCHEMA = "Part of it is not a JSON Schema. Check what each $ref points at."
+# Past this many, the first have made the point.
+_MOST_TOLD = 100
 
 
 def check_schema(schema: Any, limits: Limits) -> Field:
     """The compiled form. Raises `Invalid` with what the asker must change."""
-    text = json.dumps(schema)
-    return _check_small(text, limits) if len(text) < SMALL else _check(schema, limits)
+    return _check(json.dumps(schema), limits)
 
 
-@lru_cache(maxsize=256)
-def _check_small(text: str, limits: Limits) -> Field:
-    """Agents ask the same small forms again and again."""
-    return _check(json.loads(text), limits)
-
-
-def _check(schema: Any, limits: Limits) -> Field:
+@keeping.by_text
+def _check(text: str, limits: Limits) -> Field:
+    schema = json.loads(text)
     if not isinstance(schema, dict):
         raise Invalid.field("schema", 'Must be a JSON Schema object, such as {"type": "object", ...}.')
+    try:
+        with work.Budget(limits.form_steps):
+            work.spend(to_read(text))
+            _check_keywords(schema, limits)
+            return _check_form(schema, limits)
+    except work.TooCostly:
+        over = f"The whole form is over the limit of {limits.form_steps} form steps."
+        advice = "Use fewer fields, options, nested unions, conditions or patterns, or ask in parts."
+        raise Invalid.field("schema", f"{over} {advice}") from None
+
+
+def _check_keywords(schema: JSONObject, limits: Limits) -> None:
     try:
         # Limits come first: they bound the work that the validator is then given.
         expanded = inline(modern(schema), limits)
     except (TypeError, AttributeError, ValueError):
-        expanded = None
+        # The validator will say what is wrong, but it must follow no reference that was not counted.
+        expanded, schema = None, rewritten(schema, _without_references)
     try:
-        judge_of(schema).whole  # noqa: B018
+        judge_of(schema).validator()
     except ValueError as error:
         where = "/".join(map(str, getattr(error, "instance_path", ())))
         reason = str(getattr(error, "message", error))[:300]
@@ -55,18 +67,28 @@ def _check(schema: Any, limits: Limits) -> Field:
             "schema", f"Not a valid JSON Schema{where and ' at ' + where}: {reason}."
         ) from None
     if expanded is not None and (faults := hints.problems(expanded)):
-        raise Invalid(faults)
+        raise Invalid(faults[:_MOST_TOLD])
+    if expanded is None:
+        raise Invalid.field("schema", _NOT_A_SCHEMA)
+
+
+def _without_references(schema: JSONObject) -> JSONObject:
+    return {key: value for key, value in schema.items() if key not in REFERENCES}
+
+
+def _check_form(schema: JSONObject, limits: Limits) -> Field:
     try:
-        form = compile_form(schema, limits)
+        form = compile_form(schema)
     except (TypeError, AttributeError, ValueError, KeyError):
-        # A $ref can point at any part of the document, also one that was never checked as a schema.
-        raise Invalid.field(
-            "schema", "Part of it is not a JSON Schema. Check what each $ref points at."
-        ) from None
+        raise Invalid.field("schema", _NOT_A_SCHEMA) from None
+    if form.uncompiled is not None:
+        raise work.TooCostly
+    if any(len(field.options) > limits.options for field in form.walk()):
+        raise too_many_options(limits)
     if not _gives_an_object(form):
         raise Invalid.field("schema", 'The top level must be {"type": "object", "properties": {...}}.')
     if faults := [Problem("schema", fault) for field in _in_view(form) for fault in _faults(field, form)]:
-        raise Invalid(faults)
+        raise Invalid(faults[:_MOST_TOLD])
     return form
 
 
@@ -89,7 +111,7 @@ def warnings(form: Field) -> list[str]:
                 f"'{field.dotted}' seems to ask for a secret. Answers are stored and staff can read them: "
                 "use URL mode to send the person to a page of your own."
             )
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found))[:_MOST_TOLD]
 
 
 def _in_view(field: Field) -> Iterator[Field]:
@@ -138,7 +160,7 @@ def _own_faults(field: Field, form: Field) -> Iterator[str]:
 
 def _may_lack_its_choice(form: Field) -> bool:
     """A condition can take away the choice that a note hangs on, and `readOnly` can fix it."""
-    return form.is_live or any(field.read_only for field in form.walk())
+    return form.is_live or form.has_read_only
 
 
 def _is_top_level(field: Field, form: Field) -> bool:
@@ -155,6 +177,11 @@ def _outline(group: Field) -> str:
     return json.dumps([parts, group.schema.get("allOf")], sort_keys=True)
 
 
+def _twins(options: list[Option]) -> list[Option]:
+    counts = Counter(identity(option.value) for option in options)
+    return [option for option in options if counts[identity(option.value)] > 1]
+
+
 def _option_faults(field: Field, *, is_top_level: bool) -> Iterator[str]:
     if not field.options:
         yield "There are no options to choose from."
@@ -162,7 +189,7 @@ def _option_faults(field: Field, *, is_top_level: bool) -> Iterator[str]:
     for label, count in Counter(option.shared_label for option in field.options).items():
         if label:
             yield f"{count} options are labelled “{label}”. Give each its own label."
-    for value, count in Counter(dumps(option.value) for option in fixed).items():
+    for value, count in Counter(dumps(option.value) for option in _twins(fixed)).items():
         if count > 1:
             yield f"{count} options have the value {value}. Give each its own value."
     outlines: dict[str, str] = {}
@@ -178,7 +205,7 @@ def _option_faults(field: Field, *, is_top_level: bool) -> Iterator[str]:
             continue
         named = field.hints[key]
         for value in named if field.kind != "choice" and isinstance(named, list) else [named]:
-            if not any(same(value, option.value) for option in fixed):
+            if identity(value) not in field.by_value:
                 yield f"x-elicit.{key} is {dumps(value)}, which is not one of the options."
     for option in fixed:
         if option.hints.get("action") == "new_session" and not option.hints.get("prefill", "").strip():

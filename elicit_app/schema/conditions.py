@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.schema.fields import Path
+from elicit_app.schema import work
+from elicit_app.schema.fields import Path, distinct
 from elicit_app.schema.inline import POINTER, UNIONS
 from elicit_app.schema.judge import Judge, accepts
 from elicit_app.schema.narrowing import narrowed
@@ -21,6 +22,7 @@ def applied(schema: JSONObject, content: JSONObject, judge: Judge) -> JSONObject
         rules.follow(rule, frozenset())
     properties = dict(rules.schema.get("properties", {}))
     required = list(rules.schema.get("required", ()))
+    work.spend(5 + len(_first_shapes(schema)) * 2)
     for key, declared in _first_shapes(schema).items():
         own = properties.get(key, {})
         if own is False or has_shape(own) or key in rules.declared:
@@ -31,6 +33,7 @@ def applied(schema: JSONObject, content: JSONObject, judge: Judge) -> JSONObject
     return {**rules.schema, "properties": properties}
 
 
+@work.once_each
 def unconditional(schema: JSONObject) -> JSONObject:
     """Without the properties that have no shape until a rule gives them one."""
     properties = schema.get("properties", {})
@@ -45,12 +48,14 @@ def outcomes(schema: JSONObject) -> Iterator[JSONObject]:
             yield from _with_branches(part)
 
 
+@work.once_each
 def named(schema: JSONObject) -> frozenset[str]:
     """Every property that its rules test, declare or require."""
     tests = [rule["if"] for part in (schema, *outcomes(schema)) for rule in _conditions(part)]
     return frozenset(str(path[0]) for part in (*tests, *outcomes(schema)) for path in _tested(part))
 
 
+@work.once_each
 def deciding(schema: JSONObject) -> frozenset[Path]:
     """The values that its conditions test, or that tell the branches of its rules apart."""
     parts = list(outcomes(schema))
@@ -59,6 +64,7 @@ def deciding(schema: JSONObject) -> frozenset[Path]:
     return frozenset(path for test in tests + tags for path in _tested(test))
 
 
+@work.once_each
 def set_off_by_presence(schema: JSONObject) -> set[str]:
     """The properties that a dependency hangs on without looking at their value."""
     dependencies = [rule for part in (schema, *outcomes(schema)) for rule in _conditions(part)]
@@ -71,12 +77,27 @@ def set_off_by_presence(schema: JSONObject) -> set[str]:
     }
 
 
+@work.once_each
+def longest_chain(schema: JSONObject) -> int:
+    """How many rules can follow one another, each testing a field that the one before brought in."""
+    waiting = [rule for part in (schema, *outcomes(schema)) for rule in _conditions(part)]
+    known = {(key,) for key in schema.get("properties", ())}
+    length = 0
+    while ready := [rule for rule in waiting if not known.isdisjoint(_tested(rule["if"]))]:
+        work.spend(len(waiting) * 3)
+        waiting = [rule for rule in waiting if known.isdisjoint(_tested(rule["if"]))]
+        known |= {(key,) for part in outcomes({"allOf": ready}) for key in part.get("properties", ())}
+        length += 1
+    return length
+
+
 def _conditions(schema: JSONObject) -> list[JSONObject]:
     return [rule for rule in schema.get("allOf", ()) if "if" in rule]
 
 
 def _with_branches(part: Any) -> Iterator[JSONObject]:
     if isinstance(part, dict):
+        work.spend(2)
         yield part
         yield from outcomes(part)
         for word in UNIONS:
@@ -84,6 +105,7 @@ def _with_branches(part: Any) -> Iterator[JSONObject]:
                 yield from _with_branches(branch)
 
 
+@work.once_each
 def _first_shapes(schema: JSONObject) -> JSONObject:
     found: JSONObject = {}
     for part in outcomes(schema):
@@ -93,6 +115,7 @@ def _first_shapes(schema: JSONObject) -> JSONObject:
     return found
 
 
+@work.once_each
 def _tested(test: Any) -> set[Path]:
     """The properties that a schema looks at, at any depth."""
     if not isinstance(test, dict):
@@ -101,7 +124,10 @@ def _tested(test: Any) -> set[Path]:
     for key, inner in test.get("properties", {}).items():
         paths |= {(key,), *((key, *path) for path in _tested(inner))}
     inner_tests = [one for word in (*UNIONS, "allOf") for one in test.get(word, ())]
-    return paths.union(*map(_tested, [*inner_tests, *map(test.get, ("not", "if", "then", "else"))]))
+    inner_tests += [test[word] for word in ("not", "if", "then", "else") if word in test]
+    paths = paths.union(*map(_tested, inner_tests))
+    work.spend(6 + len(paths) * 0.5)
+    return paths
 
 
 class _Rules:
@@ -115,6 +141,7 @@ class _Rules:
         self.declared: set[str] = set()
 
     def follow(self, rule: JSONObject, tested: frozenset[Path]) -> None:
+        work.spend(5 + (len(tested) + len(_tested(rule.get("if")))) * 0.3)
         if "if" not in rule:
             return self.apply(rule, tested)
         if POINTER not in rule:
@@ -122,7 +149,7 @@ class _Rules:
         elif self.awaits({str(path[0]) for path in _tested(rule["if"])}):
             return None
         else:
-            is_met = self.judge.at(rule[POINTER]).is_valid(self.content)
+            is_met = self.judge.is_valid(self.content, rule[POINTER])
         return self.apply(rule.get("then" if is_met else "else"), tested | _tested(rule["if"]))
 
     def awaits(self, keys: set[str]) -> bool:
@@ -162,6 +189,7 @@ class _Rules:
     def tags(self, branches: list[JSONObject], tested: frozenset[Path]) -> list[str]:
         """The properties that tell branches apart: those that led here, then those that each one fixes."""
         keys = _keys(branches)
+        work.spend(len(keys) * len(branches))
         fixed = [
             key for key in keys if all(_is_fixed(one.get("properties", {}).get(key)) for one in branches)
         ]
@@ -172,7 +200,8 @@ class _Rules:
             return key not in branch.get("required", ())
         if POINTER not in branch:
             return True
-        errors = self.judge.at(branch[POINTER]).iter_errors({key: self.content[key]})
+        if (errors := self.judge.errors({key: self.content[key]}, branch[POINTER])) is None:
+            raise work.TooCostly
         return not any(error.instance_path for error in errors)
 
 
@@ -189,17 +218,14 @@ def _any_of(branches: list[JSONObject], keys: list[str]) -> JSONObject:
     properties: JSONObject = {}
     for key in keys:
         declared = [branch.get("properties", {}).get(key) for branch in branches]
-        shapes = [one for n, one in enumerate(declared) if isinstance(one, dict) and one not in declared[:n]]
+        shapes = distinct([one for one in declared if isinstance(one, dict)])
         if shapes and not all(map(has_shape, shapes)):
             # One branch takes it as it is declared elsewhere, or else takes anything.
             properties[key] = {}
         elif len(shapes) > 1 and all(map(_is_fixed, shapes)):
             values = [value for one in shapes for value in one.get("enum", [one.get("const")])]
             about = {word: shapes[0][word] for word in ("title", "description") if word in shapes[0]}
-            properties[key] = {
-                **about,
-                "enum": [one for n, one in enumerate(values) if one not in values[:n]],
-            }
+            properties[key] = {**about, "enum": distinct(values)}
         elif shapes:
             # An optional `const` would send itself, and so choose a branch for the person.
             offered = [{"anyOf": [one]} if "const" in one else one for one in shapes]

@@ -6,7 +6,7 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid, Problem
-from elicit_app.schema import validate
+from elicit_app.schema import validate, work
 from elicit_app.schema.controls import Posted
 from elicit_app.schema.fields import BLANK, Field, Path, dotted
 from elicit_app.schema.judge import accepts
@@ -21,7 +21,7 @@ class Unanswered(Invalid):
     """Its problems also name their controls, for a page to show each in its place."""
 
     def __init__(self, faults: list[Fault]) -> None:
-        self.faults = list(dict.fromkeys(faults))
+        self.faults = list(dict.fromkeys(faults))[: validate.MOST_FAULTS]
         super().__init__(map(_problem, self.faults))
 
     def body(self) -> dict[str, Any]:
@@ -33,11 +33,13 @@ def _problem(fault: Fault) -> Problem:
     return Problem(dotted(fault.path) or "content", fault.message)
 
 
+@work.on_an_answer()
 def read_answer(schema: JSONObject, form: Field, posted: Posted, habits: Habits | None = None) -> JSONObject:
     """The valid content that these controls hold. Raises `Invalid` with every problem at once."""
     return answer_of(schema, Reading(form, posted, habits or Habits()))
 
 
+@work.on_an_answer()
 def answer_of(schema: JSONObject, reading: Reading) -> JSONObject:
     if reading.content is BLANK:
         raise Unanswered(reading.faults)
@@ -58,6 +60,7 @@ def _control(reading: Reading, path: Path) -> str:
 
 def _is_side_effect(fault: Fault, reading: Reading, judged: list[Fault]) -> bool:
     """Whether it would go by itself once the other faults are mended."""
+    work.spend(len(reading.faults) * 0.3)
     if any(_overlap(fault.path, unread.path) for unread in reading.faults):
         return True
     if fault.path not in reading.controls:
@@ -85,6 +88,7 @@ def _false_where_valid(schema: JSONObject, reading: Reading) -> Any:
 
 
 def _without(content: Any, paths: list[Path]) -> Any:
+    work.spend(len(repr(content)) * 0.2)
     copy = deepcopy(content)
     for *steps, key in paths:
         with suppress(LookupError, TypeError):

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from elicit_app.protocol import JSONObject
+from elicit_app.schema import work
 
 
 class Blank(Enum):
@@ -45,19 +46,29 @@ class Option:
     field: "Field | None" = None
 
 
-class Conditions(NamedTuple):
+@dataclass
+class Conditions:
     """How the fields of a group follow its answers."""
 
     # The group's fields for this content.
     fields_for: Callable[[JSONObject], list["Field"]]
-    # The fields that only some answers bring, each as its own rule declares it.
-    possible: list["Field"]
+    find_possible: Callable[[], list["Field"]]
     # Every property that a rule names.
     keys: frozenset[str]
     # The values that decide which rules hold, by their path from the group.
     tested: frozenset[Path]
     # One rule can bring in the field that the next tests, so they may take this many rounds to settle.
     rounds: int
+    # The group's fields before anyone touches it, once they are known.
+    starting: list["Field"] | None = None
+    _possible: list["Field"] | None = None
+
+    @property
+    def possible(self) -> list["Field"]:
+        """The fields that only some answers bring, each as its own rule declares it."""
+        if self._possible is None:
+            self._possible = self.find_possible()
+        return self._possible
 
 
 @dataclass
@@ -99,6 +110,8 @@ class Field:
     read_only: "Field | None" = None
     # A default that does not fit, and so is neither shown nor sent.
     misfit: Any = BLANK
+    # Only on a form that is too costly to compile, and so is one JSON editor: its schema, as it was asked.
+    uncompiled: JSONObject | None = None
 
     @property
     def key(self) -> str:
@@ -125,7 +138,7 @@ class Field:
     def is_time(self) -> bool:
         return self.kind == "text" and self.format in ("date-time", "time")
 
-    @property
+    @cached_property
     def keys(self) -> frozenset[str]:
         """Every property that a group can come to have a field for."""
         always = frozenset(child.key for child in self.children if not child.merges)
@@ -153,7 +166,32 @@ class Field:
     def asks_nothing(self) -> bool:
         return self.kind == "group" and not (self.inputs or self.conditions)
 
-    @property
+    @cached_property
+    def by_value(self) -> dict[Hashable, Option]:
+        """Its options, by the `identity` of their values. Of two with one value, the first."""
+        return {identity(option.value): option for option in reversed(self.options)}
+
+    @cached_property
+    def by_index(self) -> dict[str, Option]:
+        """Its options, by what their controls post."""
+        return {str(option.index): option for option in self.options}
+
+    @cached_property
+    def opening(self) -> list["Field"]:
+        """The fields under its options."""
+        return [option.field for option in self.options if option.field]
+
+    @cached_property
+    def has_read_only(self) -> bool:
+        """Whether any value that it can come to hold may be read-only."""
+        inner = [*self.children, *self.opening, *filter(None, [self.item])]
+        return (
+            bool(self.read_only)
+            or any(one.has_read_only for one in inner)
+            or (bool(self.conditions) and "'readOnly'" in repr(self.schema))
+        )
+
+    @cached_property
     def is_numeric(self) -> bool:
         """Whether an option's label is a number, so that numbering the options would mislead."""
         return any(is_number(option.label.strip()) for option in self.options)
@@ -182,8 +220,7 @@ class Field:
         """Every field that it can come to show, with one blank row for each list."""
         yield self
         inner = [self.item] if self.item else self.children
-        opened = [option.field for option in self.options if option.field]
-        for child in [*inner, *opened, *(self.conditions.possible if self.conditions else ())]:
+        for child in [*inner, *self.opening, *(self.conditions.possible if self.conditions else ())]:
             yield from child.walk()
 
 
@@ -195,6 +232,24 @@ def shape_of(fields: Iterable[Field]) -> str:
 def digest(value: Any) -> str:
     """Twelve hexadecimal digits that stand for a JSON value."""
     return hashlib.blake2b(json.dumps(value).encode(), digest_size=6).hexdigest()
+
+
+def identity(value: Any) -> Hashable:
+    """Equal for JSON values that are the same. Python's own equality would take `true` for `1`."""
+    if isinstance(value, dict):
+        return frozenset((key, identity(inner)) for key, inner in value.items())
+    if isinstance(value, list):
+        return tuple(map(identity, value))
+    return (bool, value) if isinstance(value, bool) else value
+
+
+def distinct(values: list[Any]) -> list[Any]:
+    """The first of each that are the same."""
+    work.spend(len(repr(values)) * 0.2)
+    found: dict[Hashable, Any] = {}
+    for value in values:
+        found.setdefault(identity(value), value)
+    return list(found.values())
 
 
 def is_number(label: str) -> bool:

@@ -1,10 +1,13 @@
 """The `x-elicit` keyword: how a question is presented, never what is valid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+from jsonschema_rs import ValidationError
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Problem
+from elicit_app.schema import work
 from elicit_app.schema.inline import top_level
 from elicit_app.schema.judge import judge_of
 
@@ -63,13 +66,22 @@ def command(schema: JSONObject | None) -> str | None:
 def problems(schema: JSONObject) -> list[Problem]:
     found = []
     for hints, is_root in all_hints(schema, True):
-        for error in judge_of(_HINTS).whole.iter_errors(hints):
+        for error in _errors(hints):
             where = ".".join(map(str, ["x-elicit", *error.instance_path]))
             known = "" if error.instance_path else f" Its keys are: {', '.join(_KEYS)}."
             found.append(Problem("schema", f"{where}: {error.message[:200]}.{known}"))
         if not is_root and isinstance(hints, dict) and "command" in hints:
             found.append(Problem("schema", "x-elicit.command belongs at the top level of the schema."))
     return found
+
+
+def _errors(hints: Any) -> Iterable[ValidationError]:
+    """Our own schema has no union and no pattern, so the size of `hints` is all that counts."""
+    validator = judge_of(_HINTS).validator()
+    if validator.is_valid(hints):
+        return ()
+    work.spend(len(repr(hints)) * 5)
+    return validator.iter_errors(hints)
 
 
 def all_hints(schema: Any, is_root: bool = False) -> Iterator[tuple[Any, bool]]:

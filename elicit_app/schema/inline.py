@@ -6,10 +6,11 @@ each `if` with its `then` and `else`, each dependency written as one, and any un
 
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
 from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid
+from elicit_app.schema import work
+from elicit_app.schema.references import REFERENCES, resolve, step, targets
 from elicit_app.schema.secrets import holds_secret
 
 # Marks the point where a schema refers to itself and expansion stops.
@@ -19,7 +20,6 @@ TYPE_NAME = "x-elicit-type"
 POINTER = "x-elicit-pointer"
 UNIONS = ("oneOf", "anyOf")
 
-_REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 _DEPENDENCIES = ("dependencies", "dependentSchemas", "dependentRequired")
 _NAMED = {"properties", "patternProperties", *_DEPENDENCIES}
 _NESTED = {
@@ -27,7 +27,7 @@ _NESTED = {
     *("items", "prefixItems", "additionalItems", "unevaluatedItems"),
     *("additionalProperties", "unevaluatedProperties"),
 }
-_DROPPED = {"$defs", "definitions", "$schema", "$id", "$anchor", "$dynamicAnchor", *_REFERENCES}
+_DROPPED = {"$defs", "definitions", "$schema", "$id", "$anchor", "$dynamicAnchor", *REFERENCES}
 _DROPPED |= {RECURSIVE, POINTER, TYPE_NAME}
 
 
@@ -37,13 +37,27 @@ def inline(schema: JSONObject, limits: Limits | None = None) -> JSONObject:
 
 
 def top_level(schema: JSONObject) -> JSONObject:
-    """For reading the top level's own keywords. Most schemas need no inlining for that."""
-    return inline(schema) if schema.keys() & {"allOf", *_REFERENCES} else schema
+    """For reading the top level's own keywords, without the work of expanding its fields."""
+    if schema.keys().isdisjoint(("allOf", *REFERENCES)):
+        return schema
+    found: JSONObject = {}
+    seen, waiting = set(), [schema]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, dict) and id(part) not in seen:
+            seen.add(id(part))
+            found |= {key: part[key] for key in part.keys() - found.keys()}
+            waiting += [*(target for _, target in targets(schema, part)), *part.get("allOf", ())]
+    return found
 
 
 def merge(base: JSONObject, over: JSONObject) -> JSONObject:
     """One schema to draw from, for a value that must satisfy both."""
     merged = {**base, **over}
+    listed = sum(
+        len(one.get(word, ())) for one in (base, over) for word in ("properties", "required", "allOf")
+    )
+    work.spend(2 + (len(merged) + listed) * 0.05)
     if "properties" in base and "properties" in over:
         merged["properties"] = dict(base["properties"])
         for key, schema in over["properties"].items():
@@ -70,8 +84,8 @@ def _take_rules(schema: JSONObject, pointer: str) -> list[JSONObject]:
     return rules
 
 
-def _step(name: str) -> str:
-    return name.replace("~", "~0").replace("/", "~1")
+def too_many_options(limits: Limits) -> Invalid:
+    return _refuse(f"A field is over the limit of {limits.options} options.")
 
 
 def _refuse(message: str) -> Invalid:
@@ -93,6 +107,8 @@ class _Expander:
     def expand(self, schema: Any, pointer: str, entered: tuple[int, ...], depth: int) -> Any:
         if isinstance(schema, list):
             return [self.expand(item, f"{pointer}/{n}", entered, depth) for n, item in enumerate(schema)]
+        # A pointer is as long as all the names above it.
+        work.spend(1 + len(pointer) * 0.02)
         if not isinstance(schema, dict):
             return schema
         self.count(schema, depth)
@@ -100,18 +116,20 @@ class _Expander:
         for key, value in schema.items():
             if key in _NAMED and isinstance(value, dict):
                 own[key] = {
-                    name: self.expand(item, f"{pointer}/{key}/{_step(name)}", entered, depth + 1)
+                    name: self.expand(item, f"{pointer}/{key}/{step(name)}", entered, depth + 1)
                     for name, item in value.items()
                 }
             elif key in _NESTED:
                 own[key] = self.expand(value, f"{pointer}/{key}", entered, depth + 1)
             elif key not in _DROPPED:
                 own[key] = value
+                # It is shared here, but all that follows reads each copy.
+                work.spend(1 + (len(key) + len(repr(value))) * (0.05 if isinstance(value, str) else 0.2))
         for word in UNIONS:
             for n, branch in enumerate(own.get(word, ())):
                 if isinstance(branch, dict) and "properties" in branch:
                     branch[POINTER] = f"{pointer}/{word}/{n}"
-        parts = [self.follow(schema[key], entered, depth) for key in _REFERENCES if key in schema]
+        parts = [self.follow(schema[key], entered, depth) for key in REFERENCES if key in schema]
         parts += own.pop("allOf", ())
         if rules := _take_rules(own, pointer):
             own["allOf"] = rules
@@ -122,7 +140,7 @@ class _Expander:
         return merge(merged, own)
 
     def follow(self, reference: Any, entered: tuple[int, ...], depth: int) -> Any:
-        pointer, target = self.resolve(reference)
+        pointer, target = resolve(self.root, reference)
         if id(target) in entered:
             return {RECURSIVE: True, "writeOnly": True} if self.has_secret else {RECURSIVE: True}
         expanded = self.expand(target, pointer, (*entered, id(target)), depth + 1)
@@ -131,47 +149,19 @@ class _Expander:
             expanded[TYPE_NAME] = expanded.pop("title")
         return expanded
 
-    def resolve(self, reference: Any) -> tuple[str, Any]:
-        if not isinstance(reference, str) or not reference.startswith("#"):
-            raise _refuse(
-                f"$ref {reference!r} points outside the schema. Only local references (#/...) work."
-            )
-        pointer = unquote(reference[1:])
-        target: Any = self.root
-        try:
-            if pointer and not pointer.startswith("/"):
-                return self.anchored(pointer)
-            for step in pointer.split("/")[1:]:
-                step = step.replace("~1", "/").replace("~0", "~")
-                target = target[int(step) if isinstance(target, list) else step]
-        except (LookupError, ValueError, TypeError, AttributeError, StopIteration):
-            raise _refuse(f"$ref {reference!r} points at nothing in the schema.") from None
-        return pointer, target
-
-    def anchored(self, anchor: str) -> tuple[str, Any]:
-        places = [
-            (f"/{word}/{_step(name)}", item)
-            for word in ("$defs", "definitions")
-            for name, item in self.root.get(word, {}).items()
-        ]
-        return next(
-            (pointer, item)
-            for pointer, item in (("", self.root), *places)
-            if anchor in (item.get("$anchor"), item.get("$dynamicAnchor"))
-        )
-
     def count(self, schema: JSONObject, depth: int) -> None:
         if not (limits := self.limits):
             return
         self.nodes += 1
-        if isinstance(schema.get("properties"), dict):
-            self.fields += len(schema["properties"])
+        properties, required = schema.get("properties"), schema.get("required")
+        self.fields += len(properties) if isinstance(properties, dict) else 0
         if self.nodes > limits.schema_nodes:
             raise _refuse(f"With $ref expanded it is over the limit of {limits.schema_nodes} schema nodes.")
-        if self.fields > limits.fields:
+        # A required name is a field too, though it may be declared elsewhere.
+        if max(self.fields, len(required) if isinstance(required, list) else 0) > limits.fields:
             raise _refuse(f"The form is over the limit of {limits.fields} fields.")
         if depth > 2 * limits.nesting:
             raise _refuse(f"With $ref expanded it is over the nesting limit of {limits.nesting} levels.")
         for key in ("enum", "oneOf", "anyOf"):
             if isinstance(schema.get(key), list) and len(schema[key]) > limits.options:
-                raise _refuse(f"A field is over the limit of {limits.options} options.")
+                raise too_many_options(limits)

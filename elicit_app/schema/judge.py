@@ -1,8 +1,10 @@
 """The one judge of validity, for a whole schema or a part of it."""
 
 import json
-from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote
 
@@ -10,40 +12,99 @@ import jsonschema_rs
 from jsonschema_rs import ValidationError
 
 from elicit_app.protocol import JSONObject
+from elicit_app.schema import judging_costs, keeping, pattern_costs, references, work
+from elicit_app.schema.fields import Path
 from elicit_app.schema.modern import modern, rewritten
 from elicit_app.schema.typed import times
 
 _OPTIONS: dict[str, Any] = {
     "offline": True,
     "validate_formats": True,
-    "pattern_options": jsonschema_rs.FancyRegexOptions(backtrack_limit=100_000),
+    "pattern_options": jsonschema_rs.FancyRegexOptions(backtrack_limit=pattern_costs.BACKTRACKS),
 }
 _DOCUMENT = "urn:elicit:form"
+# Without these, no verdict costs more than the size of the schema times that of the value.
+_MULTIPLYING = re.compile(r'Ref"|\$ref"|"pattern|"unevaluated|"multipleOf')
+_TRIFLE = 50_000
+# The steps that the errors of one part may take. Those of a larger part are looked for further in.
+_EXPLAINING = 60_000
 
 
 class Judge:
-    def __init__(self, schema: JSONObject) -> None:
-        self._given = schema
-        self._formats: dict[str, Callable[[str], bool]] = {}
-        self._judged = rewritten(modern(schema), self._leave_spelling_to_pattern)
-        self._parts: dict[str, Any] = {}
+    """A pointer names a part of the modern schema, which is judged with its references whole."""
 
-    @cached_property
-    def whole(self) -> Any:
+    def __init__(self, text: str) -> None:
+        self._given = json.loads(text)
+        self._formats: dict[str, Callable[[str], bool]] = {}
+        self._judged = rewritten(modern(self._given), self._leave_spelling_to_pattern)
+        self._size = _TRIFLE if _MULTIPLYING.search(text) else len(text)
+        self._validators: dict[str, Any] = {}
+        self._prices: dict[str, float] = {}
+
+    @work.on_an_answer()
+    def is_valid(self, value: Any, pointer: str = "") -> bool:
+        validator = self.validator(pointer)
+        if (most := self._size * len(repr(value))) < _TRIFLE:
+            work.spend(3 + most * 0.0005)
+        else:
+            judging_costs.pay(self._judged, references.at(self._judged, pointer), value, explaining=False)
+        return bool(validator.is_valid(value))
+
+    def errors(self, value: Any, pointer: str = "") -> list[ValidationError] | None:
+        """`None` where they could be too many: each branch of each union has its own."""
+        validator, part = self.validator(pointer), references.at(self._judged, pointer)
+
+        def find() -> list[ValidationError]:
+            judging_costs.pay(self._judged, part, value, explaining=True)
+            return list(validator.iter_errors(value))
+
+        return work.within(min(_EXPLAINING, work.left() / 2), find)
+
+    def failing_parts(self, value: Any, pointer: str) -> Iterator[tuple[Path, Any, str]]:
+        """The values that fail a schema inside this one, each with its path from here and that pointer."""
+        for path, inner, place in self._demands(value, pointer):
+            if not self.is_valid(inner, place):
+                yield path, inner, place
+
+    def validator(self, pointer: str = "") -> Any:
         """Raises `ValueError` for a schema that is not valid."""
+        work.once((self, pointer), lambda: work.spend(self._price(pointer)))
+        if pointer not in self._validators:
+            self._validators[pointer] = self._compile_part(pointer) if pointer else self._compile()
+        return self._validators[pointer]
+
+    def _price(self, pointer: str) -> float:
+        if pointer not in self._prices:
+            # Paid for by the price itself, so that it is the same whether or not it was known.
+            with work.Budget(math.inf):
+                self._prices[pointer] = judging_costs.to_compile(
+                    self._judged, references.at(self._judged, pointer)
+                )
+        return self._prices[pointer]
+
+    def _compile(self) -> Any:
         try:
             return jsonschema_rs.validator_for(self._judged, formats=self._formats, **_OPTIONS)
         except ValidationError:
-            return _by_its_own_draft(self._given)
+            return _by_its_own_draft(rewritten(self._given, _without_id))
 
-    def at(self, pointer: str) -> Any:
-        """The validator of one part of the modern schema, with that part's references whole."""
-        if pointer not in self._parts:
-            part = {"$ref": f"{_DOCUMENT}#{quote(pointer)}"}
-            self._parts[pointer] = jsonschema_rs.validator_for(
-                part, registry=self._registry, formats=self._formats, **_OPTIONS
-            )
-        return self._parts[pointer]
+    def _compile_part(self, pointer: str) -> Any:
+        part = {"$ref": f"{_DOCUMENT}#{quote(pointer)}"}
+        return jsonschema_rs.validator_for(part, registry=self._registry, formats=self._formats, **_OPTIONS)
+
+    def _demands(self, value: Any, pointer: str) -> Iterator[tuple[Path, Any, str]]:
+        """Only those that hold whatever else the value is."""
+        schema = references.at(self._judged, pointer)
+        if not isinstance(schema, dict):
+            return
+        yield from (((), value, place) for place, _ in references.targets(self._judged, schema))
+        yield from (((), value, f"{pointer}/allOf/{n}") for n in range(len(schema.get("allOf", ()))))
+        if isinstance(value, dict):
+            for key in filter(value.__contains__, schema.get("properties", ())):
+                yield (key,), value[key], f"{pointer}/properties/{references.step(key)}"
+        if isinstance(value, list) and "items" in schema:
+            for n in range(len(schema.get("prefixItems", ())), len(value)):
+                yield (n,), value[n], f"{pointer}/items"
 
     @cached_property
     def _registry(self) -> jsonschema_rs.Registry:
@@ -59,20 +120,37 @@ class Judge:
         return {**schema, "format": name}
 
 
+_judge_of = keeping.by_text(Judge)
+
+
+@work.once_each
 def judge_of(schema: JSONObject) -> Judge:
-    return _judge_of(json.dumps(schema))
+    text = json.dumps(schema)
+    work.spend(4 + len(text) * 0.02)
+    return work.once(text, lambda: _paid_for(text))
 
 
-@lru_cache(maxsize=512)
-def _judge_of(text: str) -> Judge:
-    return Judge(json.loads(text))
+def _paid_for(text: str) -> Judge:
+    work.spend(30 + to_read(text))
+    return _judge_of(text)
 
 
+def to_read(text: str) -> float:
+    """The steps to parse a schema and put it in modern words."""
+    return text.count("{") * 8 + (text.count(",") + text.count("[")) * 0.5 + len(text) * 0.02
+
+
+@work.on_an_answer()
 def accepts(schema: JSONObject, value: Any) -> bool:
     try:
-        return bool(judge_of(schema).whole.is_valid(value))
+        return judge_of(schema).is_valid(value)
     except ValueError:
         return False
+
+
+def _without_id(schema: JSONObject) -> JSONObject:
+    """Every reference is read from the top of the document."""
+    return {key: value for key, value in schema.items() if key not in ("$id", "id")}
 
 
 def _by_its_own_draft(schema: JSONObject) -> Any:

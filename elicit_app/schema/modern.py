@@ -9,8 +9,8 @@ import jsonschema_rs
 from elicit_app.protocol import JSONObject
 
 # Keywords whose own keys are names that the asker chose, and keywords that hold data.
-_NAMING = {"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"}
-_DATA = {"const", "enum", "default", "examples", "x-elicit", "dependentRequired"}
+NAMING = {"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"}
+DATA = {"const", "enum", "default", "examples", "x-elicit", "dependentRequired"}
 _DRAFTS = re.compile(r"https?://json-schema\.org/(draft-0[467]|draft/(2019-09|2020-12))/schema#?")
 
 
@@ -22,10 +22,10 @@ def rewritten(schema: Any, step: Callable[[JSONObject], JSONObject]) -> Any:
         return schema
     copy = {}
     for key, value in schema.items():
-        if key in _NAMING and isinstance(value, dict):
+        if key in NAMING and isinstance(value, dict):
             copy[key] = {name: rewritten(inner, step) for name, inner in value.items()}
         else:
-            copy[key] = value if key in _DATA else rewritten(value, step)
+            copy[key] = value if key in DATA else rewritten(value, step)
     return step(copy)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from elicit_app.protocol import JSONObject
+from elicit_app.schema import work
 from elicit_app.schema.fields import Path
 from elicit_app.schema.inline import UNIONS, merge
 from elicit_app.schema.judge import accepts
@@ -16,6 +17,7 @@ _TIGHTER = {
 
 def narrowed(base: Any, part: Any, kept: frozenset[Path]) -> Any:
     """`False` if no value is left. The fields at the paths in `kept` stay as `base` has them."""
+    work.spend(4 + len(kept) * 0.2)
     if base is False or part is False or (isinstance(part, dict) and part.get("not") == {}):
         return False
     if not isinstance(base, dict) or not isinstance(part, dict):
@@ -42,6 +44,7 @@ def _properties(base: JSONObject, part: JSONObject, kept: frozenset[Path]) -> JS
     if _is_closed(part):
         demands |= {key: False for key in properties if key not in demands}
     demands |= dict.fromkeys(_forbidden(part.get("not")), False)
+    work.spend(len(demands))
     for key, demand in demands.items():
         known = properties.get(key)
         if known is None:
@@ -76,6 +79,7 @@ def _fewer_options(
     # The branches of two unions would multiply.
     is_union = sum("const" not in branch and not is_null(branch) for branch in branches) > 1
     limits = {key: demands[key] for key in demands if key != "type" and not (is_union and key in UNIONS)}
+    work.spend(len(branches) * (1 + len(repr(limits)) * 0.1 * is_union))
     left = []
     for branch in branches:
         if "const" in branch or is_null(branch):

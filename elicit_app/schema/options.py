@@ -5,6 +5,7 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps
+from elicit_app.schema import work
 from elicit_app.schema.fields import BLANK
 from elicit_app.schema.inline import RECURSIVE, TYPE_NAME, UNIONS, merge
 
@@ -21,6 +22,7 @@ _TYPE_LABELS = {
 }
 
 
+@work.once_each
 def alternatives(schema: JSONObject) -> list[JSONObject] | None:
     """Each thing the value may be, flattened; `None` if the schema offers no choice."""
     if "const" in schema:
@@ -29,6 +31,10 @@ def alternatives(schema: JSONObject) -> list[JSONObject] | None:
         return _from_enum(schema)
     union = next((key for key in UNIONS if _offers_shapes(schema.get(key))), None)
     shared = {key: value for key, value in schema.items() if key != union and key not in ABOUT_THE_FIELD}
+    copies = schema[union] if union else schema.get("type")
+    if isinstance(copies, list):
+        # Each branch gets all that they share, so nested unions multiply.
+        work.spend(len(copies) * (3 + len(repr(shared)) * 0.1))
     if union:
         branches = [merge(shared, branch) for branch in schema[union] if is_possible(branch)]
     elif isinstance(schema.get("type"), list):
@@ -52,6 +58,8 @@ def is_null(branch: JSONObject) -> bool:
 def value_label(value: Any) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, str):
         return value if value.strip() else "(empty)" if not value else dumps(value)
     return "None" if value is None else dumps(value)
@@ -102,6 +110,7 @@ def _offers_shapes(branches: Any) -> bool:
 
 def _from_enum(schema: JSONObject) -> list[JSONObject]:
     values = schema["enum"]
+    work.spend(len(values) * 2)
     labels = [value_label(value) for value in values]
     if len(set(labels)) < len(labels):
         labels = [dumps(value) for value in values]

@@ -1,17 +1,16 @@
 """Turn what was typed and ticked into typed JSON. Validity is left to `validate`."""
 
 import copy
-import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from elicit_app.protocol import JSONObject, jsontext
-from elicit_app.protocol.errors import Invalid, TooLarge
-from elicit_app.schema import answers, controls, scalars
+from elicit_app.protocol.errors import Invalid
+from elicit_app.schema import answers, controls, scalars, work
 from elicit_app.schema.controls import Posted
-from elicit_app.schema.fields import BLANK, Conditions, Field, Option, Path, shape_of
+from elicit_app.schema.fields import BLANK, Conditions, Field, Option, Path, identity, shape_of
 from elicit_app.schema.scalars import Habits
 from elicit_app.schema.typed import Unreadable, links
 from elicit_app.schema.validate import REQUIRED
@@ -19,8 +18,6 @@ from elicit_app.schema.validate import REQUIRED
 _EMPTY_WHEN_BLANK: dict[str, type] = {"multi": list, "list": list, "rows": list, "tuple": list, "map": dict}
 _ROW_ID = re.compile("[0-9a-z]{1,20}")
 _UNREADABLE_ROWS = "The rows could not be read. Reload the page."
-# A short post can name many rows, and each is a whole group of fields.
-_MAX_READS = 200_000
 
 
 class Fault(NamedTuple):
@@ -33,6 +30,7 @@ class Fault(NamedTuple):
 class Reading:
     """What the controls of `form` hold, whether or not that is a valid answer."""
 
+    @work.on_an_answer()
     def __init__(self, form: Field, posted: Posted, habits: Habits) -> None:
         self.form = form
         self.posted = dict(posted)
@@ -45,12 +43,10 @@ class Reading:
         self.shapes: dict[str, list[Field]] = {}
         self._trial_values: dict[tuple[str, str], Any] = {}
         self._trial_shapes: dict[tuple[str, str], list[Field]] = {}
-        self._reads = itertools.count()
         self.content = self.read(form, ())
 
     def read(self, field: Field, path: Path) -> Any:
-        if next(self._reads) > _MAX_READS:
-            raise TooLarge(f"The answer is over the limit of {_MAX_READS} fields.")
+        work.spend(8 + len(field.options) * 0.1)
         self.controls[path] = field.name
         known = len(self.faults)
         try:
@@ -61,6 +57,7 @@ class Reading:
             return self._report(path, field.name, error.problems[0].message)
         return value if value is not BLANK or len(self.faults) > known else self._blank(field, path)
 
+    @work.on_an_answer()
     def fields_of(self, group: Field) -> list[Field]:
         """Those that apply. A hidden field is not read, so what it holds cannot keep another in view."""
         if not group.conditions:
@@ -73,7 +70,9 @@ class Reading:
     def _texts(self, field: Field) -> list[str]:
         if field.is_live and field.name not in self.posted:
             return controls.held(field)
-        return list(self.posted.get(field.name, ()))
+        texts = self.posted.get(field.name, ())
+        work.spend(len(texts) + sum(map(len, texts)) * 0.05)
+        return list(texts)
 
     def _is_revealed(self, field: Field, beside: list[Field]) -> bool:
         if not field.shown_by:
@@ -93,6 +92,7 @@ class Reading:
     def _trial(self, fields: list[Field]) -> JSONObject:
         """What these fields hold so far. Each is read once, however often a condition looks at it."""
         content: JSONObject = {}
+        work.spend(10 + len(fields) * 2)
         for field in fields:
             key = (field.name, field.version)
             if key not in self._trial_values:
@@ -148,7 +148,7 @@ class Reading:
             case "group" | "tuple":
                 return self._parts(field, path)
             case "json":
-                return jsontext.loads(text) if text.strip() else BLANK
+                return _loads(text) if text.strip() else BLANK
         return scalars.read(field, text, self.habits)
 
     def _unticked(self, field: Field, path: Path) -> Any:
@@ -159,7 +159,7 @@ class Reading:
         return False
 
     def _picks(self, field: Field, path: Path) -> list[Any]:
-        offered = {str(option.index): option for option in field.options}
+        offered = field.by_index
         chosen = [index for index in dict.fromkeys(self._texts(field)) if index]
         # Under conditions, an option that was picked may since have gone.
         if not (field.is_live or offered.keys() >= set(chosen)):
@@ -168,7 +168,8 @@ class Reading:
         values = [self._option(field, option, path) for option in options]
         untouched = {option.index for option in options} == {o.index for o in field.options if o.picked}
         if field.kind == "multi" and untouched and field.has_default:
-            kept = [value for value in field.initial if any(jsontext.same(value, one) for one in values)]
+            ticked = set(map(identity, values))
+            kept = [value for value in field.initial if identity(value) in ticked]
             if len(kept) == len(values):
                 return kept
         return [value for value in values if value is not BLANK]
@@ -187,11 +188,13 @@ class Reading:
     def _entries(self, field: Field, path: Path, start: int) -> list[Any]:
         assert field.item
         values: list[Any] = []
-        unused = list(field.children)
+        # Last first, since a list that nobody touched is used up from its start.
+        unused = field.children[::-1]
         for box, typed in enumerate(self._texts(field)):
             texts = links.addresses(typed) if field.item.format == "email" else [typed]
             for text in filter(str.strip, texts):
                 row = _starting_row(unused, text, self.habits) or field.item
+                work.spend(10)
                 entry = replace(row, name=f"{field.name}#{box}")
                 self.posted[entry.name] = [text]
                 values.append(self._placed(entry, (*path, start + len(values))))
@@ -220,7 +223,7 @@ class Reading:
     def _posted_rows(self, field: Field) -> Iterator[Field]:
         assert field.new_row
         texts = list(filter(None, self._texts(field)))
-        data = jsontext.loads(texts[0]) if field.is_table and texts else [{"id": id} for id in texts]
+        data = _loads(texts[0]) if field.is_table and texts else [{"id": id} for id in texts]
         if not isinstance(data, list) or not all(isinstance(cells, dict) for cells in data):
             raise Unreadable(_UNREADABLE_ROWS)
         prefilled = {row.row_id: row for row in field.children}
@@ -273,8 +276,10 @@ class Reading:
             values += self._tail(tail, path, len(positions))
         while values and values[-1] is BLANK:
             values.pop()
+        work.spend(len(self.faults) * 0.3)
+        at_fault = {fault.path[: len(path) + 1] for fault in self.faults}
         for n, value in enumerate(values):
-            if value is BLANK and not any(fault.path[: len(path) + 1] == (*path, n) for fault in self.faults):
+            if value is BLANK and (*path, n) not in at_fault:
                 self._report((*path, n), positions[n].name, "Fill this in, or clear those after it.")
         return [None if value is BLANK else value for value in values]
 
@@ -287,12 +292,22 @@ class Reading:
 
 def starting_fields(group: Field) -> list[Field]:
     """The fields that a group has before anyone touches it."""
-    return Reading(group, {}, Habits()).fields_of(group) if group.conditions else group.children
+    if not group.conditions:
+        return group.children
+    if group.conditions.starting is None:
+        group.conditions.starting = Reading(group, {}, Habits()).fields_of(group)
+    return group.conditions.starting
+
+
+def _loads(text: str) -> Any:
+    work.spend((text.count(",") + text.count("[") + text.count(":")) * 1.5)
+    return jsontext.loads(text)
 
 
 def _starting_row(unused: list[Field], text: str, habits: Habits) -> Field | None:
     """The prefilled entry that a box still holds, wherever it has moved. It is then used."""
-    for n, row in enumerate(unused):
-        if scalars.holds_default(row, text, habits):
+    for n in reversed(range(len(unused))):
+        work.spend(30 if unused[n].is_time else 1)
+        if scalars.holds_default(unused[n], text, habits):
             return unused.pop(n)
     return None

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps
-from elicit_app.schema.answers import chosen, parts
+from elicit_app.schema import work
+from elicit_app.schema.answers import all_masked, chosen, parts
 from elicit_app.schema.changes import is_changed
 from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.options import value_label
@@ -18,11 +19,17 @@ class Line(NamedTuple):
     was: str = ""
 
 
+def _as_json(field: Field, value: Any) -> str:
+    return MASK if all_masked(field, value) is MASK else dumps(value)
+
+
+@work.on_an_answer(instead=lambda form, content: [Line(form.label, _as_json(form, content))])
 def summarize(form: Field, content: JSONObject) -> list[Line]:
     if form.kind != "group":
         return [Line(form.label, describe(form, content))]
     lines = []
     for _, field, value in parts(form, content):
+        work.spend(2 + len(field.label) * 0.1)
         if field.kind == "const" and not field.read_only:
             continue
         if field.kind == "group" and isinstance(value, dict):
@@ -38,11 +45,20 @@ def summarize(form: Field, content: JSONObject) -> list[Line]:
 
 def _was_left_empty(field: Field, value: Any) -> bool:
     """An empty default goes back to the agent, but the person said nothing."""
-    is_picked = any(option.picked for option in field.options)
-    return value in (None, "", [], {}) and value == field.initial and not (field.required or is_picked)
+    if value not in (None, "", [], {}) or value != field.initial or field.required:
+        return False
+    work.spend(len(field.options) * 0.05)
+    return not any(option.picked for option in field.options)
 
 
+@work.on_an_answer(instead=_as_json)
 def describe(field: Field, value: Any) -> str:
+    text = _describe(field, value)
+    work.spend(2 + len(text) * 0.02)
+    return text
+
+
+def _describe(field: Field, value: Any) -> str:
     if value is BLANK:
         return "(blank)"
     if field.is_secret and field.kind != "group":
@@ -54,12 +70,16 @@ def describe(field: Field, value: Any) -> str:
     if isinstance(value, list) and field.kind != "json":
         return _describe_all(field, value)
     if isinstance(value, dict) and field.kind == "group":
-        return "; ".join(f"{line.label}: {line.text}" for line in summarize(field, value)) or "(blank)"
+        return _in_one_line(summarize(field, value)) or "(blank)"
     if isinstance(value, dict) and field.kind == "map":
         return (
             "\n".join(f"{key}: {describe(entry, one)}" for key, entry, one in parts(field, value)) or "(none)"
         )
     return dumps(value) if isinstance(value, dict | list) else value_label(value)
+
+
+def _in_one_line(lines: list[Line]) -> str:
+    return "; ".join(f"{line.label}: {line.text}" for line in lines)
 
 
 def _describe_all(field: Field, values: list[Any]) -> str:
@@ -76,11 +96,14 @@ def _describe_all(field: Field, values: list[Any]) -> str:
 def _describe_pick(field: Field, value: Any) -> str:
     option = chosen(field, value)
     if option is None:
+        work.spend(len(repr(field.schema)) * 0.2)
         return MASK if holds_secret(field.schema) else value_label(value)
+    # A short value can stand for a long label.
+    work.spend(len(option.label) * 0.1)
     if option.field is None:
         return option.label
     if option.field.kind != "group":
         return describe(option.field, value)
     lines = summarize(option.field, value)
-    details = lines[0].text if len(lines) == 1 else describe(option.field, value)
+    details = lines[0].text if len(lines) == 1 else _in_one_line(lines)
     return f"{option.label}: {details}" if lines else option.label

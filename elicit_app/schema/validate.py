@@ -1,5 +1,6 @@
 """The judge's verdicts on an answer, in plain words."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -10,14 +11,19 @@ from jsonschema_rs import ValidationError
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Problem
 from elicit_app.protocol.jsontext import dumps
-from elicit_app.schema import answers, conditions, summary
+from elicit_app.schema import answers, conditions, summary, work
 from elicit_app.schema.fields import BLANK, Field, Path, dotted
-from elicit_app.schema.judge import accepts, judge_of
+from elicit_app.schema.inline import top_level
+from elicit_app.schema.judge import Judge, accepts, judge_of
 from elicit_app.schema.options import humanize
 from elicit_app.schema.typed import patterns
 
 REQUIRED = "This field is required."
 NO_SUCH_FIELD = "The form has no such field."
+MOST_FAULTS = 500
+
+# What only a compiled form enforces.
+_NEEDS_FIELDS = re.compile(r'"readOnly": true|"action": "(end_turn|new_session)"')
 
 # How a message names the value at a path.
 _Naming = Callable[[Path, Any], str]
@@ -60,28 +66,59 @@ def problems(schema: JSONObject, form: Field, content: Any) -> list[Problem]:
     return [Problem(dotted(path) or "content", text) for path, text in faults(schema, form, content)]
 
 
+@work.on_an_answer()
 def faults(schema: JSONObject, form: Field, content: Any) -> list[tuple[Path, str]]:
     if not isinstance(content, dict):
         return [((), "Must be a JSON object.")]
-    found: list[tuple[Path, str]] = [((key,), NO_SUCH_FIELD) for key in content if not _offered(form, key)]
+    if form.uncompiled and _NEEDS_FIELDS.search(json.dumps(schema)):
+        over = f"This form is over the limit of {work.limits.form_steps} form steps"
+        return [((), f"{over}, so no answer to it can be checked. Decline it, and ask for a smaller one.")]
+    unknown = islice((key for key in content if not _offered(form, key)), MOST_FAULTS)
+    found: list[tuple[Path, str]] = [((key,), NO_SUCH_FIELD) for key in unknown]
     found += [(path, _read_only(field)) for path, field in answers.altered(form, content)]
-    judge = judge_of(schema).whole
+    judge = judge_of(schema)
     if not judge.is_valid(content):
-        secrets = list(answers.secret_paths(form, content))
-
-        def name(path: Path, value: Any) -> str:
-            holds_one = any(path[: len(secret)] == secret[: len(path)] for secret in secrets)
-            return "This" if holds_one else _quote(value)
-
-        for error in islice(judge.iter_errors(content), 500):
-            found += _explain(error, name)
-    return list(dict.fromkeys(found))
+        found += _reasons(judge, form, content) or [((), "The answer does not fit the form.")]
+    return list(dict.fromkeys(found))[:MOST_FAULTS]
 
 
 def value_faults(schema: JSONObject, value: Any) -> list[str]:
     """For one field's value alone."""
-    errors = judge_of(schema).whole.iter_errors(value)
-    return [text for error in errors for _, text in _explain(error, lambda *_: "This")]
+    judge = judge_of(schema)
+    return (
+        []
+        if judge.is_valid(value)
+        else [text for _, text in _locate(judge, value, "", (), lambda *_: "This")]
+    )
+
+
+def _reasons(judge: Judge, form: Field, content: JSONObject) -> list[tuple[Path, str]]:
+    """As many as the budget allows: the verdict is in already."""
+    found: list[tuple[Path, str]] = []
+    secrets = work.within(work.left() / 2, lambda: set(answers.secret_paths(form, content)))
+    holders = {secret[:n] for secret in secrets or () for n in range(len(secret))}
+
+    def name(path: Path, value: Any) -> str:
+        is_safe = secrets is not None and secrets.isdisjoint(path[:n] for n in range(len(path) + 1))
+        return _quote(value) if is_safe and path not in holders else "This"
+
+    work.within(work.left(), lambda: found.extend(islice(_locate(judge, content, "", (), name), MOST_FAULTS)))
+    return found
+
+
+def _locate(judge: Judge, value: Any, pointer: str, path: Path, name: _Naming) -> Iterator[tuple[Path, str]]:
+    """What is wrong with a value that fails the schema at `pointer`."""
+    if (errors := judge.errors(value, pointer)) is not None:
+        for error in errors:
+            for inner, text in _explain(error, lambda inner, one: name((*path, *inner), one)):
+                yield (*path, *inner), text
+        return
+    is_placed = False
+    for steps, one, place in judge.failing_parts(value, pointer):
+        is_placed = True
+        yield from _locate(judge, one, place, (*path, *steps), name)
+    if not is_placed:
+        yield path, f"{name(path, value)} does not fit, and is too large or too deep to say where."
 
 
 def _read_only(field: Field) -> str:
@@ -91,11 +128,22 @@ def _read_only(field: Field) -> str:
 
 
 def _offered(form: Field, key: str) -> bool:
+    work.spend(1)
+    if form.uncompiled:
+        top = _top_level(form.uncompiled)
+        return key in top["properties"] or _invites(top, key)
     if form.kind == "choice":
-        return any(_offered(option.field, key) for option in form.options if option.field)
+        return any(_offered(field, key) for field in form.opening)
     if form.kind != "group" or key in form.keys:
         return True
     return any(_invites(part, key) for part in (form.schema, *conditions.outcomes(form.schema)))
+
+
+@work.once_each
+def _top_level(schema: JSONObject) -> JSONObject:
+    """With a property for each name that it requires."""
+    top = top_level(schema)
+    return {**top, "properties": dict.fromkeys([*top.get("properties", ()), *top.get("required", ())])}
 
 
 def _invites(schema: JSONObject, key: str) -> bool:

@@ -2,21 +2,19 @@
 
 import json
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
-from elicit_app.protocol import JSONObject, Limits
+from elicit_app.protocol import JSONObject
+from elicit_app.schema import drawing_costs, keeping, work
 from elicit_app.schema.compile import arrays, choices, defaults, objects
 from elicit_app.schema.compile.slots import Slot, Source
 from elicit_app.schema.fields import BLANK, Field, Kind
-from elicit_app.schema.inline import RECURSIVE, inline, merge
-from elicit_app.schema.judge import accepts, judge_of
+from elicit_app.schema.inline import RECURSIVE, inline, merge, top_level
+from elicit_app.schema.judge import accepts, judge_of, to_read
 from elicit_app.schema.modern import modern
 from elicit_app.schema.options import ABOUT_THE_FIELD, alternatives, is_null
 from elicit_app.schema.secrets import holds_secret, is_secret
 
-# The length of JSON up to which a form is worth keeping.
-SMALL = 4000
 # Deeper fields are edited as JSON too: nobody could read the fieldsets, and drawing them recurses.
 _MAX_DEPTH = 10
 
@@ -25,21 +23,30 @@ _BOOLEANS: list[JSONObject] = [{"const": True}, {"const": False}]
 _SCALARS: dict[str, Kind] = {"string": "text", "integer": "number", "number": "number", "boolean": "boolean"}
 
 
-def compile_form(schema: JSONObject, limits: Limits | None = None) -> Field:
-    """Agents ask the same small forms again and again, so these are shared: never change one."""
-    text = json.dumps(schema)
-    return _compile_small(text, limits) if len(text) < SMALL else _compile(schema, limits)
+def compile_form(schema: JSONObject) -> Field:
+    """The result is shared: never change one. A form that is over its budget is one JSON editor."""
+    return _compile(json.dumps(schema), work.limits.form_steps)
 
 
-@lru_cache(maxsize=256)
-def _compile_small(text: str, limits: Limits | None) -> Field:
-    return _compile(json.loads(text), limits)
-
-
-def _compile(schema: JSONObject, limits: Limits | None) -> Field:
-    root = _as_an_object({"type": "object", **inline(modern(schema), limits)})
-    source = Source(_field, lambda: judge_of(schema), is_live='"allOf"' in json.dumps(root))
-    return Slot(source, root, name="f", path=(), label="Answer").draw()
+@keeping.by_text
+def _compile(text: str, steps: int) -> Field:
+    schema = json.loads(text)
+    try:
+        with work.Budget(steps):
+            work.spend(to_read(text))
+            root = _as_an_object({"type": "object", **inline(modern(schema))})
+            source = Source(_field, lambda: judge_of(schema), is_live='"allOf"' in json.dumps(root))
+            form = Slot(source, root, name="f", path=(), label="Answer").draw()
+            work.spend(drawing_costs.steps(form))
+            return form
+    except work.TooCostly:
+        pass
+    top = top_level(schema)
+    outline = {"type": "object", **{key: top[key] for key in ("description", "x-elicit") if key in top}}
+    is_secret = '"password"' in text or '"writeOnly": true' in text
+    return Field(
+        "json", "fplain", (), "Answer", outline, required=True, is_secret=is_secret, uncompiled=schema
+    )
 
 
 def _as_an_object(root: JSONObject) -> JSONObject:
@@ -129,9 +136,12 @@ def _shaped(slot: Slot) -> Field:
 
 def _time_format(pattern: str) -> JSONObject:
     """zod writes a time with no offset as a bare pattern."""
+    if ":" not in pattern:
+        return {}
+    spelled = {"pattern": pattern}
     for format, day in (("date-time", "2027-01-04T"), ("time", "")):
         takes = [
-            any(accepts({"pattern": pattern}, f"{day}{hour}:30{seconds}") for seconds in ("", ":00"))
+            any(accepts(spelled, f"{day}{hour}:30{seconds}") for seconds in ("", ":00"))
             for hour in ("00", "19", "23", "24")
         ]
         if takes == [True, True, True, False]:

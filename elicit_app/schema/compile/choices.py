@@ -1,15 +1,19 @@
 """Fields that offer options."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.jsontext import dumps, same
+from elicit_app.protocol.jsontext import dumps
+from elicit_app.schema import work
 from elicit_app.schema.compile import defaults
 from elicit_app.schema.compile.slots import Slot
-from elicit_app.schema.fields import BLANK, Field, Option
+from elicit_app.schema.fields import BLANK, Field, Option, identity
 from elicit_app.schema.options import branch_label, humanize, is_null
+
+# No option has this value.
+_NOTHING = object()
 
 
 def choice(slot: Slot, branches: list[JSONObject]) -> Field:
@@ -20,24 +24,29 @@ def choice(slot: Slot, branches: list[JSONObject]) -> Field:
 def ranking(slot: Slot, options: list[Option]) -> Field:
     start = _hints(slot).get("recommended", []) if slot.initial is BLANK else slot.initial
     start = start if isinstance(start, list) else []
-    options.sort(key=lambda o: next((i for i, value in enumerate(start) if same(value, o.value)), len(start)))
+    places = {identity(value): place for place, value in reversed(list(enumerate(start)))}
+    options.sort(key=lambda option: places.get(identity(option.value), len(start)))
     return slot.field("ranking", options=options)
 
 
 def options_of(slot: Slot, branches: list[JSONObject], values: list[Any]) -> tuple[list[Option], bool]:
     """The options with `values` picked, and whether they could show all of `values`."""
+    work.spend(len(branches) * (12 if slot.source.is_live else 7) + len(values))
     options = list(map(_option, branches))
     _tell_apart(options, branches)
     hints = _hints(slot)
-    recommended = hints.get("recommended", ())
+    recommended = hints.get("recommended", _NOTHING)
     is_several = slot.schema.get("type") == "array" and hints.get("widget") != "ranking"
     recommended = recommended if is_several and isinstance(recommended, list) else [recommended]
-    left = list(values)
+    advised, own_position = set(map(identity, recommended)), identity(hints.get("position", _NOTHING))
+    unplaced = Counter(map(identity, values))
     for position, option in enumerate(options):
         option.index = slot.source.number(position, [option.label] if option.value is BLANK else option.value)
-        option.recommended = any(same(option.value, value) for value in recommended)
-        option.is_position = same(option.value, hints.get("position", ()))
-        option.picked = _take(left, lambda value, fixed=option.value: same(value, fixed)) is not BLANK
+        value = identity(option.value)
+        option.recommended = value in advised
+        option.is_position = value == own_position
+        option.picked = _count_off(unplaced, value)
+    left = [value for value in values if _count_off(unplaced, identity(value))]
     opening = [
         (option, branch) for option, branch in zip(options, branches, strict=True) if option.value is BLANK
     ]
@@ -61,6 +70,13 @@ def _option(branch: JSONObject) -> Option:
     )
 
 
+def _count_off(counts: Counter[Hashable], value: Hashable) -> bool:
+    if not counts.get(value):
+        return False
+    counts[value] -= 1
+    return True
+
+
 def _take(values: list[Any], is_wanted: Callable[..., bool]) -> Any:
     found = next((n for n, value in enumerate(values) if is_wanted(value)), None)
     return BLANK if found is None else values.pop(found)
@@ -78,6 +94,7 @@ def _share_out(values: list[Any], branches: list[JSONObject]) -> list[Any]:
 
 def _asks_for(branch: JSONObject, value: Any) -> bool:
     """An object also fits a branch that merely tolerates its keys."""
+    work.spend(1)
     is_asked = not isinstance(value, dict) or value.keys() <= branch.get("properties", {}).keys()
     return is_asked and defaults.takes(branch, value)
 
@@ -94,6 +111,8 @@ def _marks(branch: JSONObject) -> list[tuple[str, str]]:
 
 def _tell_apart(options: list[Option], branches: list[JSONObject]) -> None:
     """An untitled branch is named for what it alone has. Any label that is still shared gets its value."""
+    if len({" ".join(option.label.split()) for option in options}) == len(options):
+        return
     marks = Counter(mark for branch in branches for mark in _marks(branch))
     labels = Counter(option.label for option in options)
     for position, (option, branch) in enumerate(zip(options, branches, strict=True), 1):

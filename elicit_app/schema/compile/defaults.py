@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from elicit_app.protocol import JSONObject
+from elicit_app.schema import work
 from elicit_app.schema.judge import accepts
 from elicit_app.schema.options import alternatives
 from elicit_app.schema.secrets import holds_secret
@@ -47,6 +48,7 @@ def _can_hold(shape: JSONObject, value: Any) -> bool:
 
 
 def _with_offsets(value: Any) -> Any:
+    work.spend(1)
     if isinstance(value, dict):
         return {key: _with_offsets(inner) for key, inner in value.items()}
     if isinstance(value, list):

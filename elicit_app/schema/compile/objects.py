@@ -1,17 +1,20 @@
 """Fields for objects."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import partial
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.jsontext import same
-from elicit_app.schema import conditions
+from elicit_app.schema import conditions, work
 from elicit_app.schema.compile import rows
 from elicit_app.schema.compile.slots import Slot
-from elicit_app.schema.fields import BLANK, Conditions, Field
+from elicit_app.schema.fields import BLANK, Conditions, Field, distinct, identity
 from elicit_app.schema.options import has_shape, humanize
+
+# Draws a property, given its position, its key, its schema and whether it is required.
+_Draw = Callable[[int, str, Any, bool], Field]
 
 
 def of_object(slot: Slot) -> Field:
@@ -30,9 +33,10 @@ def of_object(slot: Slot) -> Field:
     if extra is not None or (others and slot.path and schema.get("additionalProperties") is not False):
         entries = slot.inner("more", {}, label="Other entries", required=False, initial=others or BLANK)
         more = [replace(_map(entries, extra or {}, others), merges=True)]
-    field = slot.field("group", children=[*_fields(slot, conditions.unconditional(schema)), *more])
+    draw = _drawing_once(slot) if "allOf" in schema else partial(_property, slot)
+    field = slot.field("group", children=[*_fields(slot, conditions.unconditional(schema), draw), *more])
     if "allOf" in schema:
-        field.conditions = _conditions(slot, more)
+        field.conditions = _conditions(slot, more, draw)
     field.switched = is_switched(field)
     return field
 
@@ -50,44 +54,64 @@ def _sends_itself(field: Field) -> bool:
     return field.required and (field.nullable or field.kind in ("const", "multi", "list", "rows", "map"))
 
 
-def _conditions(slot: Slot, more: list[Field]) -> Conditions:
-    # Later answers are not counted against the rows that this one was prefilled in.
-    later = replace(slot, budget=None)
-
-    @lru_cache(maxsize=16)
-    def fields_of(schema: str) -> list[Field]:
-        return [*_fields(later, json.loads(schema)), *more]
-
+def _conditions(slot: Slot, more: list[Field], draw: _Draw) -> Conditions:
     def fields_for(content: JSONObject) -> list[Field]:
-        return fields_of(json.dumps(conditions.applied(slot.schema, content, slot.source.judge())))
+        return [*_fields(slot, conditions.applied(slot.schema, content, slot.source.judge()), draw), *more]
 
-    outcomes = list(conditions.outcomes(slot.schema))
-    always = slot.schema.get("properties", {})
-    possible = [
-        _property(replace(slot, initial=BLANK), 0, key, declared, required=key in part.get("required", ()))
-        for part in outcomes
-        for key, declared in part.get("properties", {}).items()
-        if has_shape(declared) and not has_shape(always.get(key))
-    ]
-    distinct = {field.version: field for field in possible}
+    def find_possible() -> list[Field]:
+        always = slot.schema.get("properties", {})
+        possible = [
+            _property(replace(slot, initial=BLANK), 0, key, declared, key in part.get("required", ()))
+            for part in conditions.outcomes(slot.schema)
+            for key, declared in part.get("properties", {}).items()
+            if has_shape(declared) and not has_shape(always.get(key))
+        ]
+        return list({field.version: field for field in possible}.values())
+
     return Conditions(
         fields_for,
-        possible=list(distinct.values()),
+        find_possible,
         keys=conditions.named(slot.schema),
         tested=conditions.deciding(slot.schema),
-        rounds=len(outcomes) + 2,
+        rounds=_rounds(slot.schema),
     )
 
 
-def _fields(slot: Slot, schema: JSONObject) -> list[Field]:
-    required = schema.get("required", ())
+@work.once_each
+def _rounds(schema: JSONObject) -> int:
+    return len(list(conditions.outcomes(schema))) + 2
+
+
+def _drawing_once(slot: Slot) -> _Draw:
+    """Conditions ask for a group's fields again and again, and change few of them."""
+    draw = partial(_property, slot)
+    if '"when"' in _text(slot.schema):
+        # A note is hung on the very option that reveals it, so neither can be shared.
+        return draw
+
+    def recall(position: int, key: str, schema: Any, required: bool) -> Field:
+        work.spend(4)
+        return work.once((draw, key, _text(schema), required), lambda: draw(position, key, schema, required))
+
+    return recall
+
+
+@work.once_each
+def _text(schema: Any) -> str:
+    text = json.dumps(schema)
+    work.spend(3 + len(text) * 0.02)
+    return text
+
+
+def _fields(slot: Slot, schema: JSONObject, draw: _Draw) -> list[Field]:
+    required = dict.fromkeys(schema.get("required", ()))
     properties = dict(schema.get("properties", {}))
     for key in required:
-        properties.setdefault(key, _extra_values(schema) or {})
+        if key not in properties:
+            properties[key] = _extra_values(schema) or {}
     allowed = {key: inner for key, inner in properties.items() if inner is not False}
     children = [
-        _property(slot, position, key, inner, required=key in required)
-        for position, (key, inner) in enumerate(allowed.items())
+        draw(position, key, inner, key in required) for position, (key, inner) in enumerate(allowed.items())
     ]
     triggers = conditions.set_off_by_presence(slot.schema)
     for child in children:
@@ -97,20 +121,20 @@ def _fields(slot: Slot, schema: JSONObject) -> list[Field]:
     return children
 
 
-def _property(slot: Slot, position: int, key: str, schema: Any, *, required: bool) -> Field:
+def _property(slot: Slot, position: int, key: str, schema: Any, required: bool) -> Field:
     initial = BLANK if slot.initial is BLANK else slot.initial.get(key, BLANK)
     step = str(slot.source.number(position, key))
     path = (*slot.path, key)
     return slot.inner(step, schema, path=path, label=humanize(key), required=required, initial=initial).draw()
 
 
+@work.once_each
 def _extra_values(schema: JSONObject) -> JSONObject | None:
     """The schema of the values under keys that the person names, if any are invited."""
     words = ("additionalProperties", "unevaluatedProperties")
     found = [*map(schema.get, words), *schema.get("patternProperties", {}).values()]
-    typed = [
-        inner for n, inner in enumerate(found) if isinstance(inner, dict) and inner and inner not in found[:n]
-    ]
+    typed = [inner for inner in found if isinstance(inner, dict) and inner]
+    typed = distinct(typed) if len(typed) > 1 else typed
     if len(typed) > 1:
         return {"anyOf": typed} if all(map(has_shape, typed)) else {}
     return typed[0] if typed else None
@@ -139,7 +163,6 @@ def _attach_follow_ups(children: list[Field]) -> None:
                 or "when" in chooser.hints
             ):
                 continue
-            for option in chooser.options:
-                if same(option.value, when["value"]):
-                    option.follow_ups.append(child)
-                    child.shown_by = (chooser.name, option.index)
+            if option := chooser.by_value.get(identity(when["value"])):
+                option.follow_ups.append(child)
+                child.shown_by = (chooser.name, option.index)

@@ -4,30 +4,35 @@ from dataclasses import replace
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.schema.compile.slots import Budget, Slot, TooManyControls
+from elicit_app.schema import drawing_costs, work
+from elicit_app.schema.compile.slots import Slot
 from elicit_app.schema.fields import BLANK, Field, Kind
 
 # What a blank row is named for, until a page gives it an id.
 _NO_ID = "_"
-# A list that is prefilled with more controls than this is edited as JSON.
-_MAX_CONTROLS = 10_000
+# How much of what is left of the form's budget one list may take.
+_SHARE = 0.7
 
 
 def of_rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> Field:
-    def row(id: str, value: Any = BLANK, budget: Budget | None = None) -> Field:
+    """Prefilled rows multiply with each level of nesting. Where they are too many, the list is edited as JSON."""
+    if slot.is_prefilled or not values:
+        return _rows(slot, kind, row_schema, values)
+    field = work.within(work.left() * _SHARE, lambda: _rows(slot, kind, row_schema, values))
+    return field if field and drawing_costs.steps(field) < work.left() * _SHARE else slot.field("json")
+
+
+def _rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> Field:
+    def row(id: str, value: Any = BLANK) -> Field:
         # A row's own fields are one level down already.
         depth = slot.depth + ("properties" not in row_schema)
-        place = slot.inner(f"r{id}", row_schema, initial=value, depth=depth, budget=budget)
-        return replace(place.draw(), row_id=id)
+        is_prefilled = slot.is_prefilled or value is not BLANK
+        field = slot.inner(f"r{id}", row_schema, initial=value, depth=depth, is_prefilled=is_prefilled).draw()
+        field.row_id = id
+        return field
 
-    item = row(_NO_ID, budget=slot.budget)
-    budget = slot.budget or Budget(_MAX_CONTROLS)
-    try:
-        rows = [row(str(slot.source.number(n, [n, value])), value, budget) for n, value in enumerate(values)]
-    except TooManyControls:
-        if slot.budget:
-            raise
-        return slot.field("json")
+    item = row(_NO_ID)
+    rows = [row(str(slot.source.number(n, [n, value])), value) for n, value in enumerate(values)]
     if item.kind == "json":
         return slot.field("json")
     if kind == "rows" and _is_one_line(item) and all(map(_fills_one_line, rows)):

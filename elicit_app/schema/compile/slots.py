@@ -5,24 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from elicit_app.protocol import JSONObject
+from elicit_app.schema import work
 from elicit_app.schema.fields import BLANK, Field, Kind, Path, digest
 from elicit_app.schema.judge import Judge
-
-
-class TooManyControls(Exception):
-    pass
-
-
-@dataclass
-class Budget:
-    """Prefilled rows multiply with each level of nesting, so they are counted as they are made."""
-
-    controls: int
-
-    def spend(self, controls: int) -> None:
-        self.controls -= controls
-        if self.controls < 0:
-            raise TooManyControls
 
 
 @dataclass(frozen=True)
@@ -51,7 +36,8 @@ class Slot:
     depth: int = 0
     is_secret: bool = False
     is_read_only: bool = False
-    budget: Budget | None = None
+    # Whether it is in a row that a default filled in.
+    is_prefilled: bool = False
 
     def inner(self, step: str, schema: Any, **changes: Any) -> "Slot":
         """The place of a field inside this one."""
@@ -60,10 +46,8 @@ class Slot:
         return replace(self, schema=schema, name=f"{self.name}-{step}", **{**fresh, **changes})
 
     def draw(self) -> Field:
-        field = self.source.draw(self)
-        if self.budget:
-            self.budget.spend(1 + len(field.options))
-        return field
+        work.spend(40 + _size(self.schema) * 0.02)
+        return self.source.draw(self)
 
     def field(self, kind: Kind, **parts: Any) -> Field:
         own = {"required": self.required, "nullable": self.nullable, "initial": self.initial}
@@ -71,6 +55,11 @@ class Slot:
         field = Field(kind, self.name, self.path, self.label, self.schema, **{**own, **inherited, **parts})
         field.name += _ending(field)
         return field
+
+
+@work.once_each
+def _size(schema: JSONObject) -> int:
+    return len(repr(schema))
 
 
 def _ending(field: Field) -> str:

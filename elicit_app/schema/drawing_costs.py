@@ -1,0 +1,66 @@
+"""The steps that a compiled field takes to describe and draw, which each view of its card pays again."""
+
+from elicit_app.protocol import JSONObject
+from elicit_app.schema import conditions, summary, work
+from elicit_app.schema.fields import Field, Option
+from elicit_app.schema.reading import starting_fields
+
+_FIELD = 350
+_PLAIN_OPTION = 25
+_RICH_OPTION = 60
+# A note, a block of code or an item of a list.
+_PART = 60
+# A box of a list, or a cell of a table.
+_CELL = 15
+_CHARACTER = 0.1
+# Markdown, and the lines of a diff, cost more than other text.
+_HINT_CHARACTERS = {"context": 2, "diff": 0.5}
+
+
+def steps(field: Field) -> float:
+    """It also settles the starting fields of each group, so that no view has to."""
+    said = (
+        len(field.label)
+        + len(field.description)
+        + len(field.dotted)
+        + len(str(field.schema.get("pattern", "")))
+    )
+    total = _FIELD + said * _CHARACTER + sum(_option(option, field) for option in field.options)
+    # The top level's own hints are bounded as any other text of the question is.
+    total += _hints(field.hints if field.path else {**field.hints, "context": "", "diff": ""})
+    if field.kind == "json":
+        total += len(repr(field.schema)) + len(repr(field.initial))
+    elif field.has_default and field.kind not in ("group", "tuple"):
+        total += len(summary.describe(field, field.initial)) * _CHARACTER * 4
+    inner = [*field.opening, *filter(None, [field.item])]
+    if field.kind == "list" or field.is_table:
+        total += sum(
+            max(1, len(row.children)) * _CELL + len(field.label) * _CHARACTER for row in field.children
+        )
+    else:
+        inner += starting_fields(field)
+    if field.conditions:
+        inner += field.conditions.possible
+        total += _settling(field)
+    work.spend(5 + len(field.options))
+    return total + sum(map(steps, inner))
+
+
+def _settling(group: Field) -> float:
+    """An answer that goes down a chain of rules tries every rule at each link."""
+    assert group.conditions
+    return conditions.longest_chain(group.schema) * group.conditions.rounds * 50
+
+
+def _option(option: Option, field: Field) -> float:
+    is_rich = option.description or option.hints or option.field or field.kind == "ranking"
+    own = _RICH_OPTION + _hints(option.hints) if is_rich else _PLAIN_OPTION
+    return own + (len(option.label) + len(option.description)) * _CHARACTER
+
+
+def _hints(hints: JSONObject) -> float:
+    return sum(
+        _PART * (len(value) if key in ("progress", "consequences") else 1)
+        + len(str(value)) * _HINT_CHARACTERS.get(key, _CHARACTER)
+        for key, value in hints.items()
+    )

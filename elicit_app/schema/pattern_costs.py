@@ -1,0 +1,127 @@
+"""The most that a regular expression can cost to compile, and to match against a text."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import jsonschema_rs
+
+from elicit_app.schema import work
+
+BACKTRACKS = 100_000
+
+_COUNT = r"\{\s*(\d*)\s*(?:,\s*(\d*)\s*)?\}"
+_TOKEN = re.compile(
+    rf"{_COUNT}|\\[pP]\{{[^}}]{{0,60}}\}}|\\.|\[(?:\\.|[^\]\\])*+\]?|\((?:\?<?[=!]|\?[^:>)]{{0,60}}[:>])?|.",
+    re.S,
+)
+_LOOKAROUND = re.compile(r"\(\?<?[=!]")
+_BACKTRACKING = re.compile(r"\(\?(<?[=!]|[>(]|P=)|\\[1-9bBkKGZ<>]|[*+?}]\+")
+# Comments, subroutines and odd brackets can hide from `_TOKEN` what is repeated.
+_OBSCURE = re.compile(r"\(\?[a-zA-Z-]{0,9}[x#]|\(\?P>|\\g|\[\^?\]|\[\^?\[")
+_STEPS_A_STATE = 0.015
+_LONGEST = 50_000
+
+
+@dataclass
+class _Size:
+    # How many of its states can be live at one character.
+    width: float = 0
+    building: float = 0
+    looks_around: bool = False
+
+
+@dataclass(frozen=True)
+class _Shape:
+    width: float
+    building: float
+    backtracks: bool
+    # Whether a lookaround stands in a loop, and so can read the rest of the text at each character.
+    rereads: bool
+    # The most characters that one try can read.
+    reach: float
+
+
+def to_compile(pattern: str) -> float:
+    return 30 + 3 * len(pattern) + (_shape(pattern).building if len(pattern) < _LONGEST else math.inf)
+
+
+def pay_to_match(pattern: str, texts: list[str]) -> None:
+    """The engine cannot be stopped, and holds every other thread up while it runs."""
+    shape, cause = _shape(pattern), f"The text is too long or too hard for the pattern {pattern[:60]}"
+    if not shape.backtracks:
+        work.spend(sum(map(len, texts)) * shape.width * _STEPS_A_STATE, cause)
+        return
+    for text in texts:
+        one_try = 0.05 + min(len(text), shape.reach) * shape.width * _STEPS_A_STATE
+        tries = len(text) if shape.rereads else 0
+        # Its worst case is far above its usual one, so it is tried with more and more patience.
+        for backtracks in (4, 64, 1024, 16_384, BACKTRACKS):
+            work.spend(10 + (tries + backtracks) * one_try, cause)
+            if _ends(pattern, text, backtracks):
+                break
+        else:
+            raise work.TooCostly(cause)
+
+
+def _ends(pattern: str, text: str, backtracks: int) -> bool:
+    work.once((pattern, backtracks), lambda: work.spend(to_compile(pattern)))
+    return all(error.kind.name == "pattern" for error in _matcher(pattern, backtracks).iter_errors(text))
+
+
+@lru_cache(maxsize=64)
+def _matcher(pattern: str, backtracks: int) -> Any:
+    options = jsonschema_rs.FancyRegexOptions(backtrack_limit=backtracks)
+    return jsonschema_rs.validator_for({"pattern": pattern}, pattern_options=options)
+
+
+@lru_cache(maxsize=256)
+def _shape(pattern: str) -> _Shape:
+    if _OBSCURE.search(pattern):
+        repeats = math.prod(_most(count) for count in re.finditer(_COUNT, pattern))
+        return _Shape(
+            len(pattern) * repeats, _building(pattern) * len(pattern) * repeats, True, True, math.inf
+        )
+    groups, last = [_Size()], _Size()
+    # Whether all that came before has one length. A counted character then has one live state, not many.
+    is_in_step = pattern.startswith("^") and "|" not in pattern and "(?m" not in pattern
+    rereads = is_endless = False
+    for found in _TOKEN.finditer(pattern):
+        token = found[0]
+        if token[0] == "(":
+            is_look = bool(_LOOKAROUND.match(token))
+            groups.append(_Size(building=50 * is_look, looks_around=is_look))
+            last = _Size()
+        elif token in "*+?" or found[1] is not None:
+            more = _most(found) - 1
+            is_lone = is_in_step and len(groups) == 1 and last.width <= 1
+            groups[-1].width += 0 if is_lone else last.width * more
+            groups[-1].building += last.building * more
+            last = _Size(last.width * (more + 1), last.building * (more + 1), last.looks_around)
+            rereads |= last.looks_around and token != "?"
+            is_endless |= token in "*+" or found[2] == ""
+            is_in_step &= groups[-1].looks_around and len(groups) > 1
+        else:
+            is_class = token[0] in "[\\."
+            is_end = token == ")" and len(groups) > 1
+            last = groups.pop() if is_end else _Size(1 if is_class else 0.125, _building(token))
+            groups[-1].width += last.width
+            groups[-1].building += last.building
+            groups[-1].looks_around |= last.looks_around and len(groups) > 1
+    width, building = 1 + sum(one.width for one in groups), sum(one.building for one in groups)
+    backtracks = bool(_BACKTRACKING.search(pattern))
+    return _Shape(width, building, backtracks, rereads, math.inf if is_endless else building)
+
+
+def _most(count: re.Match[str]) -> float:
+    """How many copies a count makes. A loop makes one."""
+    return max(1, min(float(count[2] or count[1] or 1), 1e9))
+
+
+def _building(token: str) -> float:
+    """A Unicode class is compiled to the byte sequences of all its members."""
+    if re.search(r"\\[pP]", token):
+        return 400
+    return 12 if re.search(r"^\.|\[\^|\\[SWD]", token) else 1 + len(token) / 10
