@@ -18,6 +18,7 @@ from elicit_app.schema.typed import patterns
 _ACTIONS = {"end_turn": "Ends the turn", "new_session": "Starts a new session"}
 _DORMANT = "only with some answers"
 _STORED = "Hidden on screen, but stored with your answer. The agent gets it, and staff can read it."
+_TOO_LARGE = "This form is too large to draw. Read what it must look like and answer in JSON, or decline it."
 # zod bounds every integer by what JavaScript can hold.
 _NO_REAL_BOUND = 2**53 - 1
 
@@ -117,6 +118,8 @@ class Inputs:
             yield from self._place(items.get("x-elicit", {}))
         if field.kind == "ranking":
             yield Note(_how_to_rank(field))
+        if field.uncompiled:
+            yield Note(_TOO_LARGE)
         if field.kind == "json":
             yield Code(_expected_shape(field), "shape", "What it must look like")
         if field.kind == "text":
@@ -125,7 +128,8 @@ class Inputs:
             yield Note(_STORED)
 
     def _choice(self, field: Field, option: Option) -> Choice:
-        parts = [*([Note(option.description)] if option.description else []), *evidence(option.hints)]
+        parts: list[Part] = [Note(option.description)] if option.description else []
+        parts += evidence(option.hints) if option.hints else ()
         action = option.hints.get("action", "")
         if action == "new_session":
             parts.append(Code(option.hints["prefill"], "prefill", "This will be sent as your next message:"))
@@ -218,7 +222,9 @@ def _how_to_spell(field: Field) -> Iterator[Part]:
 def _expected_shape(field: Field) -> str:
     if field.schema.get(RECURSIVE):
         return "The same shape as the part of the form that holds this field."
-    shape = jsontext.dumps(rewritten(without_secret_defaults(field.schema), _as_asked), indent=2)
+    if field.uncompiled:
+        return jsontext.pretty(without_secret_defaults(field.uncompiled))
+    shape = jsontext.pretty(rewritten(without_secret_defaults(field.schema), _as_asked))
     return shape.replace(f'"{RECURSIVE}": true', '"$ref": "(the same shape again)"')
 
 

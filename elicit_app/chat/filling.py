@@ -11,6 +11,7 @@ from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid
+from elicit_app.schema import drawing_costs, work
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.decode import answer_of
 from elicit_app.schema.fields import Field, shape_of
@@ -22,10 +23,10 @@ def fields(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     """The groups whose fields the page must draw again, outermost first. It stores nothing."""
     question = queries.elicitation(person, id)
     policy.require_answerer(question, person)
-    outdated = _outdated(request, _reading(request, question))
-    return JsonResponse({"groups": [_drawn(question, name, shape) for name, shape in outdated.items()]})
+    return JsonResponse({"groups": _redrawn(request, question)})
 
 
+@work.on_an_answer()
 def content(request: HttpRequest, question: Elicitation) -> JSONObject:
     reading = _reading(request, question)
     if _is_from_an_earlier_version(request, reading.form):
@@ -33,6 +34,22 @@ def content(request: HttpRequest, question: Elicitation) -> JSONObject:
     if _outdated(request, reading):
         raise Invalid.field("", "Not sent: your answers change this form. Look it over, then confirm again.")
     return answer_of(question.schema or {}, reading)
+
+
+@work.on_an_answer()
+def _redrawn(request: HttpRequest, question: Elicitation) -> list[JSONObject]:
+    """As many as one reply has room for. The page then asks again."""
+    groups: list[JSONObject] = []
+    room = work.limits.form_steps / 4
+    for name, shape in _outdated(request, _reading(request, question)).items():
+        steps = sum(map(drawing_costs.steps, shape))
+        if steps > work.limits.form_steps:
+            raise work.TooCostly
+        room -= steps
+        if groups and room < 0:
+            break
+        groups.append(_drawn(question, name, shape))
+    return groups
 
 
 def _reading(request: HttpRequest, question: Elicitation) -> Reading:

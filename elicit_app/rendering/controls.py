@@ -141,6 +141,7 @@ class Shortcuts(Protocol):
 class OptionControl:
     choice: Choice
     type: str
+    name: str
     # The key that picks it, or 0.
     digit: int
     is_one_pick: bool
@@ -157,12 +158,13 @@ class OptionControl:
 
     @property
     def blocks(self) -> list[Part]:
-        elsewhere = self.notes + self.prefills
-        return [part for part in self.choice.parts if part not in elsewhere]
+        return [
+            part for part in self.choice.parts if not isinstance(part, Note) and part not in self.prefills
+        ]
 
     @property
     def has_follow_up(self) -> bool:
-        return bool(self.choice.opens or self.prefills)
+        return bool(self.choice.opens) or self.choice.action == "new_session"
 
     @property
     def sends_at_once(self) -> bool:
@@ -176,7 +178,7 @@ def option_controls(described: Input, page: Shortcuts | None) -> list[OptionCont
     digits = _DIGITS if is_subject and not field.is_numeric else 0
     box = "checkbox" if field.kind == "multi" else "radio"
     return [
-        OptionControl(choice, box, place if place <= digits else 0, is_one_pick)
+        OptionControl(choice, box, field.name, place if place <= digits else 0, is_one_pick)
         for place, choice in enumerate(described.choices, 1)
     ]
 

@@ -8,7 +8,7 @@ from django import template
 from elicit_app.cards.outcomes import via
 from elicit_app.core.payloads import gist
 from elicit_app.protocol import jsontext
-from elicit_app.rendering import controls, literal, parts, rows, text
+from elicit_app.rendering import controls, literal, options, parts, rows, text
 from elicit_app.schema.controls import text_of
 
 
@@ -23,6 +23,7 @@ _FILTERS: list[Callable[..., Any]] = [
     *(controls.field_attributes, controls.group_attributes, controls.is_included, controls.is_textarea),
     *(controls.box_attributes, controls.entry_attributes),
     *(controls.option_controls, controls.has_many_choices, controls.options_classes),
+    *(options.option_label, options.offered),
     *(rows.rows_attributes, rows.table_attributes, rows.table_data),
 ]
 register = template.Library()

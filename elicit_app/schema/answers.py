@@ -11,16 +11,17 @@ from elicit_app.schema import work
 from elicit_app.schema.fields import BLANK, Field, Option, Path, identity
 from elicit_app.schema.judge import accepts
 from elicit_app.schema.options import humanize
-from elicit_app.schema.secrets import MASK, holds_secret
+from elicit_app.schema.secrets import MASK
 
 
 @work.on_an_answer()
 def chosen(field: Field, value: Any) -> Option | None:
     """The option that `value` came from."""
-    work.spend(2 + (len(repr(value)) * 0.2 if isinstance(value, dict | list) else 0))
+    if isinstance(value, dict | list):
+        work.spend(2 + len(repr(value)) * 0.2)
     if fixed := field.by_value.get(identity(value)):
         return fixed
-    work.spend(len(field.options) * 0.05)
+    work.spend(3 + len(field.options) * 0.05)
     fitting = [option for option in field.options if option.field and accepts(option.field.schema, value)]
     if not isinstance(value, dict):
         # Text that may have been a secret is taken for one.
@@ -38,13 +39,13 @@ def _asks_for(option: Option, value: Any) -> bool:
 @work.on_an_answer(instead=lambda form, content: [])
 def picks(form: Field, content: JSONObject) -> list[tuple[Field, Option]]:
     """A form's top-level choices, each with an option that was picked in it."""
-    found = [
-        (field, chosen(field, one))
-        for _, field, value in (parts(form, content) if form.kind == "group" else ())
-        if field.kind in ("choice", "multi") and value is not BLANK
-        for one in (value if field.kind == "multi" and isinstance(value, list) else [value])
-    ]
-    return [(field, option) for field, option in found if option]
+    found = []
+    for _, field, value in parts(form, content) if form.kind == "group" else ():
+        if field.kind in ("choice", "multi") and value is not BLANK:
+            values = value if field.kind == "multi" and isinstance(value, list) else [value]
+            work.spend(len(values) * 2)
+            found += [(field, option) for one in values if (option := chosen(field, one))]
+    return found
 
 
 @work.on_an_answer()
@@ -111,6 +112,8 @@ def opened(field: Field, value: Any) -> Field:
 
 
 def secret_paths(field: Field, value: Any, path: Path = ()) -> Iterator[Path]:
+    if not (path or field.has_secret):
+        return
     holders = [opened(field, value)]
     if field.kind == "choice" and not chosen(field, value):
         # A value that is not valid may have been meant for any option.
@@ -124,11 +127,11 @@ def secret_paths(field: Field, value: Any, path: Path = ()) -> Iterator[Path]:
                 yield from secret_paths(inner, one, (*path, key))
 
 
-def all_masked(form: Field, content: JSONObject) -> Any:
-    return MASK if form.is_secret or holds_secret(form.schema) else content
+def _all_masked(form: Field, content: JSONObject) -> Any:
+    return MASK if form.has_secret else content
 
 
-@work.on_an_answer(instead=all_masked)
+@work.on_an_answer(instead=_all_masked)
 def masked(form: Field, content: JSONObject) -> Any:
     """For showing an answer as JSON."""
     secrets = set(secret_paths(form, content))

@@ -59,17 +59,20 @@ def _check_keywords(schema: JSONObject, limits: Limits) -> None:
         # The validator will say what is wrong, but it must follow no reference that was not counted.
         expanded, schema = None, rewritten(schema, _without_references)
     try:
-        judge_of(schema).validator()
+        # Every answer pays for the validator, and must have steps left for itself.
+        verdict = work.within(limits.answer_steps / 2, lambda: judge_of(schema).is_valid({}))
     except ValueError as error:
         where = "/".join(map(str, getattr(error, "instance_path", ())))
         reason = str(getattr(error, "message", error))[:300]
         raise Invalid.field(
             "schema", f"Not a valid JSON Schema{where and ' at ' + where}: {reason}."
         ) from None
-    if expanded is not None and (faults := hints.problems(expanded)):
-        raise Invalid(faults[:_MOST_TOLD])
+    if verdict is None:
+        raise work.TooCostly
     if expanded is None:
         raise Invalid.field("schema", _NOT_A_SCHEMA)
+    if faults := hints.problems(expanded):
+        raise Invalid(faults[:_MOST_TOLD])
 
 
 def _without_references(schema: JSONObject) -> JSONObject:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from elicit_app.protocol.jsontext import dumps
+from elicit_app.protocol.jsontext import dumps, pretty
 from elicit_app.schema.fields import BLANK, Field
 
 Posted = Mapping[str, Sequence[str]]
@@ -14,7 +14,7 @@ def text_of(field: Field) -> str:
         return ""
     if isinstance(field.initial, str) and field.kind != "json":
         return field.initial
-    return dumps(field.initial, indent=2)
+    return pretty(field.initial)
 
 
 def held(field: Field) -> list[str]:

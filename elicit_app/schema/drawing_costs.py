@@ -13,6 +13,8 @@ _PART = 60
 # A box of a list, or a cell of a table.
 _CELL = 15
 _CHARACTER = 0.1
+# Longer JSON is shown without indents, which is quick.
+_INDENTED = 50_000
 # Markdown, and the lines of a diff, cost more than other text.
 _HINT_CHARACTERS = {"context": 2, "diff": 0.5}
 
@@ -28,10 +30,14 @@ def steps(field: Field) -> float:
     total = _FIELD + said * _CHARACTER + sum(_option(option, field) for option in field.options)
     # The top level's own hints are bounded as any other text of the question is.
     total += _hints(field.hints if field.path else {**field.hints, "context": "", "diff": ""})
-    if field.kind == "json":
-        total += len(repr(field.schema)) + len(repr(field.initial))
-    elif field.has_default and field.kind not in ("group", "tuple"):
+    if field.kind == "json" or (field.is_live and field.kind not in ("group", "tuple")):
+        size = _size(field.schema)
+        total += size * 0.03 + (min(size, _INDENTED) + size * _CHARACTER if field.kind == "json" else 0)
+    if field.has_default and field.kind not in ("group", "tuple"):
         total += len(summary.describe(field, field.initial)) * _CHARACTER * 4
+    total += _settling(field)
+    if total > work.limits.form_steps:
+        return total
     inner = [*field.opening, *filter(None, [field.item])]
     if field.kind == "list" or field.is_table:
         total += sum(
@@ -41,15 +47,18 @@ def steps(field: Field) -> float:
         inner += starting_fields(field)
     if field.conditions:
         inner += field.conditions.possible
-        total += _settling(field)
     work.spend(5 + len(field.options))
     return total + sum(map(steps, inner))
 
 
+@work.once_each
+def _size(schema: JSONObject) -> int:
+    return len(repr(schema))
+
+
 def _settling(group: Field) -> float:
     """An answer that goes down a chain of rules tries every rule at each link."""
-    assert group.conditions
-    return conditions.longest_chain(group.schema) * group.conditions.rounds * 50
+    return conditions.longest_chain(group.schema) * group.conditions.rounds * 50 if group.conditions else 0
 
 
 def _option(option: Option, field: Field) -> float:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from elicit_app.protocol import JSONObject
 from elicit_app.schema import work
+from elicit_app.schema.secrets import holds_secret
 
 
 class Blank(Enum):
@@ -182,6 +183,11 @@ class Field:
         return [option.field for option in self.options if option.field]
 
     @cached_property
+    def has_secret(self) -> bool:
+        """Whether any value that it can come to hold may be a secret."""
+        return self.is_secret or holds_secret(self.schema)
+
+    @cached_property
     def has_read_only(self) -> bool:
         """Whether any value that it can come to hold may be read-only."""
         inner = [*self.children, *self.opening, *filter(None, [self.item])]
@@ -205,7 +211,9 @@ class Field:
         """The same for two fields that are drawn alike, in whichever row."""
         notes = [note.version for option in self.options for note in option.follow_ups]
         given = [] if self.initial is BLANK else [self.initial]
-        return digest([self.key, self.schema, self.required, self.is_secret, self.kind, given, notes])
+        return digest(
+            [self.key, digest_of(self.schema), self.required, self.is_secret, self.kind, given, notes]
+        )
 
     @cached_property
     def controls_version(self) -> str:
@@ -232,6 +240,14 @@ def shape_of(fields: Iterable[Field]) -> str:
 def digest(value: Any) -> str:
     """Twelve hexadecimal digits that stand for a JSON value."""
     return hashlib.blake2b(json.dumps(value).encode(), digest_size=6).hexdigest()
+
+
+@work.once_each
+def digest_of(schema: Any) -> str:
+    """Every row of a list has the same schemas."""
+    text = json.dumps(schema)
+    work.spend(5 + len(text) * 0.04)
+    return digest(text)
 
 
 def identity(value: Any) -> Hashable:

@@ -124,7 +124,7 @@ class _Expander:
             elif key not in _DROPPED:
                 own[key] = value
                 # It is shared here, but all that follows reads each copy.
-                work.spend(1 + (len(key) + len(repr(value))) * (0.05 if isinstance(value, str) else 0.2))
+                work.spend(1 + (len(key) + len(repr(value))) * (0.05 if isinstance(value, str) else 0.1))
         for word in UNIONS:
             for n, branch in enumerate(own.get(word, ())):
                 if isinstance(branch, dict) and "properties" in branch:

@@ -70,8 +70,14 @@ class Judge:
         """Raises `ValueError` for a schema that is not valid."""
         work.once((self, pointer), lambda: work.spend(self._price(pointer)))
         if pointer not in self._validators:
-            self._validators[pointer] = self._compile_part(pointer) if pointer else self._compile()
-        return self._validators[pointer]
+            try:
+                self._validators[pointer] = self._compile_part(pointer) if pointer else self._compile()
+            except ValueError as error:
+                # It is paid for once, so it is tried once.
+                self._validators[pointer] = error
+        if isinstance(found := self._validators[pointer], ValueError):
+            raise found.with_traceback(None)
+        return found
 
     def _price(self, pointer: str) -> float:
         if pointer not in self._prices:
@@ -85,7 +91,10 @@ class Judge:
     def _compile(self) -> Any:
         try:
             return jsonschema_rs.validator_for(self._judged, formats=self._formats, **_OPTIONS)
-        except ValidationError:
+        except ValidationError as error:
+            # No draft would take a pattern that this one refused.
+            if error.kind.as_dict().get("format") == "regex":
+                raise
             return _by_its_own_draft(rewritten(self._given, _without_id))
 
     def _compile_part(self, pointer: str) -> Any:

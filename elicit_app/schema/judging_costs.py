@@ -42,7 +42,7 @@ def to_compile(root: JSONObject, part: Any) -> float:
             waiting += (target for _, target in targets(root, schema))
             for key in schema.keys() - DATA - {*_DEFINITIONS}:
                 waiting += _dict(schema[key]).values() if key in NAMING else [schema[key]]
-    return steps + sum(map(pattern_costs.to_compile, patterns))
+    return steps + pattern_costs.to_compile(patterns)
 
 
 def pay(root: JSONObject, part: Any, value: Any, *, explaining: bool) -> None:
@@ -89,7 +89,8 @@ def _further_in(schema: JSONObject, values: list[Any]) -> Iterator[tuple[Any, li
     properties, positions = _dict(schema.get("properties")), _list(schema.get("prefixItems", []))
     held = sum(map(len, objects)) + sum(map(len, lists))
     work.spend(3 + (len(values) + held) * 0.15 + len(lists) * len(positions) * 0.1)
-    named, others = defaultdict(list), []
+    named: dict[str, list[Any]] = defaultdict(list)
+    others: list[Any] = []
     for one in objects:
         for key, inner in one.items():
             (named[key] if key in properties else others).append(inner)

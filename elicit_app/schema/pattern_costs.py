@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -22,7 +23,7 @@ _BACKTRACKING = re.compile(r"\(\?(<?[=!]|[>(]|P=)|\\[1-9bBkKGZ<>]|[*+?}]\+")
 # Comments, subroutines and odd brackets can hide from `_TOKEN` what is repeated.
 _OBSCURE = re.compile(r"\(\?[a-zA-Z-]{0,9}[x#]|\(\?P>|\\g|\[\^?\]|\[\^?\[")
 _STEPS_A_STATE = 0.015
-_LONGEST = 50_000
+_MOST_CHARACTERS = 50_000
 
 
 @dataclass
@@ -44,8 +45,10 @@ class _Shape:
     reach: float
 
 
-def to_compile(pattern: str) -> float:
-    return 30 + 3 * len(pattern) + (_shape(pattern).building if len(pattern) < _LONGEST else math.inf)
+def to_compile(patterns: Collection[str]) -> float:
+    if sum(map(len, patterns)) > _MOST_CHARACTERS:
+        return math.inf
+    return sum(30 + 4 * len(pattern) + _shape(pattern).building for pattern in patterns)
 
 
 def pay_to_match(pattern: str, texts: list[str]) -> None:
@@ -67,8 +70,9 @@ def pay_to_match(pattern: str, texts: list[str]) -> None:
 
 
 def _ends(pattern: str, text: str, backtracks: int) -> bool:
-    work.once((pattern, backtracks), lambda: work.spend(to_compile(pattern)))
-    return all(error.kind.name == "pattern" for error in _matcher(pattern, backtracks).iter_errors(text))
+    work.once((pattern, backtracks), lambda: work.spend(to_compile([pattern])))
+    errors = _matcher(pattern, backtracks).iter_errors(text)
+    return all(isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Pattern) for error in errors)
 
 
 @lru_cache(maxsize=64)

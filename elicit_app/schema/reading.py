@@ -191,7 +191,9 @@ class Reading:
         # Last first, since a list that nobody touched is used up from its start.
         unused = field.children[::-1]
         for box, typed in enumerate(self._texts(field)):
-            texts = links.addresses(typed) if field.item.format == "email" else [typed]
+            is_email = field.item.format == "email"
+            work.spend(len(typed) * is_email)
+            texts = links.addresses(typed) if is_email else [typed]
             for text in filter(str.strip, texts):
                 row = _starting_row(unused, text, self.habits) or field.item
                 work.spend(10)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from elicit_app.protocol import jsontext
-from elicit_app.schema import validate
+from elicit_app.schema import validate, work
 from elicit_app.schema.controls import text_of
 from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.judge import accepts
@@ -34,6 +34,9 @@ def read(field: Field, text: str, habits: Habits) -> Any:
         return field.initial
     if not text.strip():
         return BLANK
+    work.spend(60 if field.is_time else 5)
+    if field.kind == "number" or field.format in _ENCODED:
+        work.spend(len(text) * 0.6)
     jsontext.check(text)
     if field.kind == "number":
         return _number(field, text, habits.decimal_mark)

@@ -1,5 +1,6 @@
 """Fields whose values are for the agent, and not for the eyes of whoever looks at a page."""
 
+import json
 from typing import Any
 
 from elicit_app.protocol import JSONObject
@@ -13,14 +14,13 @@ def is_secret(schema: JSONObject) -> bool:
 
 
 def holds_secret(schema: Any) -> bool:
-    if isinstance(schema, dict):
-        return is_secret(schema) or any(map(holds_secret, schema.values()))
-    return isinstance(schema, list) and any(map(holds_secret, schema))
+    text = json.dumps(schema)
+    return '"format": "password"' in text or '"writeOnly": true' in text
 
 
 def without_secret_defaults(schema: JSONObject) -> JSONObject:
     """For showing a schema."""
-    return dict(rewritten(schema, _mask_default))
+    return dict(rewritten(schema, _mask_default)) if holds_secret(schema) else schema
 
 
 def _mask_default(schema: JSONObject) -> JSONObject:

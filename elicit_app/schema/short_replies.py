@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from elicit_app.protocol import Action, JSONObject
 from elicit_app.protocol.errors import Invalid
-from elicit_app.schema import labels
+from elicit_app.schema import labels, work
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
 from elicit_app.schema.fields import Field, Option, is_number
@@ -51,6 +51,7 @@ def subject(form: Field) -> Field | None:
     return first if is_pick and all(field.kind == "text" and not field.required for field in rest) else None
 
 
+@work.on_an_answer()
 def read(schema: JSONObject, form: Field, text: str, *, two_step: bool, message: str = "") -> Reply | None:
     """`None` if `text` is an ordinary message. Raises `Invalid` for a short reply that cannot be used.
 
@@ -81,6 +82,7 @@ def read(schema: JSONObject, form: Field, text: str, *, two_step: bool, message:
     return Reply(Action.ACCEPT, read_answer(schema, form, posted))
 
 
+@work.on_an_answer(instead=lambda *_, **__: [])
 def keys(schema: JSONObject, form: Field, *, two_step: bool, message: str = "") -> list[str]:
     """The replies to offer for a question, such as `y`, numbers and `n`. `read` takes each of them."""
 
@@ -115,6 +117,7 @@ def by_number(field: Field, text: str) -> list[Option] | None:
     # Positions are shown in ASCII, so other digits that spell a label mean that label.
     spelled = {option.label.strip() for option in field.options if not option.label.isascii()}
     find = _place_by_label if field.is_numeric or spelled.issuperset(typed) else _place_by_position
+    work.spend(len(set(typed)) * len(field.options) * 0.5)
     places = dict.fromkeys(find(field, number) for number in dict.fromkeys(typed))
     if field.kind == "choice" and len(places) > 1:
         raise _refuse("This question takes only one option.")
@@ -163,6 +166,7 @@ def _recommended(field: Field, word: str, recommended: list[Option], proposed: l
     if ticked and ticked != recommended:
         cause = f"“{word}” could mean what is ticked or what is recommended."
         raise Ambiguous.field("", f"{cause} {_how_to_pick(field, _unique(recommended + ticked))}")
+    work.spend(len(field.options) * len(proposed) * 5)
     closest = max(labels.echo(option.label, proposed) for option in recommended)
     if asked_about := [option for option in others if labels.echo(option.label, proposed) > closest]:
         raise _ambiguous(field, word, [recommended[0], *asked_about])
@@ -213,8 +217,8 @@ def _require_asked(field: Field, word: str, asked: list[str]) -> None:
 def _typed_numbers(field: Field, text: str) -> list[str]:
     plain = plain_digits(text)
     if (
-        field.is_numeric
-        and is_number(plain)
+        is_number(plain)
+        and field.is_numeric
         and any(_plain_label(option) == plain for option in field.options)
     ):
         return [text]

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema import work
-from elicit_app.schema.answers import all_masked, chosen, parts
+from elicit_app.schema.answers import chosen, parts
 from elicit_app.schema.changes import is_changed
 from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.options import value_label
-from elicit_app.schema.secrets import MASK, holds_secret
+from elicit_app.schema.secrets import MASK
 
 
 class Line(NamedTuple):
@@ -20,7 +20,7 @@ class Line(NamedTuple):
 
 
 def _as_json(field: Field, value: Any) -> str:
-    return MASK if all_masked(field, value) is MASK else dumps(value)
+    return MASK if field.has_secret else dumps(value)
 
 
 @work.on_an_answer(instead=lambda form, content: [Line(form.label, _as_json(form, content))])
@@ -83,6 +83,7 @@ def _in_one_line(lines: list[Line]) -> str:
 
 
 def _describe_all(field: Field, values: list[Any]) -> str:
+    work.spend(len(values) * 3)
     if field.options:
         texts = [_describe_pick(field, one) for one in values]
     else:
@@ -96,8 +97,7 @@ def _describe_all(field: Field, values: list[Any]) -> str:
 def _describe_pick(field: Field, value: Any) -> str:
     option = chosen(field, value)
     if option is None:
-        work.spend(len(repr(field.schema)) * 0.2)
-        return MASK if holds_secret(field.schema) else value_label(value)
+        return MASK if field.has_secret else value_label(value)
     # A short value can stand for a long label.
     work.spend(len(option.label) * 0.1)
     if option.field is None:

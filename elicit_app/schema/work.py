@@ -17,6 +17,8 @@ _T = TypeVar("_T")
 
 # A server puts its own here as it starts.
 limits = Limits()
+# A page puts many stored answers into words, so each gets only this much of an answer's budget.
+_STORED_SHARE = 0.4
 
 
 class TooCostly(Exception):
@@ -102,7 +104,7 @@ def on_an_answer(instead: Callable[..., Any] | None = None) -> Callable[[Callabl
             if _budget.get():
                 return function(*args, **named)
             try:
-                with Budget(limits.answer_steps):
+                with Budget(limits.answer_steps * (_STORED_SHARE if instead else 1)):
                     return function(*args, **named)
             except TooCostly as error:
                 if instead:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from elicit_app.protocol import JSONObject
+from elicit_app.schema import work
 from elicit_app.schema.answers import parts
 from elicit_app.schema.fields import Field
 
@@ -20,6 +21,7 @@ def restore_schema(schema: Any) -> Any:
     return _restore(schema, _originals(_spelled(schema)))
 
 
+@work.on_an_answer()
 def restore_content(field: Field, value: Any) -> Any:
     """`value` under the names of the form that it answers."""
     if isinstance(value, list) and (entries := parts(field, value)):
@@ -31,6 +33,7 @@ def restore_content(field: Field, value: Any) -> Any:
     groups = [field, *(option.field for option in field.options if option.field)]
     possible = [child for group in groups if group.conditions for child in group.conditions.possible]
     always = [child for group in groups for child in group.children if not child.merges]
+    work.spend(10 + len(field.options) * 0.1 + len(possible) + len(always) + len(value))
     children = {child.key: child for child in (*possible, *always)}
     return {
         key: restore_content(children[key], one) if key in children else one

@@ -156,8 +156,9 @@ def test_rules_that_chase_each_other_stop():
     }
     compiled = check_schema({**form(), "allOf": [start, *rules]}, Limits())
     asked = []
-    counting = compiled.conditions._replace(
-        fields_for=lambda content: asked.append(1) or compiled.conditions.fields_for(content)
+    counting = replace(
+        compiled.conditions,
+        fields_for=lambda content: asked.append(1) or compiled.conditions.fields_for(content),
     )
     Reading(replace(compiled, conditions=counting), {}, Habits())
     assert len(asked) <= len(rules) + 3

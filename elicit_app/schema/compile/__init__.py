@@ -21,6 +21,7 @@ _MAX_DEPTH = 10
 _CHOICE_WORDS = ("enum", "oneOf", "anyOf", "type")
 _BOOLEANS: list[JSONObject] = [{"const": True}, {"const": False}]
 _SCALARS: dict[str, Kind] = {"string": "text", "integer": "number", "number": "number", "boolean": "boolean"}
+_holds_secret = work.once_each(holds_secret)
 
 
 def compile_form(schema: JSONObject) -> Field:
@@ -35,15 +36,20 @@ def _compile(text: str, steps: int) -> Field:
         with work.Budget(steps):
             work.spend(to_read(text))
             root = _as_an_object({"type": "object", **inline(modern(schema))})
-            source = Source(_field, lambda: judge_of(schema), is_live='"allOf"' in json.dumps(root))
+            source = Source(
+                _field,
+                lambda: judge_of(schema),
+                is_live='"allOf"' in json.dumps(root),
+                has_notes='"when"' in text,
+            )
             form = Slot(source, root, name="f", path=(), label="Answer").draw()
             work.spend(drawing_costs.steps(form))
             return form
     except work.TooCostly:
         pass
     top = top_level(schema)
-    outline = {"type": "object", **{key: top[key] for key in ("description", "x-elicit") if key in top}}
-    is_secret = '"password"' in text or '"writeOnly": true' in text
+    outline: JSONObject = {key: top[key] for key in ("description", "x-elicit") if key in top}
+    is_secret = holds_secret(schema)
     return Field(
         "json", "fplain", (), "Answer", outline, required=True, is_secret=is_secret, uncompiled=schema
     )
@@ -71,7 +77,7 @@ def _field(slot: Slot) -> Field:
     field = _control(slot)
     if field.initial is BLANK:
         field.misfit = given
-    if field.kind == "json" and holds_secret(schema):
+    if field.kind == "json" and _holds_secret(schema):
         field.is_secret = True
     is_read_only = slot.is_read_only or field.schema.get("readOnly") is True
     return _fixed(field) if is_read_only and _can_be_fixed(field) else field

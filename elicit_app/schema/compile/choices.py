@@ -31,6 +31,16 @@ def ranking(slot: Slot, options: list[Option]) -> Field:
 
 def options_of(slot: Slot, branches: list[JSONObject], values: list[Any]) -> tuple[list[Option], bool]:
     """The options with `values` picked, and whether they could show all of `values`."""
+    if slot.source.has_notes or not all("const" in branch for branch in branches):
+        return _options_of(slot, branches, values)
+    # Every row has the same options. The schema is kept beside them, so its id is not used again.
+    key = (_options_of, id(slot.schema), repr(values))
+    (options, is_complete), _ = work.once(key, lambda: (_options_of(slot, branches, values), slot.schema))
+    work.spend(len(options) * 0.2)
+    return list(options), is_complete
+
+
+def _options_of(slot: Slot, branches: list[JSONObject], values: list[Any]) -> tuple[list[Option], bool]:
     work.spend(len(branches) * (12 if slot.source.is_live else 7) + len(values))
     options = list(map(_option, branches))
     _tell_apart(options, branches)

@@ -1,6 +1,5 @@
 """Fields for objects."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,7 @@ from elicit_app.protocol import JSONObject
 from elicit_app.schema import conditions, work
 from elicit_app.schema.compile import rows
 from elicit_app.schema.compile.slots import Slot
-from elicit_app.schema.fields import BLANK, Conditions, Field, distinct, identity
+from elicit_app.schema.fields import BLANK, Conditions, Field, digest_of, distinct, identity
 from elicit_app.schema.options import has_shape, humanize
 
 # Draws a property, given its position, its key, its schema and whether it is required.
@@ -85,22 +84,16 @@ def _rounds(schema: JSONObject) -> int:
 def _drawing_once(slot: Slot) -> _Draw:
     """Conditions ask for a group's fields again and again, and change few of them."""
     draw = partial(_property, slot)
-    if '"when"' in _text(slot.schema):
-        # A note is hung on the very option that reveals it, so neither can be shared.
+    if slot.source.has_notes:
         return draw
 
     def recall(position: int, key: str, schema: Any, required: bool) -> Field:
         work.spend(4)
-        return work.once((draw, key, _text(schema), required), lambda: draw(position, key, schema, required))
+        return work.once(
+            (draw, key, digest_of(schema), required), lambda: draw(position, key, schema, required)
+        )
 
     return recall
-
-
-@work.once_each
-def _text(schema: Any) -> str:
-    text = json.dumps(schema)
-    work.spend(3 + len(text) * 0.02)
-    return text
 
 
 def _fields(slot: Slot, schema: JSONObject, draw: _Draw) -> list[Field]:

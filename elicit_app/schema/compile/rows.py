@@ -5,6 +5,7 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.schema import drawing_costs, work
+from elicit_app.schema.compile.renaming import Renamer
 from elicit_app.schema.compile.slots import Slot
 from elicit_app.schema.fields import BLANK, Field, Kind
 
@@ -15,7 +16,7 @@ _SHARE = 0.7
 
 
 def of_rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> Field:
-    """Prefilled rows multiply with each level of nesting. Where they are too many, the list is edited as JSON."""
+    """Prefilled rows multiply with each level of nesting. A list with too many is edited as JSON."""
     if slot.is_prefilled or not values:
         return _rows(slot, kind, row_schema, values)
     field = work.within(work.left() * _SHARE, lambda: _rows(slot, kind, row_schema, values))
@@ -31,6 +32,11 @@ def _rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> 
         field.row_id = id
         return field
 
+    def new_row(id: str) -> Field:
+        field = Renamer(f"{slot.name}-r{_NO_ID}", f"{slot.name}-r{id}").field(item)
+        field.row_id = id
+        return field
+
     item = row(_NO_ID)
     rows = [row(str(slot.source.number(n, [n, value])), value) for n, value in enumerate(values)]
     if item.kind == "json":
@@ -38,7 +44,7 @@ def _rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> 
     if kind == "rows" and _is_one_line(item) and all(map(_fills_one_line, rows)):
         return _as_list(slot.field("list", item=item, is_secret=item.is_secret), rows)
     is_table = all(map(_fits_a_table, [item, *rows]))
-    return slot.field(kind, item=item, children=rows, new_row=row, is_table=is_table)
+    return slot.field(kind, item=item, children=rows, new_row=new_row, is_table=is_table)
 
 
 def _as_list(field: Field, rows: list[Field]) -> Field:

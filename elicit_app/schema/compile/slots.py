@@ -17,6 +17,8 @@ class Source:
     draw: Callable[["Slot"], Field]
     judge: Callable[[], Judge]
     is_live: bool
+    # A note is hung on the very option that reveals it, so no field or option can then be shared.
+    has_notes: bool
 
     def number(self, position: int, meaning: Any) -> int:
         """Of a field or an option. Conditions shift positions, and what was entered must not shift too."""
@@ -46,7 +48,7 @@ class Slot:
         return replace(self, schema=schema, name=f"{self.name}-{step}", **{**fresh, **changes})
 
     def draw(self) -> Field:
-        work.spend(40 + _size(self.schema) * 0.02)
+        work.spend(45 if self.is_prefilled else 90)
         return self.source.draw(self)
 
     def field(self, kind: Kind, **parts: Any) -> Field:
@@ -55,11 +57,6 @@ class Slot:
         field = Field(kind, self.name, self.path, self.label, self.schema, **{**own, **inherited, **parts})
         field.name += _ending(field)
         return field
-
-
-@work.once_each
-def _size(schema: JSONObject) -> int:
-    return len(repr(schema))
 
 
 def _ending(field: Field) -> str:
