@@ -236,8 +236,7 @@ def test_a_question_for_the_agent_survives_a_reload(world, page):
 
 
 def test_a_card_of_over_a_megabyte_arrives_live_and_holds_up_no_other(world, page):
-    large = world.ask(
-        schema=form(rows={"items": form(pick={"enum": list(range(2000))}, day={**TEXT, "format": "date"})})
-    )
+    picks = {name: {"enum": list(range(2000))} for name in "abc"}
+    large = world.ask(schema=form(rows={"items": form(**picks, day={**TEXT, "format": "date"})}))
     expect(card(page, world.ask())).to_be_attached()
     assert card(page, large).evaluate("it => it.outerHTML.length") > 2**20
