@@ -5,7 +5,7 @@ from channels.routing import URLRouter
 from django.urls import re_path
 
 from elicit_app import background
-from elicit_app.chat import timeline
+from elicit_app.chat import updates
 from elicit_app.http import lanes
 from elicit_app.http.gateway import Gateway, Receive, Scope, Send, send_error
 from elicit_app.mcp import endpoint as mcp
@@ -22,8 +22,10 @@ class _NoSuchSocket(AsyncWebsocketConsumer):
 _http = Gateway()
 _sockets = URLRouter(
     [
-        re_path(r"^ws/chats/(?P<chat_id>[^/]+)/?$", ChatStream.as_asgi(add_html=timeline.add_html)),
-        re_path(r"^ws/inbox/?$", InboxStream.as_asgi()),
+        re_path(r"^ws/chats/(?P<chat_id>[^/]+)/?$", ChatStream.as_asgi(with_html=updates.chat_frames)),
+        re_path(
+            r"^ws/inbox/?$", InboxStream.as_asgi(draw_cards=updates.inbox_cards, draw_signals=updates.signals)
+        ),
         re_path(r"", _NoSuchSocket.as_asgi()),
     ]
 )

@@ -1,10 +1,15 @@
 """A card on one person's page: what they may do with it, and how its parts are laid out."""
 
+import sys
+from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from threading import Lock
+from typing import Any, NamedTuple
 
+from cachetools import LRUCache, cached
+from django.db.models import QuerySet
 from django.forms.utils import flatatt
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -12,9 +17,11 @@ from django.utils import timezone
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Code, Note, Part, Prose
-from elicit_app.core import payloads, policy, presence, queries
+from elicit_app.core import inbox, payloads, policy, presence, queries
 from elicit_app.core.caller import Caller
+from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Profile
+from elicit_app.models.prepared import prepared
 from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.records import ElicitationRecord, unheard
 from elicit_app.schema import answers, short_replies
@@ -22,6 +29,9 @@ from elicit_app.schema.fields import Field
 from elicit_app.schema.secrets import without_secret_defaults
 
 _MAX_BUTTONS = 9
+_KEPT_BYTES = 32 * 1024 * 1024
+
+_closed_cards: LRUCache[Hashable, str] = LRUCache(_KEPT_BYTES, getsizeof=sys.getsizeof)
 
 
 @dataclass
@@ -30,12 +40,17 @@ class Viewer:
 
     @cached_property
     def keyboard_mode(self) -> bool:
-        return Profile.objects.filter(user=self.person.user_id, keyboard_mode=True).exists()
+        return bool(_uses_keyboard_mode(self.person.user_id))
 
     @cached_property
-    def snoozes(self) -> dict[str, datetime | None]:
-        """When each snoozed question comes back. One query serves a whole page of cards."""
-        return dict(queries.snoozed(self.person).values_list("elicitation_id", "snoozed_until"))
+    def snoozes(self) -> dict[str, datetime]:
+        """One query serves a whole page of cards."""
+        return inbox.snoozes(self.person)
+
+
+@prepared
+def _uses_keyboard_mode(user_id: int | None) -> QuerySet[Any, Any]:
+    return Profile.objects.filter(user=user_id, keyboard_mode=True).values_list("pk")
 
 
 class Receipt(NamedTuple):
@@ -50,7 +65,31 @@ class CardView:
     in_inbox: bool = False
 
     def render(self) -> str:
+        with isolated(self.question.id):
+            return self._draw() if self.question.is_pending else self._draw_once()
+        return render_to_string("elicit/cards/broken.html", {"view": self, "question": self.question})
+
+    def render_signals(self) -> str:
+        """The lines that say whether the asker is there, or has collected the outcome."""
+        with isolated(self.question.id):
+            return render_to_string("elicit/cards/signals.html", {"view": self, "prefix": self.question.id})
+        return ""
+
+    def _draw(self) -> str:
         return render_to_string("elicit/cards/card.html", {"view": self, "card": self.card})
+
+    @cached(_closed_cards, key=lambda view: view._closed_state(), lock=Lock())
+    def _draw_once(self) -> str:
+        return self._draw()
+
+    def _closed_state(self) -> Hashable:
+        """Who looks and where, and all that can still change on a closed card."""
+        row = self.question
+        people = row.participants.values_list("user__username") if row.is_shared else ()
+        where = timezone.get_current_timezone(), self.in_inbox and row.chat.title
+        names = row.agent.name, tuple(people)
+        since_closing = row.revision, self.receipt, repr(row.handoff), self.owed_prefill
+        return self.viewer.person, where, row.id, row.closed_at, names, since_closing
 
     @cached_property
     def record(self) -> ElicitationRecord:
@@ -210,9 +249,9 @@ class CardView:
 
     @property
     def receipt(self) -> Receipt | None:
-        if not self.record.responded_by:
+        if not self.question.responded_by_id:
             return None
-        if self.record.collected_at:
+        if self.agent.collected_at:
             return Receipt("Collected by the agent", "collected")
         return Receipt("The agent has yet to pick this up")
 

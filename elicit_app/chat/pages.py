@@ -29,7 +29,7 @@ def chat(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     shown = queries.chat(person, chat_id)
     messages, before = timeline.history(chat_id, shown.last_seq + 1)
     earlier = timeline.still_waiting(chat_id, messages, request.GET.get("question", "")) if before else []
-    items = timeline.items(person, [*earlier, *messages])
+    items = timeline.items(Viewer(person), [*earlier, *messages])
     context = {
         **_heading(shown),
         "earlier": items[: len(earlier)],
@@ -54,7 +54,7 @@ def history(request: HttpRequest, person: Caller, chat_id: str, before: int) -> 
     last_seq = queries.chat(person, chat_id).last_seq
     messages, following = timeline.history(chat_id, min(before, last_seq + 1))
     return JsonResponse(
-        {"items": [item.render() for item in timeline.items(person, messages)], "before": following}
+        {"items": [item.render() for item in timeline.items(Viewer(person), messages)], "before": following}
     )
 
 

@@ -1,6 +1,5 @@
 """A chat's history as HTML items: a message, or the card that stands on it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -8,9 +7,10 @@ from django.template.loader import render_to_string
 
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.core import closing, queries
-from elicit_app.core.caller import Caller
+from elicit_app.core.events import Notice
+from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Message, Step
-from elicit_app.protocol import JSONObject
+from elicit_app.models.prepared import prepared
 
 PAGE = 40
 
@@ -23,24 +23,29 @@ class Item:
     is_own: bool
 
     def render(self) -> str:
-        return render_to_string("elicit/item.html", {"item": self})
+        with isolated(self.message.id):
+            return render_to_string("elicit/item.html", {"item": self})
+        return render_to_string("elicit/broken_item.html", {"item": self})
 
 
-def items(person: Caller, messages: Iterable[Message]) -> list[Item]:
+def items(viewer: Viewer, messages: list[Message]) -> list[Item]:
     """For messages that this person is known to have access to."""
-    rows = list(messages)
-    viewer = Viewer(person)
-    questions = Elicitation.objects.select_related("agent").filter(placeholder__in=rows)
-    cards = {row.placeholder_id: CardView(closing.current(row), viewer) for row in questions}
+    ids = [message.id for message in messages]
+    cards = {row.placeholder_id: CardView(closing.current(row), viewer) for row in _questions_on(ids)}
     steps: dict[str, list[Step]] = {}
-    for step in Step.objects.filter(message__in=rows):
+    for step in _steps_of(ids):
         card = cards.get(step.message_id)
         # Beside a card, only the card's own status may say how things stand.
         if not card or (card.question.is_pending and step.status == Step.Status.RUNNING):
             steps.setdefault(step.message_id, []).append(step)
-    return [
-        Item(row, cards.get(row.id), steps.get(row.id, []), row.user_id == person.user_id) for row in rows
-    ]
+    user_id = viewer.person.user_id
+    return [Item(one, cards.get(one.id), steps.get(one.id, []), one.user_id == user_id) for one in messages]
+
+
+def items_about(viewer: Viewer, notice: Notice) -> list[Item]:
+    """The one that an event changed, unless it has been erased."""
+    found = _placeholder_of(notice.elicitation_id) if notice.elicitation_id else _message(notice.message_id)
+    return items(viewer, found)
 
 
 def history(chat_id: str, before: int) -> tuple[list[Message], int]:
@@ -58,18 +63,25 @@ def still_waiting(chat_id: str, shown: list[Message], wanted: str) -> list[Messa
     return list(earlier.order_by("seq"))
 
 
-def add_html(person: Caller, frames: list[JSONObject]) -> None:
-    """Give the last frame about each item that item's HTML, which is empty if the item is gone."""
-    last = {}
-    for frame in frames:
-        if "elicitation" in frame or "message" in frame:
-            last[frame["elicitation"]["message_id"] if "elicitation" in frame else frame["message"]["id"]] = (
-                frame
-            )
-    for item in items(person, Message.objects.filter(pk__in=last)):
-        is_gone = item.message.deleted_at and not item.card
-        last[item.message.id]["item"] = {"id": item.message.id, "html": "" if is_gone else item.render()}
-
-
 def _top_level(chat_id: str) -> QuerySet[Message]:
     return queries.messages(chat_id).filter(about=None)
+
+
+@prepared
+def _message(message_id: str | None) -> QuerySet[Message]:
+    return Message.objects.filter(pk=message_id)
+
+
+@prepared
+def _placeholder_of(question_id: str) -> QuerySet[Message]:
+    return Message.objects.filter(elicitation=question_id)
+
+
+@prepared
+def _questions_on(message_ids: list[str]) -> QuerySet[Elicitation]:
+    return Elicitation.objects.select_related("agent").filter(placeholder__in=message_ids)
+
+
+@prepared
+def _steps_of(message_ids: list[str]) -> QuerySet[Step]:
+    return Step.objects.filter(message__in=message_ids)

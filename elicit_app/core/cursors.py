@@ -1,14 +1,15 @@
 """Where a page has got to in the event log. The page keeps its cursor, and sends it back unread."""
 
 import re
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from elicit_app.core import events
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice, Type
 from elicit_app.models import Event, Member, rows
+from elicit_app.models.prepared import prepared
 
 # Past these, reading everything again is cheaper than finding what changed.
 _MAX_NOTICES = 500
@@ -70,5 +71,9 @@ def between(person: Caller, old: Cursor | None, new: Cursor) -> list[Notice] | N
 
 
 def _microsecond(event_id: int) -> int | None:
-    moment = Event.objects.filter(pk=event_id).values_list("at", flat=True).first()
-    return moment.microsecond if moment else None
+    return next((moment.microsecond for (moment,) in _moment(event_id)), None)
+
+
+@prepared
+def _moment(event_id: int) -> QuerySet[Any, Any]:
+    return Event.objects.filter(pk=event_id).values_list("at")

@@ -9,10 +9,12 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from elicit_app.core.caller import Caller
 from elicit_app.models import Chat, Event, rows
+from elicit_app.models.prepared import prepared
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.records import ElicitationRecord, MessageRecord
 
@@ -42,6 +44,11 @@ class Notice:
     at: datetime
     subject: Subject | None = None
 
+    @property
+    def is_signal(self) -> bool:
+        """Whether it only says that the asker came, left or collected the outcome."""
+        return self.type in (Type.AGENT_WAITING, Type.AGENT_LEFT, Type.COLLECTED)
+
     def without_subject(self) -> "Notice":
         return replace(self, subject=None) if self.subject else self
 
@@ -50,6 +57,8 @@ class Notice:
 listeners: list[Callable[[Notice], None]] = []
 
 _NOTICE_COLUMNS = ("id", "chat_id", "seq", "type", "elicitation_id", "message_id", "actor", "data", "at")
+_FRAME_COLUMNS = [name for name in _NOTICE_COLUMNS if name != "data"]
+BATCH = 100
 
 
 @contextmanager
@@ -147,3 +156,17 @@ def has_newer(event_id: int) -> bool:
 def notices(limit: int, *conditions: Any, order: str = "id", **filters: Any) -> list[Notice]:
     found = Event.objects.filter(*conditions, **filters).order_by(order).values_list(*_NOTICE_COLUMNS)
     return [Notice(*row) for row in found[:limit]]
+
+
+def in_chat(chat_id: str, after: int) -> list[Notice]:
+    """The next batch by `seq`. They have no `data`, which for an edit holds all of the earlier text."""
+    return [
+        Notice(**dict(zip(_FRAME_COLUMNS, row, strict=True)), data={}) for row in _in_chat(chat_id, after)
+    ]
+
+
+@prepared
+def _in_chat(chat_id: str, after: int) -> QuerySet[Any, Any]:
+    return (
+        Event.objects.filter(chat=chat_id, seq__gt=after).order_by("seq").values_list(*_FRAME_COLUMNS)[:BATCH]
+    )

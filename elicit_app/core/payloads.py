@@ -1,20 +1,21 @@
 """Rows as the typed records that the API, the sockets, the webhooks and the cards are made from."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from elicit_app import dialects
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
 from elicit_app.core import policy, presence
-from elicit_app.core.events import Notice, Subject
 from elicit_app.core.history import History
 from elicit_app.core.question import Question
 from elicit_app.models import Agent, Chat, Elicitation, Message, Participant, Template
-from elicit_app.protocol import JSONObject, Status
-from elicit_app.protocol.recording import replaced, timestamp
+from elicit_app.models.prepared import prepared
+from elicit_app.protocol import Status
+from elicit_app.protocol.recording import replaced
 from elicit_app.protocol.records import (
     ChatRecord,
     ElicitationRecord,
@@ -28,8 +29,7 @@ from elicit_app.schema.compile import compile_form
 
 
 def elicitation(row: Elicitation) -> ElicitationRecord:
-    is_shared = row.has_assignees or row.quorum > 1
-    participants = list(row.participants.select_related("user").order_by("id")) if is_shared else []
+    participants = list(row.participants.select_related("user").order_by("id")) if row.is_shared else []
     form = compile_form(row.schema) if row.schema is not None and row.content is not None else None
     history = History(row)
     now = _wording(history, row.revision)
@@ -142,8 +142,13 @@ def message(row: Message, elicitation_id: str | None) -> MessageRecord:
 
 def messages(rows: Iterable[Message]) -> list[MessageRecord]:
     rows = list(rows)
-    cards = dict(Elicitation.objects.filter(placeholder__in=rows).values_list("placeholder", "id"))
+    cards = dict(_cards_on([row.id for row in rows]))
     return [message(row, cards.get(row.id)) for row in rows]
+
+
+@prepared
+def _cards_on(message_ids: list[str]) -> QuerySet[Any, Any]:
+    return Elicitation.objects.filter(placeholder__in=message_ids).values_list("placeholder", "id")
 
 
 def chat(row: Chat) -> ChatRecord:
@@ -161,26 +166,3 @@ def chat(row: Chat) -> ChatRecord:
 
 def template(row: Template) -> TemplateRecord:
     return TemplateRecord(**{name: getattr(row, name) for name in TemplateRecord.__annotations__})
-
-
-def frame(notice: Notice) -> JSONObject:
-    """A socket's frame, for a notice with its subject."""
-    head = {"seq": notice.seq, "type": notice.type, "chat_id": notice.chat_id}
-    subject = {name: record.to_json() for name, record in vars(notice.subject).items() if record}
-    return {**head, "actor": notice.actor or None, "at": timestamp(notice.at), **subject}
-
-
-def frames(notices: list[Notice]) -> list[JSONObject]:
-    """Socket frames for stored events. Each carries its message and question as they are now."""
-    questions = Elicitation.objects.select_related("agent").filter(pk__in={n.elicitation_id for n in notices})
-    asked = {row.id: elicitation(row) for row in questions}
-    message_ids = {notice.message_id for notice in notices if notice.message_id}
-    # Many batches have no message, and building a query costs more than the rest of their frames.
-    said = (
-        {one.id: one for one in messages(Message.objects.filter(pk__in=message_ids))} if message_ids else {}
-    )
-    found = []
-    for notice in notices:
-        subject = Subject(asked.get(notice.elicitation_id or ""), said.get(notice.message_id or ""))
-        found.append(frame(replace(notice, subject=subject)))
-    return found

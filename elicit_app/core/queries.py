@@ -1,5 +1,8 @@
 """Reads that check access. To anyone outside a chat, it and its contents do not exist."""
 
+from collections.abc import Iterable
+from datetime import datetime
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -7,11 +10,16 @@ from elicit_app.core import closing, policy
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, Chat, Elicitation, Event, Member, Message, Participant, Step, rows
 from elicit_app.models.elicitations import OPEN
+from elicit_app.models.prepared import prepared
 from elicit_app.protocol.errors import NotFound
 
 
 def chat_ids(caller: Caller) -> QuerySet:
     return Member.objects.filter(**caller.party).values_list("chat_id", flat=True)
+
+
+def chat_ids_of(user_id: int | None) -> QuerySet:
+    return Member.objects.filter(user=user_id).values_list("chat_id")
 
 
 def chats(caller: Caller) -> QuerySet[Chat]:
@@ -80,32 +88,50 @@ def elicitations(caller: Caller, *, status: str = "", chat_id: str = "") -> Quer
     return found.filter(OPEN) if status == "PENDING" else found.filter(status=status) if status else found
 
 
-def elicitations_among(caller: Caller, ids: list[str]) -> list[Elicitation]:
-    """Those of these that the caller may see."""
+def elicitations_among(person: Caller, ids: Iterable[str]) -> list[Elicitation]:
+    """Those of these that the person may see."""
+    return [closing.current(question) for question in _among(person.user_id, list(ids))]
+
+
+@prepared
+def _among(user_id: int | None, ids: list[str]) -> QuerySet[Elicitation]:
     # `Exists` keeps the planner on these ids, and off each chat's whole history.
-    is_theirs = Exists(Member.objects.filter(chat=OuterRef("chat"), **caller.party))
-    found = Elicitation.objects.filter(is_theirs, pk__in=ids).select_related("agent", "chat")
-    return [closing.current(question) for question in found]
+    is_theirs = Exists(Member.objects.filter(chat=OuterRef("chat"), user=user_id))
+    return Elicitation.objects.filter(is_theirs, pk__in=ids).select_related("agent", "chat")
 
 
-def pending() -> QuerySet[Elicitation]:
+@prepared
+def with_agent(question_id: str) -> QuerySet[Elicitation]:
+    """With no check of access."""
+    return Elicitation.objects.select_related("agent").filter(pk=question_id)
+
+
+def pending(now: datetime | None = None) -> QuerySet[Elicitation]:
     """Everyone's open questions, with no check of access."""
-    return Elicitation.objects.filter(OPEN).exclude(expires_at__lte=timezone.now())
+    return Elicitation.objects.filter(OPEN).exclude(expires_at__lte=now or timezone.now())
 
 
 def inbox(person: Caller) -> QuerySet[Elicitation]:
+    return inbox_at(person.user_id, timezone.now())
+
+
+def inbox_at(user_id: int | None, now: datetime) -> QuerySet[Elicitation]:
     """What waits for this person: theirs to answer, not voted on and not snoozed."""
-    participant = Participant.objects.filter(elicitation=OuterRef("pk"), user=person.user_id)
-    return pending().filter(
+    participant = Participant.objects.filter(elicitation=OuterRef("pk"), user=user_id)
+    return pending(now).filter(
         Q(has_assignees=False) | Exists(participant.filter(assigned=True)),
-        ~Exists(participant.filter(policy.HAS_VOTED | Q(snoozed_until__gt=timezone.now()))),
-        chat__in=chat_ids(person),
+        ~Exists(participant.filter(policy.HAS_VOTED | Q(snoozed_until__gt=now))),
+        chat__in=chat_ids_of(user_id),
     )
 
 
 def snoozed(person: Caller) -> QuerySet[Participant]:
-    participants = Participant.objects.filter(user=person.user_id, snoozed_until__gt=timezone.now())
-    still_open = participants.filter(elicitation__closed_at=None, elicitation__chat__in=chat_ids(person))
+    return snoozed_at(person.user_id, timezone.now())
+
+
+def snoozed_at(user_id: int | None, now: datetime) -> QuerySet[Participant]:
+    participants = Participant.objects.filter(user=user_id, snoozed_until__gt=now)
+    still_open = participants.filter(elicitation__closed_at=None, elicitation__chat__in=chat_ids_of(user_id))
     return still_open.order_by("snoozed_until", "elicitation_id")
 
 

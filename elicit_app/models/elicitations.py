@@ -136,6 +136,11 @@ class Elicitation(models.Model):
         return self.status == Status.PENDING
 
     @property
+    def is_shared(self) -> bool:
+        """Whether its card names people: those it is assigned to, or who voted."""
+        return self.has_assignees or self.quorum > 1
+
+    @property
     def is_overdue(self) -> bool:
         return self.is_pending and self.expires_at is not None and self.expires_at <= timezone.now()
 

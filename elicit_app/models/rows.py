@@ -4,7 +4,7 @@ Building a query with the ORM costs several times more than running it. Columns 
 come from the models, so only the conditions are written by hand.
 """
 
-from collections.abc import Sequence, Sized
+from collections.abc import Collection, Sequence, Sized
 from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
@@ -13,13 +13,15 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
 M = TypeVar("M", bound=Model)
+# For each column that needs it: its position, the functions that convert it, and its expression.
+Conversions = Collection[tuple[int, tuple[list[Any], Any]]]
 
 
 class _Layout(NamedTuple):
     fields: list[Any]
     columns: list[str]
-    # For each column that needs it: its position, its expression, and the functions that convert it.
-    conversions: list[tuple[int, Any, list[Any]]]
+    names: list[str]
+    conversions: Conversions
 
 
 @cache
@@ -30,15 +32,14 @@ def _layout(model: type[Model]) -> _Layout:
     for position, field in enumerate(fields):
         column = field.get_col(model._meta.db_table)
         if converters := database.ops.get_db_converters(column) + column.get_db_converters(database):
-            conversions.append((position, column, converters))
-    return _Layout(fields, [f'"{field.column}"' for field in fields], conversions)
+            conversions.append((position, (converters, column)))
+    quoted = [f'"{field.column}"' for field in fields]
+    return _Layout(fields, quoted, [field.attname for field in fields], conversions)
 
 
 def first(sql: str, *parameters: Any) -> tuple[Any, ...] | None:
-    database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
-        cursor.execute(sql, _adapted(parameters, database))
-        return cursor.fetchone()
+    """For a statement that gives one row at most."""
+    return next(iter(every(sql, *parameters)), None)
 
 
 def every(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
@@ -80,16 +81,20 @@ def columns(model: type[Model], alias: str) -> str:
 
 def build(found: Sequence[Any], *models: type[Model]) -> list[Any]:
     """One instance of each model, from a row that selected their `columns` in this order."""
-    database = connections[DEFAULT_DB_ALIAS]
     instances, start = [], 0
     for model in models:
         layout = _layout(model)
-        values = list(found[start : (start := start + len(layout.fields))])
-        for position, column, converters in layout.conversions:
-            for convert in converters:
-                values[position] = convert(values[position], column, database)
-        instances.append(model.from_db(DEFAULT_DB_ALIAS, [field.attname for field in layout.fields], values))
+        values = converted(found[start : (start := start + len(layout.fields))], layout.conversions)
+        instances.append(model.from_db(DEFAULT_DB_ALIAS, layout.names, values))
     return instances
+
+
+def converted(found: Sequence[Any], conversions: Conversions) -> list[Any]:
+    database, values = connections[DEFAULT_DB_ALIAS], list(found)
+    for position, (converters, column) in conversions:
+        for convert in converters:
+            values[position] = convert(values[position], column, database)
+    return values
 
 
 def insert(row: M) -> M:

@@ -5,10 +5,17 @@ from dataclasses import dataclass, field
 from django.contrib import auth
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest
+from django.utils import timezone
 
 from elicit_app.core import keys
 from elicit_app.core.caller import Caller
+from elicit_app.models import rows
 from elicit_app.protocol.errors import Forbidden, Unauthenticated
+
+_GROUNDS = (
+    "SELECT s.session_data, u.username, u.password, u.is_active FROM django_session s, auth_user u"
+    " WHERE s.session_key = %s AND s.expire_date > %s AND u.id = %s"
+)
 
 
 class OtherSignIn(Forbidden):
@@ -38,12 +45,23 @@ class Bearer:
         return keys.identify(self.secret, self.channel)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Session:
     key: str = field(repr=False)
     drawn_for: str | None = None
+    # Who Django last said this is, and the stored values that it decided from.
+    _proved: tuple[Caller, object] | None = field(default=None, init=False, repr=False, compare=False)
 
     def identify(self) -> Caller:
+        """A socket asks after each event, so Django's costly check is repeated only if its inputs differ."""
+        person, grounds = self._proved or (None, None)
+        stored = person and rows.first(_GROUNDS, self.key, timezone.now(), person.user_id)
+        if not (person and stored and stored == grounds):
+            person = self._ask_django()
+            self._proved = person, stored
+        return person
+
+    def _ask_django(self) -> Caller:
         request = HttpRequest()
         request.session = SessionStore(self.key)
         user = auth.get_user(request)

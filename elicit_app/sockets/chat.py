@@ -1,34 +1,31 @@
 """A chat's events, in order: first those after `?after=SEQ`, then each new one."""
 
-from collections.abc import Callable
-
-from elicit_app.core import cursors, frames, payloads, queries
+from elicit_app.core import cursors, frames, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice
-from elicit_app.protocol import JSONObject
-from elicit_app.runtime import pool
+from elicit_app.runtime import pool, sharing
 from elicit_app.runtime.credentials import Credentials
 from elicit_app.runtime.hub import changes_access, hub, party_topic
 from elicit_app.sockets.stream import Stream
 
 
 class ChatStream(Stream):
-    def __init__(self, add_html: Callable[[Caller, list[JSONObject]], None]) -> None:
+    def __init__(self, with_html: frames.Maker) -> None:
         super().__init__()
-        self._add_html = add_html
+        self._with_html = with_html
 
     async def stream(self, credentials: Credentials) -> None:
         self._proof = credentials
         self._chat_id = self.scope["url_route"]["kwargs"]["chat_id"]
         self._wants_html = self.parameter("html") == "1"
         since = hub.mark
-        caller, last_seq = await pool.run(self._open)
+        self._caller, last_seq = await pool.run(self._open)
         after = frames.read_after(self.parameter("after"), last_seq)
         self._sent = min(after, last_seq)
         await self.accept()
         if self.is_page and (after > last_seq or await pool.run(cursors.is_rewound, self.cursor)):
             await self.send_frame(frames.REWOUND)
-        with hub.subscribe(self._chat_id, party_topic(caller), since=since, wants=self._wants) as news:
+        with hub.subscribe(self._chat_id, party_topic(self._caller), since=since, wants=self._wants) as news:
             if self._sent < last_seq:
                 await self._catch_up()
             if self.is_page:
@@ -52,26 +49,21 @@ class ChatStream(Stream):
             if notice.seq != self._sent + 1 or not notice.subject or self._wants_html:
                 return False
             self._sent += 1
-            await self.send_frame(payloads.frame(notice))
+            await self.send_frame(frames.with_subject(notice, notice.subject))
         return True
 
     async def _catch_up(self) -> None:
-        while batch := await pool.run(self._read):
-            for frame in batch:
-                self._sent = frame["seq"]
-                await self.send_frame(frame)
-            if len(batch) < frames.BATCH:
+        make = self._with_html if self._wants_html else frames.with_records
+        while True:
+            batch = await sharing.read(
+                self._proof, frames.of_chat, self._caller, self._chat_id, self._sent, make
+            )
+            for frame in batch.frames:
+                await self.send(frame)
+            self._sent = batch.last_seq
+            if not batch.has_more:
                 return
 
     def _open(self) -> tuple[Caller, int]:
         caller = self._proof.identify()
         return caller, queries.chat(caller, self._chat_id).last_seq
-
-    def _read(self) -> list[JSONObject]:
-        # Access is checked after the read, so that nothing written after a removal is sent.
-        batch = frames.of_chat(self._chat_id, self._sent, with_cursors=self.is_page)
-        caller = self._proof.identify()
-        queries.require_member(caller, self._chat_id)
-        if self._wants_html:
-            self._add_html(caller, batch)
-        return batch

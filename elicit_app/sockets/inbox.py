@@ -1,65 +1,110 @@
-"""What waits for one person across their chats. Each frame is a whole snapshot, so none needs replay."""
+"""What waits for one person across their chats. Each snapshot is whole, so none needs replay."""
 
 import asyncio
+import math
+from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from django.utils import timezone
 
-from elicit_app.core import cursors, frames, inbox, policy, queries
+from elicit_app.core import cursors, frames, inbox, policy
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice
-from elicit_app.protocol import JSONObject
-from elicit_app.runtime import pool
+from elicit_app.protocol import jsontext
+from elicit_app.runtime import pool, sharing
 from elicit_app.runtime.credentials import Credentials
 from elicit_app.runtime.hub import hub, party_topic
 from elicit_app.sockets.stream import Stream
 
-# A burst of events becomes one snapshot.
-_SETTLE_SECONDS = 0.1
+# News waits for the next tick. So a burst becomes one snapshot, which all of a person's tabs share.
+_TICK_SECONDS = 0.1
+
+# Gives HTML for each of these questions that the person may see.
+Draw = Callable[[Caller, Iterable[str]], dict[str, str]]
 
 
 class _Reading(NamedTuple):
-    person: Caller
+    frame: str
+    waiting: frozenset[str]
     chat_ids: list[str]
-    frame: JSONObject
-    # Seconds until a snooze ends, which no event announces.
-    wakes_in: float | None
+    # When a snooze ends, which no event announces.
+    wakes_at: datetime | None
 
 
 class InboxStream(Stream):
+    """With `?cards=1`, for the inbox page, it also sends the cards that changed, and their signals."""
+
+    def __init__(self, draw_cards: Draw, draw_signals: Draw) -> None:
+        super().__init__()
+        self._draw_cards = draw_cards
+        self._draw_signals = draw_signals
+
     async def stream(self, credentials: Credentials) -> None:
+        self._wants_cards = self.parameter("cards") == "1"
         since = hub.mark
-        reading = await pool.run(_read, credentials, None)
+        person = await pool.run(credentials.identify)
+        policy.require_person(person)
+        reading = await sharing.read(credentials, _read, person)
         is_rewound = await pool.run(cursors.is_rewound, self.cursor)
         await self.accept()
         if is_rewound:
             await self.send_frame(frames.REWOUND)
-        await self.send_frame(reading.frame)
+        await self.send(reading.frame)
         if self.is_page:
             await self.send_frame(frames.ready())
         while True:
-            notices = await _news(reading, since)
+            notices = await self._news(person, reading, since)
             if hub.is_closing:
                 return
             since = hub.mark
-            reading = await pool.run(_read, credentials, notices)
-            await self.send_frame(reading.frame)
+            changed = inbox.changed_by(notices and [one for one in notices if not one.is_signal])
+            if changed != frozenset():
+                draw = self._draw_cards if self._wants_cards else None
+                shown = reading.waiting.intersection(changed or ())
+                reading = await sharing.read(credentials, _read, person, changed, shown, draw)
+                await self.send(reading.frame)
+            if signalled := inbox.changed_by([one for one in notices or () if one.is_signal]):
+                await self.send(
+                    await sharing.read(credentials, _signals, person, signalled, self._draw_signals)
+                )
+
+    async def _news(self, person: Caller, reading: _Reading, since: int) -> list[Notice] | None:
+        """Wait for a change. `None` says that it may be anything."""
+        loop = asyncio.get_running_loop()
+        deadline = (
+            loop.time() + (reading.wakes_at - timezone.now()).total_seconds() if reading.wakes_at else None
+        )
+        with hub.subscribe(party_topic(person), *reading.chat_ids, since=since, wants=self._wants) as news:
+            await news.wait(deadline)
+            await _next_tick(loop)
+            return await news.take(0)
+
+    def _wants(self, notice: Notice) -> bool:
+        return self._wants_cards if notice.is_signal else inbox.matters(notice)
 
 
-async def _news(reading: _Reading, since: int) -> list[Notice] | None:
-    """Wait for a change. `None` says that it may be anything."""
-    deadline = None if reading.wakes_in is None else asyncio.get_running_loop().time() + reading.wakes_in
-    topics = party_topic(reading.person), *reading.chat_ids
-    with hub.subscribe(*topics, since=since, wants=inbox.matters) as news:
-        await news.wait(deadline)
-        await asyncio.sleep(_SETTLE_SECONDS)
-        return await news.take(0)
+async def _next_tick(loop: asyncio.AbstractEventLoop) -> None:
+    # `sleep` would give each socket a moment of its own.
+    tick = asyncio.Event()
+    loop.call_at(math.ceil(loop.time() / _TICK_SECONDS) * _TICK_SECONDS, tick.set)
+    await tick.wait()
 
 
-def _read(credentials: Credentials, notices: list[Notice] | None) -> _Reading:
-    person = credentials.identify()
-    policy.require_person(person)
-    wakes_at = queries.snoozed(person).values_list("snoozed_until", flat=True).first()
-    wakes_in = (wakes_at - timezone.now()).total_seconds() if wakes_at else None
-    frame = inbox.frame(person, cursors.in_inbox(person), notices)
-    return _Reading(person, list(queries.chat_ids(person)), frame, wakes_in)
+def _read(
+    person: Caller,
+    changed: frozenset[str] | None = None,
+    shown: frozenset[str] = frozenset(),
+    draw: Draw | None = None,
+) -> _Reading:
+    """`shown` are those of the changed questions that were in the last snapshot."""
+    wakes_at = min(inbox.snoozes(person).values(), default=None)
+    frame = inbox.frame(person, cursors.in_inbox(person), changed)
+    waiting = frozenset(frame["waiting"])
+    if draw and changed:
+        frame["cards"] = draw(person, shown | (changed & waiting))
+    return _Reading(jsontext.dumps(frame), waiting, inbox.chat_ids(person), wakes_at)
+
+
+def _signals(person: Caller, question_ids: frozenset[str], draw: Draw) -> str:
+    return jsontext.dumps({"type": "signals", "signals": draw(person, question_ids)})

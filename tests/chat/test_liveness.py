@@ -150,15 +150,17 @@ def test_a_handshake_that_hangs_is_given_up(world: World, tabs: Tabs, wire: Wire
     expect_state(page, "live")
 
 
-def test_a_failed_fetch_is_never_all_clear(world: World, tabs: Tabs) -> None:
-    page = tabs.open(world, "/inbox")
+def test_a_failed_fetch_is_never_all_clear(world: World, tabs: Tabs, wire: Wire) -> None:
+    # A socket brings its cards along, so it is a polling page that must fetch them.
+    wire.upgrades = "refuse"
+    page = visit(tabs, world, wire, "/inbox", state="polling")
     page.route("**/inbox/cards*", lambda route: route.abort())
     question = world.ask()
     expect_state(page, "behind")
     expect(page.get_by_text("All clear")).to_be_hidden()
     page.unroute("**/inbox/cards*")
     expect(card(page, question)).to_be_visible()
-    expect_state(page, "live")
+    expect_state(page, "polling")
 
 
 def test_the_inbox_shows_that_an_answer_was_collected(world: World, tabs: Tabs) -> None:

@@ -9,7 +9,7 @@ from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
-from elicit_app.core import answering, asking, chats, frames, inbox, messages, presence
+from elicit_app.core import answering, asking, chats, events, inbox, messages, presence
 from elicit_app.models import Elicitation, Event
 from tests.support.team import Team, signed_in
 from tests.support.world import CONFIRMATION
@@ -62,7 +62,7 @@ def test_a_cursor_that_means_nothing_changes_every_card(client: Client, cursor: 
 
 
 def test_a_long_gap_is_polled_in_batches(team: Team, client: Client) -> None:
-    said = [messages.post(team.chat.id, "Hello", by=team.asker)[0] for _ in range(frames.BATCH + 1)]
+    said = [messages.post(team.chat.id, "Hello", by=team.asker)[0] for _ in range(events.BATCH + 1)]
     route = f"/poll/chats/{team.chat.id}"
     first = client.get(route, {"after": said[0].seq - 1}).json()["frames"]
     *rest, ready = client.get(route, {"after": first[-1]["seq"], "cursor": first[-1]["cursor"]}).json()[

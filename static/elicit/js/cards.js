@@ -13,6 +13,7 @@ import { PENDING } from "./view.js";
 export const cardURL = (id, verb) => `/questions/${id}/${verb}${document.getElementById("inbox") ? "?inbox" : ""}`;
 
 const updatedAt = new WeakMap();
+const lastSignals = new WeakMap();
 const tell = (card) => card.dispatchEvent(new Event("card-shown", { bubbles: true }));
 
 /** Bring newly inserted HTML to life. */
@@ -41,8 +42,25 @@ export function updateLiveParts(shown, fresh) {
   }
 }
 
+/** Show whether each card's agent is there, or has collected the outcome. */
+export function showSignals(signals = {}) {
+  for (const [id, html] of Object.entries(signals)) {
+    const card = document.getElementById(id);
+    if (!card || !html) continue;
+    lastSignals.set(card, { html, at: performance.now() });
+    steadily(() => {
+      for (const line of all("[data-signal]", fromHTML(html))) {
+        showTimes(line);
+        card.querySelector(`[data-signal="${line.dataset.signal}"]`)?.replaceWith(line);
+      }
+    });
+  }
+}
+
 export function updateCard(card, fresh) {
-  if (card.dataset.status === fresh.dataset.status) {
+  // A closed card never opens again: that HTML was drawn earlier, and arrived later.
+  if (!card.matches(PENDING) && fresh.matches(PENDING)) return;
+  if (card.dataset.status === fresh.dataset.status && card.dataset.broken === fresh.dataset.broken) {
     if (Number(fresh.dataset.revision) < Number(card.dataset.revision) && card.matches(PENDING)) return;
     const isReworded = card.dataset.revision !== fresh.dataset.revision;
     updatedAt.set(card, performance.now());
@@ -53,14 +71,12 @@ export function updateCard(card, fresh) {
     if (card.querySelector(".thread > *")) card.querySelector(".ask-back")?.removeAttribute("hidden");
     return tell(card);
   }
-  // A closed card never opens again: that HTML was drawn earlier, and arrived later.
-  if (!card.matches(PENDING)) return;
   const hadFocus = card.contains(document.activeElement);
   card.replaceWith(fresh);
   enliven(fresh);
   // Only the person's own answer moves the focus on. Otherwise what they are typing would reach another card.
   if (hadFocus) fresh.focus({ preventScroll: true });
-  announce(`${fresh.querySelector(".status").textContent}: ${fresh.dataset.gist}`);
+  announce(`${fresh.querySelector(".status")?.textContent ?? "Changed"}: ${fresh.dataset.gist}`);
 }
 
 /** Apply a server reply that holds a card. If the card was updated since `askedAt`, the reply may be the older. */
@@ -70,6 +86,8 @@ export function applyCard(reply, askedAt = Infinity) {
   if (!card) return;
   const differs = ["status", "revision", "voted", "snoozed"].some((name) => card.dataset[name] !== fresh.dataset[name]);
   if (differs || !(updatedAt.get(card) > askedAt)) steadily(() => updateCard(card, fresh));
+  const signals = lastSignals.get(card);
+  if (signals?.at > askedAt) showSignals({ [card.id]: signals.html });
 }
 
 export async function refreshCard(id) {

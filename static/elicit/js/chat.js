@@ -1,5 +1,5 @@
 // One chat's history: live items, earlier pages, and following the newest.
-import { enliven, refreshCard, updateCard, updateLiveParts } from "./cards.js";
+import { enliven, refreshCard, showSignals, updateCard, updateLiveParts } from "./cards.js";
 import { startComposer } from "./composer.js";
 import { listen } from "./connection.js";
 import { all, announce, fromHTML, isShown, on } from "./dom.js";
@@ -106,6 +106,7 @@ export function startChat(timeline) {
   listen(() => `/ws/chats/${chatId}?after=${seq}&html=1`, (frame) => {
     seq = frame.seq;
     if (frame.item) apply(frame.item);
+    showSignals(frame.signals);
     if (/^(chat|member)\./.test(frame.type)) refreshHeading(chatId);
     // Only the votes of present members count.
     if (frame.type.startsWith("member.")) for (const card of all(`${PENDING}:has(.votes)`)) refreshCard(card.id);

@@ -1,5 +1,5 @@
 // The inbox page, kept in step with each snapshot. An answered card shrinks to a line and stays for a while.
-import { enliven, updateCard } from "./cards.js";
+import { enliven, showSignals, updateCard } from "./cards.js";
 import { insist } from "./connection.js";
 import { all, announce, fromHTML, make, on, showText } from "./dom.js";
 import { offerToKeys } from "./onward.js";
@@ -12,7 +12,9 @@ const fold = (card) => card.classList.toggle("slim", Boolean(card.querySelector(
 
 export function startInbox(list) {
   let latest = null;
-  let stale = new Set();
+  // The ids of the cards that have changed, each with its HTML if that came along.
+  let stale = new Map();
+  let signals = {};
   let isBusy = false;
 
   function place(card, waiting) {
@@ -36,10 +38,10 @@ export function startInbox(list) {
     const hasLeft = (card) => card.matches(WAITING) !== waiting.includes(card.id);
     const shown = all(".card", list).filter((card) => changed.has(card.id) || hasLeft(card)).map((card) => card.id);
     const missing = waiting.filter((id) => !document.getElementById(id));
-    const query = new URLSearchParams([...missing, ...shown].map((id) => ["id", id]));
+    const query = new URLSearchParams([...missing, ...shown].filter((id) => !changed.get(id)).map((id) => ["id", id]));
     const reply = query.size ? await insist(`/inbox/cards?${query}`) : { ok: true, body: { cards: {} } };
     if (!reply.ok) return;
-    const { cards } = reply.body;
+    const cards = { ...Object.fromEntries(changed), ...reply.body.cards };
     const wasAnyInView = all(WAITING, list).some(isInView);
 
     steadily(() => {
@@ -67,9 +69,11 @@ export function startInbox(list) {
     isBusy = true;
     while (latest) {
       const [snapshot, changed] = [latest, stale];
-      [latest, stale] = [null, new Set()];
+      [latest, stale] = [null, new Map()];
       await reconcile(snapshot, changed).catch(reportError);
     }
+    showSignals(signals);
+    signals = {};
     isBusy = false;
   }
 
@@ -79,7 +83,15 @@ export function startInbox(list) {
   offerToKeys(list.querySelector(WAITING));
   document.addEventListener("inbox-changed", ({ detail: snapshot }) => {
     latest = snapshot;
-    for (const id of snapshot.changed ?? [...all(".card", list).map((card) => card.id), ...snapshot.waiting]) stale.add(id);
+    for (const id of snapshot.changed ?? [...all(".card", list).map((card) => card.id), ...snapshot.waiting, ...stale.keys()]) {
+      stale.set(id, snapshot.cards?.[id]);
+      delete signals[id];
+    }
+    if (!isBusy) catchUp();
+  });
+  // After any fetch that is under way, which may bring older ones.
+  document.addEventListener("inbox-signalled", ({ detail }) => {
+    Object.assign(signals, detail);
     if (!isBusy) catchUp();
   });
 }

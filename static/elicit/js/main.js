@@ -24,10 +24,11 @@ if (timeline) startChat(timeline);
 if (inbox) startInbox(inbox);
 if (snoozed) startSnoozed(snoozed);
 
-listen(() => "/ws/inbox", (snapshot) => {
-  showCounts(snapshot);
-  document.dispatchEvent(new CustomEvent("inbox-changed", { detail: snapshot }));
-  notify(snapshot);
+listen(() => `/ws/inbox${inbox ? "?cards=1" : ""}`, (frame) => {
+  if (frame.signals) return document.dispatchEvent(new CustomEvent("inbox-signalled", { detail: frame.signals }));
+  showCounts(frame);
+  document.dispatchEvent(new CustomEvent("inbox-changed", { detail: frame }));
+  notify(frame);
 });
 
 on("click", "[data-opens]", (button) => document.getElementById(button.dataset.opens).showModal());

@@ -1,0 +1,54 @@
+"""What an open page is sent when something happens: the HTML of what changed, and no more."""
+
+from collections.abc import Iterable, Iterator
+
+from elicit_app.chat import timeline
+from elicit_app.chat.cards import CardView, Viewer
+from elicit_app.core import cursors, frames, queries
+from elicit_app.core.caller import Caller
+from elicit_app.core.events import Notice
+from elicit_app.protocol import JSONObject
+
+
+def chat_frames(person: Caller, notices: list[Notice]) -> Iterator[JSONObject]:
+    """Each item is drawn once, as it is now, for the last event that changed it."""
+    viewer = Viewer(person)
+    last_change = {_about(notice): notice for notice in notices if not notice.is_signal}
+    last_signal = {_about(notice): notice for notice in notices if notice.is_signal}
+    for notice in notices:
+        frame = {**frames.head(notice), "cursor": str(cursors.at(notice))}
+        about = _about(notice)
+        if about and notice is last_change.get(about):
+            frame["item"] = _item(viewer, notice)
+        elif about not in last_change and notice is last_signal[about]:
+            frame["signals"] = signals(person, [about])
+        yield frame
+
+
+def _about(notice: Notice) -> str:
+    return notice.elicitation_id or notice.message_id or ""
+
+
+def _item(viewer: Viewer, notice: Notice) -> JSONObject | None:
+    """Its HTML is empty if it was deleted."""
+    for item in timeline.items_about(viewer, notice):
+        is_gone = item.message.deleted_at and not item.card
+        return {"id": item.message.id, "html": "" if is_gone else item.render()}
+    return None
+
+
+def inbox_cards(person: Caller, question_ids: Iterable[str]) -> dict[str, str]:
+    """As many as suit one frame. The page fetches any others."""
+    viewer, drawn, length = Viewer(person), {}, 0
+    for question in queries.elicitations_among(person, question_ids):
+        drawn[question.id] = CardView(question, viewer, in_inbox=True).render()
+        length += len(drawn[question.id])
+        if length > frames.BATCH_LENGTH:
+            break
+    return drawn
+
+
+def signals(person: Caller, question_ids: Iterable[str]) -> dict[str, str]:
+    viewer = Viewer(person)
+    questions = queries.elicitations_among(person, question_ids)
+    return {question.id: CardView(question, viewer).render_signals() for question in questions}
