@@ -1,14 +1,11 @@
 """A card on one person's page: what they may do with it, and how its parts are laid out."""
 
-import sys
 from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from threading import Lock
 from typing import Any, NamedTuple
 
-from cachetools import LRUCache, cached
 from django.db.models import QuerySet
 from django.forms.utils import flatatt
 from django.template.loader import render_to_string
@@ -17,6 +14,7 @@ from django.utils import timezone
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Code, Note, Part, Prose
+from elicit_app.chat import kept
 from elicit_app.core import inbox, payloads, policy, presence, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.isolation import isolated
@@ -29,9 +27,6 @@ from elicit_app.schema.fields import Field
 from elicit_app.schema.secrets import without_secret_defaults
 
 _MAX_BUTTONS = 9
-_KEPT_BYTES = 32 * 1024 * 1024
-
-_closed_cards: LRUCache[Hashable, str] = LRUCache(_KEPT_BYTES, getsizeof=sys.getsizeof)
 
 
 @dataclass
@@ -66,7 +61,7 @@ class CardView:
 
     def render(self) -> str:
         with isolated(self.question.id):
-            return self._draw() if self.question.is_pending else self._draw_once()
+            return self._draw() if self.question.is_pending else kept.html(self._closed_state(), self._draw)
         return render_to_string("elicit/cards/broken.html", {"view": self, "question": self.question})
 
     def render_signals(self) -> str:
@@ -77,10 +72,6 @@ class CardView:
 
     def _draw(self) -> str:
         return render_to_string("elicit/cards/card.html", {"view": self, "card": self.card})
-
-    @cached(_closed_cards, key=lambda view: view._closed_state(), lock=Lock())
-    def _draw_once(self) -> str:
-        return self._draw()
 
     def _closed_state(self) -> Hashable:
         """Who looks and where, and all that can still change on a closed card."""

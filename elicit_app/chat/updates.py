@@ -1,6 +1,6 @@
 """What an open page is sent when something happens: the HTML of what changed, and no more."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 
 from elicit_app.chat import timeline
 from elicit_app.chat.cards import CardView, Viewer
@@ -8,21 +8,23 @@ from elicit_app.core import cursors, frames, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.events import Notice
 from elicit_app.protocol import JSONObject
+from elicit_app.rendering import budget
 
 
-def chat_frames(person: Caller, notices: list[Notice]) -> Iterator[JSONObject]:
+def chat_frames(person: Caller, notices: list[Notice]) -> Generator[JSONObject]:
     """Each item is drawn once, as it is now, for the last event that changed it."""
     viewer = Viewer(person)
     last_change = {_about(notice): notice for notice in notices if not notice.is_signal}
     last_signal = {_about(notice): notice for notice in notices if notice.is_signal}
-    for notice in notices:
-        frame = {**frames.head(notice), "cursor": str(cursors.at(notice))}
-        about = _about(notice)
-        if about and notice is last_change.get(about):
-            frame["item"] = _item(viewer, notice)
-        elif about not in last_change and notice is last_signal[about]:
-            frame["signals"] = signals(person, [about])
-        yield frame
+    with budget.page():
+        for notice in notices:
+            frame = {**frames.head(notice), "cursor": str(cursors.at(notice))}
+            about = _about(notice)
+            if about and notice is last_change.get(about):
+                frame["item"] = _item(viewer, notice)
+            elif about not in last_change and notice is last_signal[about]:
+                frame["signals"] = signals(person, [about])
+            yield frame
 
 
 def _about(notice: Notice) -> str:
@@ -37,6 +39,7 @@ def _item(viewer: Viewer, notice: Notice) -> JSONObject | None:
     return None
 
 
+@budget.page()
 def inbox_cards(person: Caller, question_ids: Iterable[str]) -> dict[str, str]:
     """As many as suit one frame. The page fetches any others."""
     viewer, drawn, length = Viewer(person), {}, 0

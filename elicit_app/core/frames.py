@@ -1,6 +1,7 @@
 """A chat's events as frames, the same by socket as by polling."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
+from contextlib import closing
 from functools import cache
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ _LONG_THREAD_MESSAGES = 20
 _LONG_THREAD_LENGTH = 20_000
 
 # Gives a frame for each notice, one at a time, since the batch may end before the last.
-Maker = Callable[[Caller, list[Notice]], Iterator[JSONObject]]
+Maker = Callable[[Caller, list[Notice]], Generator[JSONObject]]
 
 
 class Batch(NamedTuple):
@@ -53,11 +54,12 @@ def of_chat(caller: Caller, chat_id: str, after: int, make: Maker) -> Batch:
     """The next of a chat's events."""
     notices = events.in_chat(chat_id, after)
     frames, length = [], 0
-    for frame in make(caller, notices):
-        frames.append(jsontext.dumps(frame))
-        length += len(frames[-1])
-        if length > BATCH_LENGTH:
-            break
+    with closing(make(caller, notices)) as made:
+        for frame in made:
+            frames.append(jsontext.dumps(frame))
+            length += len(frames[-1])
+            if length > BATCH_LENGTH:
+                break
     # After the read, so that nothing written after a removal is sent.
     queries.require_member(caller, chat_id)
     last_seq = notices[len(frames) - 1].seq if frames else None
@@ -74,7 +76,7 @@ def with_subject(notice: Notice, subject: Subject) -> JSONObject:
     return {**head(notice), **records}
 
 
-def with_records(caller: Caller, notices: list[Notice]) -> Iterator[JSONObject]:
+def with_records(caller: Caller, notices: list[Notice]) -> Generator[JSONObject]:
     """A program's frames. Each carries its question and message as they are now."""
     question, message = cache(_question), cache(_message)
     last_about = {notice.elicitation_id: notice for notice in notices}
