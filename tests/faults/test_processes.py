@@ -53,3 +53,17 @@ def test_sigterm_finishes_what_has_begun_and_releases_who_waits(start_server, tm
     assert "Traceback" not in server.log
     present = f"result = Elicitation.objects.get(pk={waited_on['id']!r}).agent_process"
     assert server.django(present) is None
+
+
+def test_sockets_hear_that_the_waits_of_a_killed_process_have_lapsed(start_server):
+    server = start_server()
+    world = World(server)
+    question = world.ask()
+    with ThreadPoolExecutor() as pool, open_socket(world, key=world.user_key) as stream:
+        pool.submit(world.wait, question, 600)
+        frames_until(stream, "agent.waiting")
+        server.kill()
+    server.django("from django.db.models import F\nProcess.objects.update(until=F('renewed_at'))")
+    server.start()
+    with open_socket(world, f"/ws/chats/{world.chat_id}?after=0", key=world.user_key) as stream:
+        assert not frames_until(stream, "agent.left")[-1]["elicitation"]["agent_waiting"]
