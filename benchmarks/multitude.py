@@ -30,7 +30,7 @@ WAITS = int(os.environ.get("BENCH_WAITS", 100_000))
 # A process may be limited to 20,000 descriptors, and the others must have room for the killed one's waits.
 PER_PROCESS = 17_000
 PROCESSES = max(math.ceil(WAITS / PER_PROCESS) + 1, 3)
-PER_CHAT = 100
+PER_CHAT = 500
 IDLE_SECONDS = 30
 # Of the killed process's questions, this many are answered around the kill, and as many lose their agent.
 SAMPLE = 300

@@ -1,11 +1,12 @@
 """The event log. Every change records its event in its own transaction."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
-from itertools import count
+from datetime import UTC, datetime
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
@@ -53,8 +54,8 @@ class Notice:
         return replace(self, subject=None) if self.subject else self
 
 
-# Called after each commit, on the committing thread.
-listeners: list[Callable[[Notice], None]] = []
+# Called with one or more notices after each commit, on the committing thread.
+listeners: list[Callable[..., None]] = []
 
 _NOTICE_COLUMNS = ("id", "chat_id", "seq", "type", "elicitation_id", "message_id", "actor", "data", "at")
 _FRAME_COLUMNS = [name for name in _NOTICE_COLUMNS if name != "data"]
@@ -72,11 +73,10 @@ def writing(*chat_ids: str) -> Iterator[None]:
         yield
 
 
-def next_seq(chat_id: str, step: int = 1) -> int:
+def next_seq(chat_id: str) -> int:
     with connection.cursor() as cursor:
         cursor.execute(
-            "UPDATE elicit_chat SET last_seq = last_seq + %s WHERE id = %s RETURNING last_seq",
-            [step, chat_id],
+            "UPDATE elicit_chat SET last_seq = last_seq + 1 WHERE id = %s RETURNING last_seq", [chat_id]
         )
         return int(cursor.fetchone()[0])
 
@@ -119,11 +119,16 @@ class Entry(NamedTuple):
 
 
 def record_all(entries: Sequence[Entry]) -> None:
-    """`record` for a batch, in one statement for each chat and one for all the events."""
+    """`record` for a batch, in two statements, so that its chats are not locked for long."""
     if not entries:
         return
-    counts = Counter(entry.chat_id for entry in entries)
-    seqs = {chat_id: count(next_seq(chat_id, size) - size + 1) for chat_id, size in counts.items()}
+    sizes = Counter(entry.chat_id for entry in entries)
+    advanced = rows.every(
+        f"UPDATE elicit_chat SET last_seq = last_seq + CASE id {'WHEN %s THEN %s ' * len(sizes)} END"
+        f" WHERE id IN {rows.marks(sizes)} RETURNING id, last_seq",
+        *chain(*sizes.items(), sizes),
+    )
+    seqs = {chat_id: count(last_seq - sizes[chat_id] + 1) for chat_id, last_seq in advanced}
     placed = {(entry.chat_id, next(seqs[entry.chat_id])): entry for entry in entries}
     at = timezone.now()
     stamp = connection.ops.adapt_datetimefield_value(at)
@@ -144,13 +149,19 @@ def record_all(entries: Sequence[Entry]) -> None:
 
 
 def _announce(*committed: Notice) -> None:
-    for notice in committed:
-        for listener in listeners:
-            listener(notice)
+    for listener in listeners:
+        listener(*committed)
 
 
-def has_newer(event_id: int) -> bool:
-    return bool(rows.first("SELECT 1 FROM elicit_event WHERE id > %s LIMIT 1", event_id))
+def unread(cursor: int, gaps: Sequence[int], limit: int) -> list[Notice]:
+    """The events in `gaps` and after `cursor`. Plain SQL: each process asks after every other's write."""
+    select = f"SELECT {', '.join(_NOTICE_COLUMNS)} FROM elicit_event"
+    late = f"{select} WHERE id IN {rows.marks(gaps)} UNION ALL " if gaps else ""
+    newer = f"SELECT * FROM ({select} WHERE id > %s ORDER BY id LIMIT %s) newer"
+    found = rows.every(f"{late}{newer} ORDER BY id", *gaps, cursor, limit)
+    # SQLite gives the time without its zone.
+    made: list[Any] = [(*head, json.loads(data), at.replace(tzinfo=UTC)) for *head, data, at in found]
+    return [Notice(*row) for row in made]
 
 
 def notices(limit: int, *conditions: Any, order: str = "id", **filters: Any) -> list[Notice]:

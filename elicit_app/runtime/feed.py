@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from django.db.models import Q
-
 from elicit_app.core import events, presence
 from elicit_app.core.events import Notice, Type
 from elicit_app.models import Event
@@ -41,8 +39,8 @@ class Feed:
         loop = asyncio.get_running_loop()
         self._start_after(await pool.run(_newest_ids))
 
-        def from_any_thread(notice: Notice) -> None:
-            loop.call_soon_threadsafe(self._publish_own, notice)
+        def from_any_thread(*notices: Notice) -> None:
+            loop.call_soon_threadsafe(self._publish_own, *notices)
 
         events.listeners.append(from_any_thread)
 
@@ -52,13 +50,11 @@ class Feed:
 
     async def follow(self) -> None:
         """One round: read what is new, then sleep until nudged or until the next poll."""
-        was_nudged = self._nudged.is_set()
         self._nudged.clear()
         try:
             if self._was_cut_off:
                 await self._rejoin()
-            may_have_news = was_nudged or self._gaps or await pool.run(events.has_newer, self._cursor)
-            has_more = may_have_news and await self._read()
+            has_more = await self._read()
         except Unavailable:
             self._was_cut_off = True
             raise
@@ -69,11 +65,7 @@ class Feed:
 
     async def _read(self) -> bool:
         now = time.monotonic()
-        unseen = Q(id__gt=self._cursor)
-        if self._gaps:
-            # The lower bound keeps the planner from walking the whole index.
-            unseen = Q(id__gte=min(self._gaps)) & (unseen | Q(id__in=list(self._gaps)))
-        notices = await pool.run(events.notices, _BATCH, unseen)
+        notices = await pool.run(events.unread, self._cursor, list(self._gaps), _BATCH)
         # Our own events may have moved the cursor meanwhile.
         for notice in filter(self._is_unread, notices):
             self._gaps |= dict.fromkeys(range(max(self._cursor + 1, notice.id - _MAX_GAPS), notice.id), now)
@@ -85,7 +77,7 @@ class Feed:
             if notice.type == Type.AGENT_WAITING and notice.elicitation_id:
                 presence.reconsider(notice.elicitation_id)
             hub.publish(notice)
-        if len(notices) == _BATCH:
+        if len(notices) >= _BATCH:
             return True
         # Only a read that worked can give up on a gap: it may have filled during an outage.
         self._gaps = {gap: since for gap, since in self._gaps.items() if now - since < _GAP_SECONDS}
@@ -109,16 +101,17 @@ class Feed:
     def _is_unread(self, notice: Notice) -> bool:
         return notice.id > self._cursor or notice.id in self._gaps
 
-    def _publish_own(self, notice: Notice) -> None:
-        if self._is_unread(notice):
-            self._published.add(notice.id)
-            # With no other writer in between, there is nothing to read back.
-            while self._cursor + 1 in self._published:
-                self._cursor += 1
-                self._published.remove(self._cursor)
-            hub.publish(notice)
-        for callback in self.on_own_event:
-            callback(notice)
+    def _publish_own(self, *notices: Notice) -> None:
+        for notice in notices:
+            if self._is_unread(notice):
+                self._published.add(notice.id)
+                hub.publish(notice)
+            for callback in self.on_own_event:
+                callback(notice)
+        # With no other writer in between, there is nothing to read back.
+        while self._cursor + 1 in self._published:
+            self._cursor += 1
+            self._published.remove(self._cursor)
 
 
 feed = Feed()

@@ -99,6 +99,8 @@ class Hub:
         # Counts notices. Note it before reading the database, then subscribe `since` it.
         self.mark = 0
         self._recent: deque[Notice] = deque(maxlen=_RECENT)
+        # The `mark` of each topic's last notice, while that is among the recent ones.
+        self._last_marks: dict[Hashable, int] = {}
 
     def subscribe(
         self, *topics: Hashable, since: int, wants: Callable[[Notice], bool] = lambda notice: True
@@ -107,13 +109,20 @@ class Hub:
         missed = self.mark - since
         if missed > len(self._recent):
             subscription.offer(None)
-        for notice in reversed(list(islice(reversed(self._recent), missed))):
-            if any(topic in topics for topic in _topics(notice)):
-                subscription.offer(notice)
+        # In a rush each wait has missed thousands, nearly always of other topics.
+        elif any(self._last_marks.get(topic, 0) > since for topic in topics):
+            for notice in reversed(list(islice(reversed(self._recent), missed))):
+                if any(topic in topics for topic in _topics(notice)):
+                    subscription.offer(notice)
         return subscription
 
     def publish(self, notice: Notice) -> None:
         self.mark += 1
+        self._last_marks |= dict.fromkeys(_topics(notice), self.mark)
+        if len(self._recent) == _RECENT:
+            for topic in _topics(self._recent[0]):
+                if self._last_marks[topic] == self.mark - _RECENT:
+                    del self._last_marks[topic]
         # Payloads can be large, and whoever catches up from here can read them instead.
         self._recent.append(notice.without_subject())
         for subscription in {one for topic in _topics(notice) for one in self.subscriptions.get(topic, ())}:

@@ -1,6 +1,7 @@
 """Each event reaches the hub once, whether it comes from this process, from the log, or from both."""
 
 import asyncio
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +9,8 @@ from django.utils import timezone
 
 from elicit_app.core import events
 from elicit_app.runtime import feed as feeding
+from elicit_app.runtime import hub as hubs
+from tests.support.team import Team
 
 
 class Log:
@@ -18,13 +21,13 @@ class Log:
         self.during_read = lambda: None
         monkeypatch.setattr(feeding, "POLL_SECONDS", 0)
         monkeypatch.setattr(feeding, "pool", self)
-        monkeypatch.setattr(feeding, "hub", SimpleNamespace(publish=lambda one: self.published.append(one.id)))
+        monkeypatch.setattr(
+            feeding, "hub", SimpleNamespace(publish=lambda one: self.published.append(one.id))
+        )
 
-    async def run(self, query, *arguments):
-        if query is events.has_newer:
-            return len(self.stored) > arguments[0]
-        self.reads += 1
-        found = self.stored[self.feed._cursor :]
+    async def run(self, query, cursor, gaps, limit):
+        found = self.stored[cursor:]
+        self.reads += len(found)
         self.during_read()
         return found
 
@@ -64,3 +67,27 @@ def test_an_event_that_is_announced_while_it_is_read_is_published_once(log):
     log.during_read = lambda: log.feed._publish_own(ours)
     log.follow()
     assert log.published == [1, 2]
+
+
+def test_the_log_gives_what_was_announced(team, monkeypatch, django_capture_on_commit_callbacks):
+    questions = [team.ask(), Team("bob").ask(), team.ask()]
+    entries = [events.Entry(events.Type.COLLECTED, one.chat_id, team.asker, one.id) for one in questions]
+    announced = []
+    monkeypatch.setattr(events, "listeners", [lambda *notices: announced.extend(notices)])
+    with django_capture_on_commit_callbacks(execute=True):
+        events.record_all(entries)
+    first, second, third = announced
+    assert (first.seq + 1, third.seq + 1) == (third.seq, events.next_seq(team.chat.id))
+    assert events.unread(first.id - 1, [], 2) == [first, second]
+    assert events.unread(second.id, [first.id], 2) == [first, third]
+
+
+def test_a_late_subscriber_looks_through_recent_events_only_if_one_is_its_own(log, monkeypatch):
+    monkeypatch.setattr(hubs, "_RECENT", 10)
+    hub = hubs.Hub()
+    for number in range(30):
+        hub.publish(replace(log.commit(), elicitation_id=f"question-{number}"))
+    [missed] = asyncio.run(hub.subscribe("question-20", since=20).take(0))
+    assert (missed.elicitation_id, len(hub._last_marks)) == ("question-20", 11)
+    monkeypatch.delattr(hubs, "_topics")
+    assert asyncio.run(hub.subscribe("question-20", "another", since=21).take(0)) is None
