@@ -1,8 +1,8 @@
 """Find the characters that a reader cannot see, so that each surface can show them by their code."""
 
 import re
-import unicodedata
 from collections.abc import Callable
+from itertools import filterfalse
 
 # Takes a code such as "U+202E", with a count if it stands for a run, and gives what to show in its place.
 Mark = Callable[[str], str]
@@ -29,9 +29,9 @@ def in_code(text: str, mark: Mark) -> str:
     """For a command, where every character counts."""
     if not _NOT_PLAIN_ASCII.search(text):
         return text
-    unusual = _NOT_PLAIN_ASCII.findall("".join(set(text)))
-    unseen = [one for one in unusual if unicodedata.category(one)[0] in "CZ" or _BLANK_GLYPHS.match(one)]
-    return _marked(text, unseen, mark)
+    present = "".join(set(text) - {"\t", "\n"})
+    # What is not printable is a control, a format character, a separator, or unassigned.
+    return _marked(text, [*filterfalse(str.isprintable, present), *_BLANK_GLYPHS.findall(present)], mark)
 
 
 def in_json(text: str) -> str:

@@ -6,10 +6,9 @@ from itertools import islice
 from typing import Any
 
 from elicit_app.protocol import JSONObject, Limits, jsontext
-from elicit_app.protocol.errors import Invalid, Problem
+from elicit_app.protocol.errors import MOST_PROBLEMS, Invalid, Problem
 
 _TEN_YEARS = 10 * 365 * 86400
-_MOST_PROBLEMS = 250
 _LONGEST_NAME = 100
 
 
@@ -40,9 +39,9 @@ class Reading(list[Problem]):
     _entries = 0
 
     def append(self, problem: Problem) -> None:
-        if len(self) >= _MOST_PROBLEMS:
-            raise Invalid([*self, Problem("body", "There are more problems than these.")])
         super().append(problem)
+        if len(self) > MOST_PROBLEMS:
+            raise Invalid(self)
 
     def take(self, where: str, entries: int) -> None:
         self._entries += entries

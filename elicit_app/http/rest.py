@@ -16,7 +16,7 @@ from rest_framework.request import Request
 from elicit_app.core.caller import Caller
 from elicit_app.http import faults
 from elicit_app.protocol import JSONObject, jsontext
-from elicit_app.protocol.errors import Invalid, Problem
+from elicit_app.protocol.errors import MOST_PROBLEMS, Invalid, Problem
 from elicit_app.runtime.credentials import Bearer
 
 # A client may say which of its surfaces a person answered on. It cannot claim the browser or a channel.
@@ -144,7 +144,8 @@ def _declared_part(field: serializers.Field, data: Any, path: str, unknown: list
         for name, value in data.items():
             inner = fields.get(name)
             if inner is None or inner.read_only:
-                unknown.append(Problem(f"{path}{name}", f"Unknown field. {_known(field)}"))
+                if len(unknown) <= MOST_PROBLEMS:
+                    unknown.append(Problem(f"{path}{name}", f"Unknown field. {_known(field)}"))
             elif value is not None or inner.allow_null:
                 kept[name] = _declared_part(inner, value, f"{path}{name}.", unknown)
         return kept

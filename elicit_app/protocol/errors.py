@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+# Enough for one in each field of the largest form.
+MOST_PROBLEMS = 250
+
 
 class Problem(NamedTuple):
     field: str
@@ -29,6 +32,8 @@ class Invalid(ElicitError):
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         found = list(dict.fromkeys(problems))
+        if len(found) > MOST_PROBLEMS:
+            found[MOST_PROBLEMS:] = [Problem("", "There are more problems than these.")]
         lines = [f"{field}: {message}" if field else message for field, message in found[:10]]
         if len(found) > len(lines):
             lines.append(f"({len(found) - len(lines)} more)")

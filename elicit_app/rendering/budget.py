@@ -96,6 +96,7 @@ def pay_for_link(url: str) -> None:
 
 
 def plugin(markdown: MarkdownIt) -> None:
+    """Use it before any other, since it replaces the parsers."""
     blocks, inlines = _Blocks(), _Inlines()
     blocks.ruler, inlines.ruler, inlines.ruler2 = (
         markdown.block.ruler,
@@ -127,11 +128,6 @@ class _Inlines(ParserInline):
         _spend(_STEP)
         super().skipToken(state)
 
-    def tokenize(self, state: StateInline) -> None:
-        count = len(state.tokens)
-        super().tokenize(state)
-        _spend(_TOKEN * (len(state.tokens) - count))
-
 
 def _begin(state: StateCore) -> None:
     _spend(_PARSE)
@@ -144,5 +140,6 @@ def _read_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _step(state: StateInline, silent: bool) -> bool:
-    _spend(_STEP)
+    # A mark or a line break makes a token, and so does the text before it.
+    _spend(2 * _TOKEN if state.src[state.pos] in "*~`\n" else _STEP)
     return False

@@ -30,6 +30,8 @@ _GLOB_TAILS = (*_SEPARATORS, ".", "{", "?")
 
 def plugin(markdown: MarkdownIt) -> None:
     markdown.disable(["escape", "entity", "autolink", "strikethrough"])
+    # Each stop tries every rule, and the usual stops include marks that mean nothing here.
+    markdown.inline.terminator_re = re.compile(r"[\n*~`\[\]]|://")
     markdown.inline.ruler.at("emphasis", _read_marks)
     markdown.inline.ruler.at("backticks", _read_code)
     markdown.inline.ruler.at("link", _read_link)

@@ -138,7 +138,7 @@ class _Markdown(MarkdownIt):
 def _build() -> MarkdownIt:
     # Without the image rule, an image is a link.
     markdown = _Markdown("gfm-like", {"html": False, "breaks": True}).disable("image")
-    markdown.use(block_marks.plugin).use(inline_marks.plugin).use(directions.plugin).use(budget.plugin)
+    markdown.use(budget.plugin).use(block_marks.plugin).use(inline_marks.plugin).use(directions.plugin)
     if markdown.linkify:
         markdown.linkify.set({"fuzzy_link": False})
     rules = {

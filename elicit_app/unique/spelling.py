@@ -14,6 +14,7 @@ from elicit_app.schema.fields import Field
 
 # Keywords whose own keys are names that the asker chose.
 _NAMING = ("properties", "$defs", "definitions", "dependentRequired", "dependentSchemas", "dependencies")
+_SPELLING = frozenset(("required", "field", "propertyName", "$ref", "dependentRequired"))
 _DATA = ("const", "default", "enum", "examples")
 
 
@@ -57,23 +58,32 @@ def _texts(values: Any) -> list[str]:
     return [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
 
 
-def _spelled(node: Any) -> Iterator[str]:
+def _spelled(schema: Any) -> Iterator[str]:
     """The names of properties and definitions that any part of a schema gives as values."""
-    if isinstance(node, dict):
-        yield from _texts(node.get("required"))
-        yield from _texts([node.get("field"), node.get("propertyName")])
-        for reference in _texts([node.get("$ref")]):
-            yield from reference.split("/")
-        if isinstance(needs := node.get("dependentRequired"), dict):
-            yield from (name for names in needs.values() for name in _texts(names))
-    for inner in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        yield from _spelled(inner)
+    waiting = [schema]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, list):
+            waiting += reversed(node)
+        elif node and isinstance(node, dict):
+            waiting += reversed(node.values())
+            if not _SPELLING.isdisjoint(node):
+                yield from _spelled_by(node)
+
+
+def _spelled_by(node: JSONObject) -> Iterator[str]:
+    yield from _texts(node.get("required"))
+    yield from _texts([node.get("field"), node.get("propertyName")])
+    for reference in _texts([node.get("$ref")]):
+        yield from reference.split("/")
+    if isinstance(needs := node.get("dependentRequired"), dict):
+        yield from (name for names in needs.values() for name in _texts(names))
 
 
 def _restore(node: Any, names: dict[str, str], *, is_data: bool = False) -> Any:
     if isinstance(node, list):
         return [_restore(one, names, is_data=is_data) for one in node]
-    if not isinstance(node, dict):
+    if not (node and isinstance(node, dict)):
         return node
     if is_data:
         return {key: _restore(one, names, is_data=True) for key, one in _renamed(node, names).items()}
