@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import quantiles
@@ -32,7 +33,7 @@ Play = Callable[[], list[Step]]
 async def measure(folder: Path) -> None:
     with (
         servers.elicit(folder / "elicit") as bystander,
-        ProcessPoolExecutor(1, mp_context=get_context("spawn")) as elsewhere,
+        ProcessPoolExecutor(1, get_context("spawn"), import_module, (__name__,)) as elsewhere,
     ):
         server = bystander.server
         _cap_memory(server)
@@ -44,6 +45,8 @@ async def measure(folder: Path) -> None:
         report.row("Server CPU for a plain trip", report.ms(trip_cpu))
         failed = _report_costs(server, trip_cpu)
 
+        # Start the other process now, or the trips made while it starts would count as busy ones.
+        elsewhere.submit(int).result()
         # The server closes a connection that has been idle for a minute.
         driver = await RestDriver().connect(server.port, bystander)
         beside: dict[str, list[float]] = {}

@@ -1,4 +1,4 @@
-"""daphne, with what it lacks for this job: back-pressure on slow readers, and a graceful stop.
+"""daphne, with what it lacks for this job: back-pressure on slow readers, large frames, a graceful stop.
 
 This reaches into daphne and Twisted, so both are pinned. tests/server/test_internals.py lists what it uses.
 """
@@ -10,6 +10,7 @@ import struct
 import sys
 import time
 from collections.abc import Callable
+from contextvars import Context
 from functools import partial
 from typing import Any
 
@@ -68,7 +69,9 @@ class _Server(Server):
     def create_application(self, protocol: Any, scope: Any) -> Any:
         inbox = _Inbox()
         scope.setdefault("asgi", {"version": "3.0"})
-        task = asyncio.ensure_future(self.application(scope, inbox.get, partial(self.handle_reply, protocol)))
+        serving = self.application(scope, inbox.get, partial(self.handle_reply, protocol))
+        # The request before it on this connection may be the one to start it, and must pass nothing on.
+        task = asyncio.create_task(serving, context=Context())
         self.connections[protocol]["application_instance"] = task
         if scope["type"] == "websocket":
             metrics.SOCKETS.inc()
@@ -79,7 +82,7 @@ class _Server(Server):
         transport = protocol.transport
         if transport and transport.is_behind:
             await transport.caught_up()
-        if "disconnected" in self.connections.get(protocol, ["disconnected"]):
+        if protocol not in self.connections or "disconnected" in self.connections[protocol]:
             return
         if message["type"] != "websocket.send":
             protocol.handle_reply(message)

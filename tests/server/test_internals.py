@@ -1,8 +1,10 @@
 """The undocumented parts of other packages that Elicit relies on. Run this before widening a pin."""
 
 import inspect
+import socket
 from importlib.metadata import version
 from pkgutil import resolve_name
+from unittest.mock import Mock
 
 import pytest
 from packaging.requirements import Requirement
@@ -110,6 +112,22 @@ def test_unsent_bytes_are_counted_from_twisteds_own_buffers():
     transport.doWrite()
     transport.write(b"x" * 5)
     assert Transport.unsent.fget(transport) == 75
+
+
+def test_a_peer_that_keeps_sending_while_it_reads_nothing_is_dropped():
+    from twisted.internet.main import CONNECTION_DONE
+    from twisted.internet.protocol import Protocol
+    from twisted.internet.testing import MemoryReactor
+
+    from elicit_app.server.connections import Transport
+
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        transport = Transport(ours, Protocol(), ("127.0.0.1", 1), Mock(), 1, MemoryReactor())
+        assert transport._dataReceived(bytes(2**21)) is None
+        transport.write(bytes(2**23))
+        assert transport._dataReceived(bytes(2**20)) is None
+        assert transport._dataReceived(b"x") is CONNECTION_DONE
 
 
 @pytest.mark.parametrize(
