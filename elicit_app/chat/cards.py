@@ -15,7 +15,7 @@ from elicit_app.cards import describing
 from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Code, Note, Part, Prose
 from elicit_app.chat import kept
-from elicit_app.core import inbox, payloads, policy, presence, queries
+from elicit_app.core import inbox, payloads, plain_cards, policy, presence, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Profile
@@ -62,7 +62,9 @@ class CardView:
     def render(self) -> str:
         with isolated(self.question.id):
             return self._draw() if self.question.is_pending else kept.html(self._closed_state(), self._draw)
-        return render_to_string("elicit/cards/broken.html", {"view": self, "question": self.question})
+        return render_to_string(
+            "elicit/cards/broken.html", {"view": self, "card": plain_cards.of(self.question)}
+        )
 
     def render_signals(self) -> str:
         """The lines that say whether the asker is there, or has collected the outcome."""

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from elicit_app.cards.card import NOT_WHOLE
 from elicit_app.core import frames
 from elicit_app.models import Elicitation, Message
 from elicit_app.rendering import text
@@ -24,7 +25,7 @@ def test_pages_and_polls_show_the_rest(team):
     Elicitation.objects.filter(pk=broken.id).update(schema=UNDRAWABLE)
     for path in paths:
         shown = client.get(path).text
-        assert "Drop &lt;b&gt;all&lt;/b&gt;?" in shown and "cannot be accepted here" in shown
+        assert "Drop &lt;b&gt;all&lt;/b&gt;?" in shown and NOT_WHOLE in shown
         assert "Sound?" in shown and shown.count(">Confirm<") == 1
 
 
@@ -52,7 +53,7 @@ def test_a_card_that_breaks_on_screen_can_only_be_refused(start_server, tabs):
     world.server.django(f"Elicitation.objects.filter(pk={question['id']!r}).update(schema={UNDRAWABLE!r})")
     world.say("One more thing", about=question["id"])
     for page in (chat, inbox):
-        expect(card(page, question)).to_contain_text("cannot be accepted here")
+        expect(card(page, question)).to_contain_text(NOT_WHOLE)
         expect(card(page, question).get_by_role("button")).to_have_text(["Decline", "Cancel"])
     press(card(chat, question), "Decline")
     for page in (chat, inbox):
