@@ -8,7 +8,7 @@ from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.schema import validate, work
 from elicit_app.schema.controls import Posted
-from elicit_app.schema.fields import BLANK, Field, Path, dotted
+from elicit_app.schema.fields import BLANK, Field, Path
 from elicit_app.schema.judge import accepts
 from elicit_app.schema.reading import Fault, Reading
 from elicit_app.schema.scalars import Habits
@@ -30,7 +30,7 @@ class Unanswered(Invalid):
 
 
 def _problem(fault: Fault) -> Problem:
-    return Problem(dotted(fault.path) or "content", fault.message)
+    return validate.problem(fault.path, fault.message)
 
 
 @work.on_an_answer()

@@ -24,7 +24,7 @@ _OPTIONS: dict[str, Any] = {
 }
 _DOCUMENT = "urn:elicit:form"
 # Without these, no verdict costs more than the size of the schema times that of the value.
-_MULTIPLYING = re.compile(r'Ref"|\$ref"|"pattern|"unevaluated|"multipleOf')
+_MULTIPLYING = re.compile(r'Ref"|\$ref"|"pattern|"unevaluated|"multipleOf|"uniqueItems')
 _TRIFLE = 50_000
 # The steps that the errors of one part may take. Those of a larger part are looked for further in.
 _EXPLAINING = 60_000
@@ -60,6 +60,13 @@ class Judge:
 
         return work.within(min(_EXPLAINING, work.left() / 2), find)
 
+    def missing(self, value: Any, pointer: str) -> list[str]:
+        """The names that this part itself requires, and that `value` lacks."""
+        part = references.at(self._judged, pointer)
+        if not (isinstance(part, dict) and isinstance(value, dict)):
+            return []
+        return [key for key in part.get("required", ()) if key not in value]
+
     def failing_parts(self, value: Any, pointer: str) -> Iterator[tuple[Path, Any, str]]:
         """The values that fail a schema inside this one, each with its path from here and that pointer."""
         for path, inner, place in self._demands(value, pointer):
@@ -91,15 +98,18 @@ class Judge:
     def _compile(self) -> Any:
         try:
             return jsonschema_rs.validator_for(self._judged, formats=self._formats, **_OPTIONS)
-        except ValidationError as error:
-            # No draft would take a pattern that this one refused.
-            if error.kind.as_dict().get("format") == "regex":
-                raise
+        except ValidationError:
             return _by_its_own_draft(rewritten(self._given, _without_id))
 
     def _compile_part(self, pointer: str) -> Any:
         part = {"$ref": f"{_DOCUMENT}#{quote(pointer)}"}
-        return jsonschema_rs.validator_for(part, registry=self._registry, formats=self._formats, **_OPTIONS)
+        try:
+            return jsonschema_rs.validator_for(
+                part, registry=self._registry, formats=self._formats, **_OPTIONS
+            )
+        except ValidationError:
+            # The whole was taken, so its own draft ignores what is wrong here.
+            return jsonschema_rs.validator_for(True)
 
     def _demands(self, value: Any, pointer: str) -> Iterator[tuple[Path, Any, str]]:
         """Only those that hold whatever else the value is."""
@@ -108,9 +118,15 @@ class Judge:
             return
         yield from (((), value, place) for place, _ in references.targets(self._judged, schema))
         yield from (((), value, f"{pointer}/allOf/{n}") for n in range(len(schema.get("allOf", ()))))
-        if isinstance(value, dict):
-            for key in filter(value.__contains__, schema.get("properties", ())):
+        others = [n for n, branch in enumerate(schema.get("anyOf", ())) if branch != {"type": "null"}]
+        if len(others) == 1 and value is not None:
+            yield (), value, f"{pointer}/anyOf/{others[0]}"
+        for key in value if isinstance(value, dict) else ():
+            work.spend(1)
+            if key in schema.get("properties", ()):
                 yield (key,), value[key], f"{pointer}/properties/{references.step(key)}"
+            elif "additionalProperties" in schema and "patternProperties" not in schema:
+                yield (key,), value[key], f"{pointer}/additionalProperties"
         if isinstance(value, list) and "items" in schema:
             for n in range(len(schema.get("prefixItems", ())), len(value)):
                 yield (n,), value[n], f"{pointer}/items"

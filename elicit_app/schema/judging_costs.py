@@ -4,8 +4,10 @@ Each part of the schema is laid over all the values that it can come to judge.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import Any
 
 from elicit_app.protocol import JSONObject
@@ -24,7 +26,14 @@ _LISTS = {"required", "properties", "dependentRequired", "dependencies"}
 _COMPARISONS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "const", "enum"}
 _QUOTED = {"not", "pattern", "format", "required", *_COMPARISONS}
 # The steps for each character of a value, for the keywords that read all of it.
-_READERS = {"uniqueItems": 0.1, "format": 0.05, "minLength": 0.01, "maxLength": 0.01, "contentEncoding": 0.02}
+_READERS = {
+    "uniqueItems": 0.15,
+    "format": 0.05,
+    "minLength": 0.01,
+    "maxLength": 0.01,
+    "contentEncoding": 0.02,
+}
+_LONG_NUMBER = re.compile(r"(?<=[\[ -])\d{16,}")
 _DEFINITIONS = ("$defs", "definitions")
 
 
@@ -48,12 +57,15 @@ def to_compile(root: JSONObject, part: Any) -> float:
 def pay(root: JSONObject, part: Any, value: Any, *, explaining: bool) -> None:
     """For a verdict on `value`, or for all its errors."""
     judged: set[tuple[int, int]] = set()
+    # An error also holds the paths to its value and to its keyword, and the names on those can be long.
+    longest_name = 0
     # `entered` has each definition on the way there, with the values that it was last entered for.
     waiting: list[tuple[Any, list[Any], dict[int, list[Any]]]] = [(part, [value], {})]
     while waiting:
         schema, values, entered = waiting.pop()
         if explaining and schema is not True:
-            work.spend(_errors(_dict(schema), values))
+            longest_name = max(longest_name, _longest_name(_dict(schema), values))
+            work.spend(_errors(_dict(schema), values, longest_name))
         schema = _dict(schema)
         work.spend(_verdicts(schema, values))
         if schema.keys().isdisjoint(_LEADING_ON):
@@ -113,6 +125,8 @@ def _verdicts(schema: JSONObject, values: list[Any]) -> float:
     )
     reading = sum(_READERS[word] for word in schema.keys() & _READERS.keys())
     steps = 4 + len(values) * (1 + names) * 0.02 + (reading and reading * _size(values))
+    if schema.get("uniqueItems"):
+        steps += sum(_near_twins(one) for one in values if isinstance(one, list))
     compared = [schema[word] for word in schema.keys() & _COMPARISONS if not _is_looked_up(schema[word])]
     if not compared:
         return steps
@@ -125,11 +139,27 @@ def _verdicts(schema: JSONObject, values: list[Any]) -> float:
     return steps + (len(values) + 10) * (0.1 + _size(compared) * 0.002) + digits * comparisons * 0.3
 
 
-def _errors(schema: JSONObject, values: list[Any]) -> float:
+def _near_twins(entries: list[Any]) -> float:
+    """Entries are sorted out by their value as a float. Long numbers can share one, and are then compared."""
+    lengths = list(map(len, _LONG_NUMBER.findall(repr(entries))))
+    return len(lengths) * sum(length * 0.2 if length > 18 else 0.02 for length in lengths)
+
+
+def _errors(schema: JSONObject, values: list[Any], longest_name: int) -> float:
     """Each error holds copies of its value and of what that missed."""
     missed = [schema[word] for word in schema.keys() & _QUOTED]
     errors = 1 + _required(schema) + len(schema.keys() & _READERS.keys())
-    return errors * (len(values) * 8 + _size(values) * 0.15) + len(values) * _size(missed) * 0.05
+    steps = errors * (len(values) * (8 + longest_name * 0.1) + _size(values) * 0.15)
+    if "propertyNames" in schema:
+        # The error of each name holds the whole object.
+        steps += sum(len(one) * _size([one]) for one in values if isinstance(one, dict)) * 0.05
+    return steps + len(values) * _size(missed) * 0.05
+
+
+def _longest_name(schema: JSONObject, values: list[Any]) -> int:
+    keys = (key for one in values if isinstance(one, dict) for key in one)
+    references = (str(schema[word]) for word in REFERENCES if word in schema)
+    return max(map(len, chain(keys, references, _patterns(schema))), default=0)
 
 
 def _required(schema: JSONObject) -> int:

@@ -78,7 +78,11 @@ def _ends(pattern: str, text: str, backtracks: int) -> bool:
 @lru_cache(maxsize=64)
 def _matcher(pattern: str, backtracks: int) -> Any:
     options = jsonschema_rs.FancyRegexOptions(backtrack_limit=backtracks)
-    return jsonschema_rs.validator_for({"pattern": pattern}, pattern_options=options)
+    try:
+        return jsonschema_rs.validator_for({"pattern": pattern}, pattern_options=options)
+    except jsonschema_rs.ValidationError:
+        # It stands where an old draft does not look, and so is never matched.
+        return jsonschema_rs.validator_for(True)
 
 
 @lru_cache(maxsize=256)
@@ -128,4 +132,4 @@ def _building(token: str) -> float:
     """A Unicode class is compiled to the byte sequences of all its members."""
     if re.search(r"\\[pP]", token):
         return 400
-    return 12 if re.search(r"^\.|\[\^|\\[SWD]", token) else 1 + len(token) / 10
+    return 12 if re.search(r"^\.|\[\^|\\[SWDux]|-[^ -~]", token) else 1 + len(token) / 10

@@ -33,9 +33,9 @@ def summarize(form: Field, content: JSONObject) -> list[Line]:
         if field.kind == "const" and not field.read_only:
             continue
         if field.kind == "group" and isinstance(value, dict):
-            lines += [
-                line._replace(label=f"{field.label} › {line.label}") for line in summarize(field, value)
-            ]
+            inner = summarize(field, value)
+            work.spend(len(inner) * len(field.label) * 0.1)
+            lines += [line._replace(label=f"{field.label} › {line.label}") for line in inner]
         elif is_changed(field, value):
             lines.append(Line(field.label, describe(field, value), describe(field, field.initial)))
         elif value is not BLANK and not _was_left_empty(field, value):

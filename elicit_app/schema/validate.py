@@ -21,6 +21,7 @@ from elicit_app.schema.typed import patterns
 REQUIRED = "This field is required."
 NO_SUCH_FIELD = "The form has no such field."
 MOST_FAULTS = 500
+_LONGEST_NAME = 200
 
 # What only a compiled form enforces.
 _NEEDS_FIELDS = re.compile(r'"readOnly": true|"action": "(end_turn|new_session)"')
@@ -63,7 +64,12 @@ _BOUNDS = {
 
 def problems(schema: JSONObject, form: Field, content: Any) -> list[Problem]:
     """Everything that is wrong with an answer to `schema`, which `form` was compiled from."""
-    return [Problem(dotted(path) or "content", text) for path, text in faults(schema, form, content)]
+    return [problem(path, text) for path, text in faults(schema, form, content)]
+
+
+def problem(path: Path, text: str) -> Problem:
+    """A name can be of any length, and is repeated for each problem under it."""
+    return Problem(dotted(tuple(str(step)[:_LONGEST_NAME] for step in path)) or "content", text)
 
 
 @work.on_an_answer()
@@ -113,7 +119,9 @@ def _locate(judge: Judge, value: Any, pointer: str, path: Path, name: _Naming) -
             for inner, text in _explain(error, lambda inner, one: name((*path, *inner), one)):
                 yield (*path, *inner), text
         return
-    is_placed = False
+    missing = judge.missing(value, pointer)
+    yield from (((*path, key), REQUIRED) for key in missing)
+    is_placed = bool(missing)
     for steps, one, place in judge.failing_parts(value, pointer):
         is_placed = True
         yield from _locate(judge, one, place, (*path, *steps), name)

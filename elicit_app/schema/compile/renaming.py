@@ -21,7 +21,7 @@ class Renamer:
         return self._copies[id(original)][0]
 
     def _copy(self, original: Field) -> Field:
-        work.spend(8 + len(original.options) * 0.05)
+        work.spend(15 + len(original.options) * 0.1)
         field = copy.copy(original)
         field.name = self._name(original.name)
         field.children = self._fields(original.children)
