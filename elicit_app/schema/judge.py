@@ -23,9 +23,11 @@ _OPTIONS: dict[str, Any] = {
     "pattern_options": jsonschema_rs.FancyRegexOptions(backtrack_limit=pattern_costs.BACKTRACKS),
 }
 _DOCUMENT = "urn:elicit:form"
-# Without these, no verdict costs more than the size of the schema times that of the value.
-_MULTIPLYING = re.compile(r'Ref"|\$ref"|"pattern|"unevaluated|"multipleOf|"uniqueItems')
-_TRIFLE = 50_000
+# Without these keywords and numbers, a verdict costs at most its schema's size times its value's.
+_MULTIPLYING = re.compile(r"(Ref|\$ref|multipleOf|uniqueItems)'|'pattern|'unevaluated")
+_ODD_NUMBER = re.compile(r"\d[.e][-+\d]|\d{16}")
+# Below this product, it costs more to work the price out than to overpay.
+_TRIFLE = 20_000
 # The steps that the errors of one part may take. Those of a larger part are looked for further in.
 _EXPLAINING = 60_000
 
@@ -37,15 +39,17 @@ class Judge:
         self._given = json.loads(text)
         self._formats: dict[str, Callable[[str], bool]] = {}
         self._judged = rewritten(modern(self._given), self._leave_spelling_to_pattern)
-        self._size = _TRIFLE if _MULTIPLYING.search(text) else len(text)
         self._validators: dict[str, Any] = {}
         self._prices: dict[str, float] = {}
+        self._sizes: dict[str, int] = {}
 
     @work.on_an_answer()
     def is_valid(self, value: Any, pointer: str = "") -> bool:
         validator = self.validator(pointer)
-        if (most := self._size * len(repr(value))) < _TRIFLE:
-            work.spend(3 + most * 0.0005)
+        text = repr(value)
+        work.spend(3 + len(text) * 0.02)
+        if (most := self._size(pointer) * len(text)) < _TRIFLE and not _ODD_NUMBER.search(text):
+            work.spend(most * 0.003)
         else:
             judging_costs.pay(self._judged, references.at(self._judged, pointer), value, explaining=False)
         return bool(validator.is_valid(value))
@@ -85,6 +89,13 @@ class Judge:
         if isinstance(found := self._validators[pointer], ValueError):
             raise found.with_traceback(None)
         return found
+
+    def _size(self, pointer: str) -> int:
+        if pointer not in self._sizes:
+            text = repr(references.at(self._judged, pointer))
+            is_simple = len(text) < _TRIFLE and not (_MULTIPLYING.search(text) or _ODD_NUMBER.search(text))
+            self._sizes[pointer] = len(text) if is_simple else _TRIFLE
+        return self._sizes[pointer]
 
     def _price(self, pointer: str) -> float:
         if pointer not in self._prices:

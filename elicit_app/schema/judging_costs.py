@@ -3,15 +3,13 @@
 Each part of the schema is laid over all the values that it can come to judge.
 """
 
-import math
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.schema import pattern_costs, work
+from elicit_app.schema import comparing_costs, pattern_costs, work
 from elicit_app.schema.modern import DATA, NAMING
 from elicit_app.schema.references import REFERENCES, targets
 
@@ -27,13 +25,12 @@ _COMPARISONS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "m
 _QUOTED = {"not", "pattern", "format", "required", *_COMPARISONS}
 # The steps for each character of a value, for the keywords that read all of it.
 _READERS = {
-    "uniqueItems": 0.15,
+    "uniqueItems": 0.05,
     "format": 0.05,
     "minLength": 0.01,
     "maxLength": 0.01,
     "contentEncoding": 0.02,
 }
-_LONG_NUMBER = re.compile(r"(?<=[\[ -])\d{16,}")
 _DEFINITIONS = ("$defs", "definitions")
 
 
@@ -126,23 +123,10 @@ def _verdicts(schema: JSONObject, values: list[Any]) -> float:
     reading = sum(_READERS[word] for word in schema.keys() & _READERS.keys())
     steps = 4 + len(values) * (1 + names) * 0.02 + (reading and reading * _size(values))
     if schema.get("uniqueItems"):
-        steps += sum(_near_twins(one) for one in values if isinstance(one, list))
-    compared = [schema[word] for word in schema.keys() & _COMPARISONS if not _is_looked_up(schema[word])]
-    if not compared:
-        return steps
-    # Numbers past 64 bits, and any divisor, are worked out digit by digit.
-    is_slow = "multipleOf" in schema
-    digits = sum(
-        _digits(one) for one in values if isinstance(one, int | float) and (is_slow or abs(one) > 1e18)
+        steps += sum(comparing_costs.with_each_other(one) for one in values if isinstance(one, list))
+    return steps + sum(
+        comparing_costs.with_limit(schema[word], values) for word in schema.keys() & _COMPARISONS
     )
-    comparisons = sum(len(_list(one)) for one in compared)
-    return steps + (len(values) + 10) * (0.1 + _size(compared) * 0.002) + digits * comparisons * 0.3
-
-
-def _near_twins(entries: list[Any]) -> float:
-    """Entries are sorted out by their value as a float. Long numbers can share one, and are then compared."""
-    lengths = list(map(len, _LONG_NUMBER.findall(repr(entries))))
-    return len(lengths) * sum(length * 0.2 if length > 18 else 0.02 for length in lengths)
 
 
 def _errors(schema: JSONObject, values: list[Any], longest_name: int) -> float:
@@ -181,19 +165,6 @@ def _pay_for_patterns(schema: JSONObject, values: list[Any]) -> None:
 def _patterns(schema: JSONObject) -> list[str]:
     own = [schema["pattern"]] if isinstance(schema.get("pattern"), str) else []
     return [*own, *_dict(schema.get("patternProperties"))]
-
-
-def _is_looked_up(allowed: Any) -> bool:
-    return isinstance(allowed, str) or (isinstance(allowed, list) and _are_texts(allowed))
-
-
-@work.once_each
-def _are_texts(values: list[Any]) -> bool:
-    return all(isinstance(one, str) for one in values)
-
-
-def _digits(number: float) -> float:
-    return 5 + abs(math.log10(abs(number) or 1))
 
 
 def _size(values: list[Any]) -> int:
