@@ -13,7 +13,7 @@ from elicit_app.core import policy
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject, free_text_schema, jsontext
 from elicit_app.protocol.errors import Invalid, Problem
-from elicit_app.schema.check import check_schema, warnings
+from elicit_app.schema.check import checked
 from elicit_app.schema.compile import compile_form
 
 MAX_EXPIRES_IN = 10 * 365 * 86400
@@ -83,7 +83,7 @@ class Question:
         elif isinstance(self.schema, str):
             # Models often send JSON as text.
             self.schema = jsontext.loads(self.schema, field="schema", nesting=settings.ELICIT_LIMITS.nesting)
-        form = check_schema(self.schema, settings.ELICIT_LIMITS)
+        form, warnings = checked(self.schema, settings.ELICIT_LIMITS)
         has_fields = not form.asks_nothing
         if self.url and (has_fields or form.children or form.hints):
             raise Invalid.field("schema", "Send a schema or a url, not both.")
@@ -94,7 +94,7 @@ class Question:
         if self.url:
             self.schema = None
         self.danger = self.danger or policy.has_grave_consequence(form)
-        return warnings(form)
+        return list(warnings)
 
     def columns(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name in _COLUMNS}

@@ -1,7 +1,7 @@
 """An answer laid over its form: which field each of its values belongs to."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -56,9 +56,8 @@ def picked_options(form: Field, content: JSONObject) -> list[Option]:
 @work.on_an_answer()
 def parts(field: Field, value: Any) -> list[tuple[str | int, Field, Any]]:
     """Each key or position in `value`, with its field and its value. A group's blank fields count too."""
-    work.spend(
-        2 + (len(value) + len(field.children) * (not field.item)) * 3 if isinstance(value, dict | list) else 1
-    )
+    held = len(value) if isinstance(value, dict | list) else 0
+    work.spend(2 + (held + (0 if field.item else len(field.children))) * 3)
     if field.kind == "group" and isinstance(value, dict):
         return list(_properties(field, value))
     if field.kind == "map" and isinstance(value, dict):
@@ -148,31 +147,36 @@ def masked(form: Field, content: JSONObject) -> Any:
     return mask(content, ()) if secrets else content
 
 
-def altered(field: Field, value: Any, path: Path = ()) -> Iterator[tuple[Path, Field]]:
-    """The read-only fields that `value` does not leave as they are."""
-    if not field.has_read_only:
-        return
+def altered(form: Field, content: JSONObject) -> Iterable[tuple[Path, Field]]:
+    """The read-only fields that `content` does not leave as they are."""
+    return _altered(form, content) if form.has_read_only else ()
+
+
+def _altered(field: Field, value: Any, path: Path = ()) -> Iterator[tuple[Path, Field]]:
     if field.read_only and value is not BLANK and not same(value, field.schema.get("const", BLANK)):
         yield path, field
     if field.item and isinstance(value, list | dict):
         yield from _altered_rows(field, value, path)
         return
     for key, inner, one in parts(opened(field, value), value):
-        yield from altered(inner, one, (*path, key))
+        yield from _altered(inner, one, (*path, key))
 
 
 def _altered_rows(field: Field, value: list[Any] | JSONObject, path: Path) -> Iterator[tuple[Path, Field]]:
     """Rows can move, so each must be a new one, or any one of those that were prefilled."""
-    work.spend(len(field.children) * 10)
+    cells = [cell for row in (field, *field.children) for cell in row.walk()]
+    work.spend(len(cells) * 2)
+    if not any(cell.read_only for cell in cells):
+        return
     starts = [row.children[1] if field.kind == "map" else row for row in field.children]
     keys = sorted({cell.key for row in starts for cell in row.children if cell.read_only})
     alike = defaultdict(list)
     for row in starts:
-        cells = {cell.key: cell.initial for cell in row.children if cell.initial is not BLANK}
-        alike[_identity(cells, keys)].append(row)
+        given = {cell.key: cell.initial for cell in row.children if cell.initial is not BLANK}
+        alike[_identity(given, keys)].append(row)
     for key, blank, one in parts(field, value):
-        if all(any(altered(start, one)) for start in alike[_identity(one, keys)]):
-            yield from altered(blank, one, (*path, key))
+        if all(any(_altered(start, one)) for start in alike[_identity(one, keys)]):
+            yield from _altered(blank, one, (*path, key))
 
 
 def _identity(row: Any, keys: list[str]) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid, Problem
@@ -17,7 +17,6 @@ from elicit_app.schema.judge import judge_of, to_read
 from elicit_app.schema.modern import modern, rewritten
 from elicit_app.schema.reading import starting_fields
 from elicit_app.schema.references import REFERENCES
-from elicit_app.schema.secrets import holds_secret
 
 _CONSENT = re.compile(r"(i_?)?(confirm|acknowledge|consent|understand|approve)d?|confirmation", re.I)
 _SECRET = re.compile(
@@ -30,13 +29,22 @@ _NOT_A_SCHEMA = "Part of it is not a JSON Schema. Check what each $ref points at
 _MOST_TOLD = 100
 
 
+class Checked(NamedTuple):
+    form: Field
+    warnings: tuple[str, ...]
+
+
 def check_schema(schema: Any, limits: Limits) -> Field:
-    """The compiled form. Raises `Invalid` with what the asker must change."""
+    return checked(schema, limits).form
+
+
+def checked(schema: Any, limits: Limits) -> Checked:
+    """Raises `Invalid` with what the asker must change."""
     return _check(json.dumps(schema), limits)
 
 
 @keeping.by_text
-def _check(text: str, limits: Limits) -> Field:
+def _check(text: str, limits: Limits) -> Checked:
     schema = json.loads(text)
     if not isinstance(schema, dict):
         raise Invalid.field("schema", 'Must be a JSON Schema object, such as {"type": "object", ...}.')
@@ -44,7 +52,8 @@ def _check(text: str, limits: Limits) -> Field:
         with work.Budget(limits.form_steps):
             work.spend(to_read(text))
             _check_keywords(schema, limits)
-            return _check_form(schema, limits)
+            form = _check_form(schema, limits)
+            return Checked(form, tuple(warnings(form)))
     except work.TooCostly:
         over = f"The whole form is over the limit of {limits.form_steps} form steps."
         advice = "Use fewer fields, options, nested unions, conditions or patterns, or ask in parts."
@@ -134,7 +143,8 @@ def _with_all_prefilled(form: Field) -> Iterator[Field]:
 
 
 def _misfit(field: Field) -> str:
-    value = "" if field.is_secret or holds_secret(field.schema) else f" {dumps(field.misfit)[:60]}"
+    work.spend(len(repr(field.schema)) * 0.04)
+    value = "" if field.has_secret else f" {dumps(field.misfit)[:60]}"
     name = f"'{field.dotted}'" if field.path else "the form"
     return f"The default{value} does not fit {name}, so it is neither shown nor sent."
 
@@ -163,7 +173,7 @@ def _own_faults(field: Field, form: Field) -> Iterator[str]:
 
 def _may_lack_its_choice(form: Field) -> bool:
     """A condition can take away the choice that a note hangs on, and `readOnly` can fix it."""
-    return form.is_live or form.has_read_only
+    return form.is_live or any(field.read_only for field in form.walk())
 
 
 def _is_top_level(field: Field, form: Field) -> bool:

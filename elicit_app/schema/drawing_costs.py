@@ -8,9 +8,8 @@ from elicit_app.schema.reading import starting_fields
 _FIELD = 350
 _PLAIN_OPTION = 25
 _RICH_OPTION = 60
-# A note, a block of code or an item of a list.
+# A note, a block of code, an item or a box of a list.
 _PART = 60
-# A box of a list, or a cell of a table.
 _CELL = 15
 _CHARACTER = 0.1
 # Longer JSON is shown without indents, which is quick.
@@ -40,9 +39,8 @@ def steps(field: Field) -> float:
         return total
     inner = [*field.opening, *filter(None, [field.item])]
     if field.kind == "list" or field.is_table:
-        total += sum(
-            max(1, len(row.children)) * _CELL + len(field.label) * _CHARACTER for row in field.children
-        )
+        box = _PART + len(field.label) * _CHARACTER
+        total += sum(len(row.children) * _CELL if field.is_table else box for row in field.children)
     else:
         inner += starting_fields(field)
     if field.conditions:

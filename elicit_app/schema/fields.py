@@ -189,13 +189,8 @@ class Field:
 
     @cached_property
     def has_read_only(self) -> bool:
-        """Whether any value that it can come to hold may be read-only."""
-        inner = [*self.children, *self.opening, *filter(None, [self.item])]
-        return (
-            bool(self.read_only)
-            or any(one.has_read_only for one in inner)
-            or (bool(self.conditions) and "'readOnly'" in repr(self.schema))
-        )
+        """Whether its own schema makes anything read-only."""
+        return '"readOnly": true' in json.dumps(self.schema)
 
     @cached_property
     def is_numeric(self) -> bool:

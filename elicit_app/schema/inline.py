@@ -10,7 +10,7 @@ from typing import Any
 from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid
 from elicit_app.schema import work
-from elicit_app.schema.references import REFERENCES, resolve, step, targets
+from elicit_app.schema.references import REFERENCES, reached, resolve, step
 from elicit_app.schema.secrets import holds_secret
 
 # Marks the point where a schema refers to itself and expansion stops.
@@ -40,15 +40,8 @@ def top_level(schema: JSONObject) -> JSONObject:
     """For reading the top level's own keywords, without the work of expanding its fields."""
     if schema.keys().isdisjoint(("allOf", *REFERENCES)):
         return schema
-    found: JSONObject = {}
-    seen, waiting = set(), [schema]
-    while waiting:
-        part = waiting.pop()
-        if isinstance(part, dict) and id(part) not in seen:
-            seen.add(id(part))
-            found |= {key: part[key] for key in part.keys() - found.keys()}
-            waiting += [*(target for _, target in targets(schema, part)), *part.get("allOf", ())]
-    return found
+    parts = list(reached(schema, lambda part: part.get("allOf", ())))
+    return {key: value for part in reversed(parts) for key, value in part.items()}
 
 
 def merge(base: JSONObject, over: JSONObject) -> JSONObject:

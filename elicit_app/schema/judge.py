@@ -162,7 +162,7 @@ _judge_of = keeping.by_text(Judge)
 @work.once_each
 def judge_of(schema: JSONObject) -> Judge:
     text = json.dumps(schema)
-    work.spend(4 + len(text) * 0.02)
+    work.spend(10 + len(text) * 0.02)
     return work.once(text, lambda: _paid_for(text))
 
 

@@ -11,15 +11,13 @@ from typing import Any
 from elicit_app.protocol import JSONObject
 from elicit_app.schema import comparing_costs, pattern_costs, work
 from elicit_app.schema.modern import DATA, NAMING
-from elicit_app.schema.references import REFERENCES, targets
+from elicit_app.schema.references import DEPENDENTS, ON_THE_VALUE, REFERENCES, in_place, targets
 
-_ON_THE_VALUE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
 _ON_EACH_ENTRY = ("items", "additionalItems", "unevaluatedItems", "contains")
 _ON_OTHER_PROPERTIES = ("additionalProperties", "unevaluatedProperties")
-_DEPENDENTS = ("dependencies", "dependentSchemas")
 _FURTHER_IN = {"properties", "patternProperties", "propertyNames", "prefixItems"}
 _FURTHER_IN |= {*_ON_EACH_ENTRY, *_ON_OTHER_PROPERTIES}
-_LEADING_ON = {"pattern", *_FURTHER_IN, *_ON_THE_VALUE, *_DEPENDENTS, *REFERENCES}
+_LEADING_ON = {"pattern", *_FURTHER_IN, *ON_THE_VALUE, *DEPENDENTS, *REFERENCES}
 _LISTS = {"required", "properties", "dependentRequired", "dependencies"}
 _COMPARISONS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "const", "enum"}
 _QUOTED = {"not", "pattern", "format", "required", *_COMPARISONS}
@@ -71,7 +69,7 @@ def pay(root: JSONObject, part: Any, value: Any, *, explaining: bool) -> None:
         # To learn what is left unevaluated, it judges the value again.
         times = 3 if "unevaluatedProperties" in schema or "unevaluatedItems" in schema else 1
         waiting += [(one, its, entered) for one, its in _further_in(schema, values) if its]
-        waiting += [(one, values, entered) for one in _in_place(schema)] * times
+        waiting += [(one, values, entered) for one in in_place(schema)] * times
         for _, target in targets(root, schema):
             fresh = [] if entered.get(id(target)) is values else values
             if fresh and id(target) in entered and not explaining:
@@ -81,12 +79,6 @@ def pay(root: JSONObject, part: Any, value: Any, *, explaining: bool) -> None:
                 work.spend(len(values) * 0.5)
             if fresh:
                 waiting += [(target, fresh, {**entered, id(target): fresh})] * times
-
-
-def _in_place(schema: JSONObject) -> list[Any]:
-    """The parts that judge the same value."""
-    parts = [one for word in _ON_THE_VALUE if word in schema for one in _list(schema[word])]
-    return parts + [one for word in _DEPENDENTS for one in _dict(schema.get(word)).values()]
 
 
 def _further_in(schema: JSONObject, values: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
@@ -121,7 +113,7 @@ def _verdicts(schema: JSONObject, values: list[Any]) -> float:
         0 if schema.keys().isdisjoint(_LISTS) else _required(schema) + len(_dict(schema.get("properties")))
     )
     reading = sum(_READERS[word] for word in schema.keys() & _READERS.keys())
-    steps = 4 + len(values) * (1 + names) * 0.02 + (reading and reading * _size(values))
+    steps = 6 + len(values) * (1 + names) * 0.02 + (reading and reading * _size(values))
     if schema.get("uniqueItems"):
         steps += sum(comparing_costs.with_each_other(one) for one in values if isinstance(one, list))
     return steps + sum(

@@ -53,7 +53,8 @@ def to_compile(patterns: Collection[str]) -> float:
 
 def pay_to_match(pattern: str, texts: list[str]) -> None:
     """The engine cannot be stopped, and holds every other thread up while it runs."""
-    shape, cause = _shape(pattern), f"The text is too long or too hard for the pattern {pattern[:60]}"
+    shape = work.once((_shape, pattern), lambda: _shape(pattern))
+    cause = f"The text is too long or too hard for the pattern {pattern[:60]}"
     if not shape.backtracks:
         work.spend(sum(map(len, texts)) * shape.width * _STEPS_A_STATE, cause)
         return

@@ -1,5 +1,6 @@
-"""Find what a local reference points at. Nothing is ever fetched."""
+"""Find the parts that a schema leads to. Nothing is ever fetched."""
 
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
@@ -9,6 +10,8 @@ from elicit_app.protocol.errors import Invalid
 from elicit_app.schema import work
 
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
+ON_THE_VALUE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
+DEPENDENTS = ("dependencies", "dependentSchemas")
 
 
 def resolve(root: JSONObject, reference: Any) -> tuple[str, Any]:
@@ -33,6 +36,27 @@ def targets(root: JSONObject, schema: JSONObject) -> list[tuple[str, Any]]:
             with suppress(Invalid):
                 found.append(resolve(root, schema[word]))
     return found
+
+
+def in_place(schema: JSONObject) -> list[Any]:
+    """The parts within it that judge the same value as it does."""
+    parts = []
+    for word in filter(schema.__contains__, ON_THE_VALUE):
+        parts += schema[word] if isinstance(schema[word], list) else [schema[word]]
+    for word in filter(schema.__contains__, DEPENDENTS):
+        parts += schema[word].values() if isinstance(schema[word], dict) else ()
+    return parts
+
+
+def reached(root: JSONObject, leads_to: Callable[[JSONObject], Iterable[Any]]) -> Iterator[JSONObject]:
+    """`root`, and once each all that it refers or leads to. Of those, the last comes first."""
+    seen, waiting = set(), [root]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, dict) and id(part) not in seen:
+            seen.add(id(part))
+            yield part
+            waiting += [*(target for _, target in targets(root, part)), *leads_to(part)]
 
 
 def at(root: JSONObject, pointer: str) -> Any:

@@ -13,9 +13,9 @@ from elicit_app.protocol.errors import Problem
 from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema import answers, conditions, summary, work
 from elicit_app.schema.fields import BLANK, Field, Path, dotted
-from elicit_app.schema.inline import top_level
 from elicit_app.schema.judge import Judge, accepts, judge_of
 from elicit_app.schema.options import humanize
+from elicit_app.schema.references import in_place, reached
 from elicit_app.schema.typed import patterns
 
 REQUIRED = "This field is required."
@@ -138,8 +138,8 @@ def _read_only(field: Field) -> str:
 def _offered(form: Field, key: str) -> bool:
     work.spend(1)
     if form.uncompiled:
-        top = _top_level(form.uncompiled)
-        return key in top["properties"] or _invites(top, key)
+        names, parts = _top_level(form.uncompiled)
+        return key in names or any(_invites(part, key) for part in parts)
     if form.kind == "choice":
         return any(_offered(field, key) for field in form.opening)
     if form.kind != "group" or key in form.keys:
@@ -148,13 +148,14 @@ def _offered(form: Field, key: str) -> bool:
 
 
 @work.once_each
-def _top_level(schema: JSONObject) -> JSONObject:
-    """With a property for each name that it requires."""
-    top = top_level(schema)
-    return {**top, "properties": dict.fromkeys([*top.get("properties", ()), *top.get("required", ())])}
+def _top_level(schema: JSONObject) -> tuple[set[str], list[JSONObject]]:
+    """The names that it gives its fields, and the parts that can invite others."""
+    parts = list(reached(schema, in_place))
+    return {key for part in parts for word in ("properties", "required") for key in part.get(word, ())}, parts
 
 
 def _invites(schema: JSONObject, key: str) -> bool:
+    work.spend(2)
     is_open = any(
         schema.get(word, False) is not False for word in ("additionalProperties", "unevaluatedProperties")
     )
