@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from elicit_app.protocol import JSONObject, Limits
-from elicit_app.protocol.errors import Invalid, Problem
+from elicit_app.protocol.errors import MOST_PROBLEMS, Invalid, Problem
 from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema import hints, keeping, work
 from elicit_app.schema.compile import compile_form
@@ -25,8 +25,6 @@ _SECRET = re.compile(
 )
 # A $ref can point at any part of the document, also one that was never checked as a schema.
 _NOT_A_SCHEMA = "Part of it is not a JSON Schema. Check what each $ref points at."
-# Past this many, the first have made the point.
-_MOST_TOLD = 100
 
 
 class Checked(NamedTuple):
@@ -81,7 +79,7 @@ def _check_keywords(schema: JSONObject, limits: Limits) -> None:
     if expanded is None:
         raise Invalid.field("schema", _NOT_A_SCHEMA)
     if faults := hints.problems(expanded):
-        raise Invalid(faults[:_MOST_TOLD])
+        raise Invalid(faults)
 
 
 def _without_references(schema: JSONObject) -> JSONObject:
@@ -100,7 +98,7 @@ def _check_form(schema: JSONObject, limits: Limits) -> Field:
     if not _gives_an_object(form):
         raise Invalid.field("schema", 'The top level must be {"type": "object", "properties": {...}}.')
     if faults := [Problem("schema", fault) for field in _in_view(form) for fault in _faults(field, form)]:
-        raise Invalid(faults[:_MOST_TOLD])
+        raise Invalid(faults)
     return form
 
 
@@ -123,7 +121,7 @@ def warnings(form: Field) -> list[str]:
                 f"'{field.dotted}' seems to ask for a secret. Answers are stored and staff can read them: "
                 "use URL mode to send the person to a page of your own."
             )
-    return list(dict.fromkeys(found))[:_MOST_TOLD]
+    return list(dict.fromkeys(found))[:MOST_PROBLEMS]
 
 
 def _in_view(field: Field) -> Iterator[Field]:

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.errors import Invalid, Problem
+from elicit_app.protocol.errors import MOST_PROBLEMS, Invalid, Problem
 from elicit_app.schema import validate, work
 from elicit_app.schema.controls import Posted
 from elicit_app.schema.fields import BLANK, Field, Path
@@ -21,7 +21,7 @@ class Unanswered(Invalid):
     """Its problems also name their controls, for a page to show each in its place."""
 
     def __init__(self, faults: list[Fault]) -> None:
-        self.faults = list(dict.fromkeys(faults))[: validate.MOST_FAULTS]
+        self.faults = list(dict.fromkeys(faults))[:MOST_PROBLEMS]
         super().__init__(map(_problem, self.faults))
 
     def body(self) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def _size(schema: JSONObject) -> int:
 
 def _settling(group: Field) -> float:
     """An answer that goes down a chain of rules tries every rule at each link."""
-    return conditions.longest_chain(group.schema) * group.conditions.rounds * 50 if group.conditions else 0
+    return conditions.longest_chain(group.schema) * group.conditions.rounds * 110 if group.conditions else 0
 
 
 def _option(option: Option, field: Field) -> float:

@@ -40,7 +40,7 @@ def targets(root: JSONObject, schema: JSONObject) -> list[tuple[str, Any]]:
 
 def in_place(schema: JSONObject) -> list[Any]:
     """The parts within it that judge the same value as it does."""
-    parts = []
+    parts: list[Any] = []
     for word in filter(schema.__contains__, ON_THE_VALUE):
         parts += schema[word] if isinstance(schema[word], list) else [schema[word]]
     for word in filter(schema.__contains__, DEPENDENTS):

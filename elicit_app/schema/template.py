@@ -5,6 +5,7 @@ from typing import Any
 
 from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.protocol.jsontext import dumps
+from elicit_app.schema import work
 
 _NAME = "[a-z][a-z0-9_]*"
 # Doubled braces are literal, and so is `\p{name}`, which a regular expression may hold.
@@ -31,6 +32,11 @@ def cast(body: Any, slots: list[str], values: Any) -> Any:
     """`body` with its slots filled, in keys as well as values. Filled text is not searched again."""
     if problems := _value_problems(slots, values, "slots"):
         raise Invalid(problems)
+    most = work.limits.body_bytes
+    if sum(len(values.get(found[2], "")) for found in _PLACEHOLDER.finditer(dumps(body))) > most:
+        raise Invalid.field(
+            "slots", f"With each use counted, they are over the body limit of {most} characters."
+        )
 
     def fill(item: Any) -> Any:
         if isinstance(item, str):

@@ -9,7 +9,7 @@ from typing import Any
 from jsonschema_rs import ValidationError
 
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.errors import Problem
+from elicit_app.protocol.errors import MOST_PROBLEMS, Problem
 from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema import answers, conditions, summary, work
 from elicit_app.schema.fields import BLANK, Field, Path, dotted
@@ -20,7 +20,8 @@ from elicit_app.schema.typed import patterns
 
 REQUIRED = "This field is required."
 NO_SUCH_FIELD = "The form has no such field."
-MOST_FAULTS = 500
+# One more than is listed, so that a refusal can say that there are more.
+_ENOUGH = MOST_PROBLEMS + 1
 _LONGEST_NAME = 200
 
 # What only a compiled form enforces.
@@ -79,13 +80,13 @@ def faults(schema: JSONObject, form: Field, content: Any) -> list[tuple[Path, st
     if form.uncompiled and _NEEDS_FIELDS.search(json.dumps(schema)):
         over = f"This form is over the limit of {work.limits.form_steps} form steps"
         return [((), f"{over}, so no answer to it can be checked. Decline it, and ask for a smaller one.")]
-    unknown = islice((key for key in content if not _offered(form, key)), MOST_FAULTS)
+    unknown = islice((key for key in content if not _offered(form, key)), _ENOUGH)
     found: list[tuple[Path, str]] = [((key,), NO_SUCH_FIELD) for key in unknown]
     found += [(path, _read_only(field)) for path, field in answers.altered(form, content)]
     judge = judge_of(schema)
     if not judge.is_valid(content):
         found += _reasons(judge, form, content) or [((), "The answer does not fit the form.")]
-    return list(dict.fromkeys(found))[:MOST_FAULTS]
+    return list(dict.fromkeys(found))[:_ENOUGH]
 
 
 def value_faults(schema: JSONObject, value: Any) -> list[str]:
@@ -108,7 +109,7 @@ def _reasons(judge: Judge, form: Field, content: JSONObject) -> list[tuple[Path,
         is_safe = secrets is not None and secrets.isdisjoint(path[:n] for n in range(len(path) + 1))
         return _quote(value) if is_safe and path not in holders else "This"
 
-    work.within(work.left(), lambda: found.extend(islice(_locate(judge, content, "", (), name), MOST_FAULTS)))
+    work.within(work.left(), lambda: found.extend(islice(_locate(judge, content, "", (), name), _ENOUGH)))
     return found
 
 

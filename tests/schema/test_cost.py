@@ -10,7 +10,7 @@ from elicit_app.errors import Invalid
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.models import Elicitation
 from elicit_app.protocol import Limits
-from elicit_app.schema import summary, validate, work
+from elicit_app.schema import summary, template, validate, work
 from elicit_app.schema.check import check_schema
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.decode import read_answer
@@ -93,9 +93,8 @@ def test_a_costly_form_is_refused_by_name(schema, limit):
                 default=[dict.fromkeys("abcd", one) for one in OPTIONS[:300]],
             )
         ),
-        chain(30),
     ],
-    ids=["options", "fields", "rows", "rules"],
+    ids=["options", "fields", "rows"],
 )
 def test_a_large_ordinary_form_is_drawn_whole(schema):
     assert "json" not in {field.kind for field in check_schema(schema, Limits()).walk()}
@@ -159,6 +158,14 @@ def test_many_picks_are_put_into_words():
     assert summary.summarize(compiled, {"x": ["o1999"] * 20_000})[0].text == ", ".join(["o1999"] * 20_000)
 
 
+def test_the_longest_chain_of_rules_that_is_taken_can_be_answered():
+    with pytest.raises(Invalid, match=FORM_STEPS):
+        check_schema(chain(60), Limits())
+    compiled = check_schema(chain(55), Limits())
+    posted = {field.name: ["a"] for field in compiled.walk() if field.kind == "text"}
+    assert len(read_answer(chain(55), compiled, posted)) == 56
+
+
 def test_posted_rows_are_taken_up_to_the_budget():
     schema = form(x=array(BACKUP))
     compiled = compile_form(schema)
@@ -169,6 +176,11 @@ def test_posted_rows_are_taken_up_to_the_budget():
     assert answer(300) == {"x": [{"backup": False}] * 300}
     with pytest.raises(Invalid, match=ANSWER_STEPS):
         read_answer(schema, compiled, {compiled.children[0].name: list(map(str, range(50_000)))})
+
+
+def test_a_slot_cannot_multiply_a_template():
+    with pytest.raises(Invalid, match="body limit"):
+        template.cast({"message": "{a}" * 200}, ["a"], {"a": "a" * 10_000})
 
 
 def stored(team, schema):
