@@ -19,7 +19,7 @@ def require_room(question_id: str, *, by: Caller, messages: int, characters: int
     written = Message.objects.filter(about=question_id, agent__isnull=not by.agent_id)
     if limit := _passed(written, messages, characters):
         advice = "Ask a new question" if by.agent_id else "You can still answer it, or write in the chat"
-        raise Invalid.field("text", f"This card has no room for that: its thread limit is {limit}. {advice}.")
+        raise Invalid.field("", f"This card has no room for that: its thread limit is {limit}. {advice}.")
 
 
 def require_room_for_step(message: Message, *, steps: int, characters: int) -> None:
