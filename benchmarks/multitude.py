@@ -91,25 +91,18 @@ def _installation(folder: Path, size: int, database: PostgreSQL, redis: Redis) -
 
 
 async def _store_questions(full: Installation, world: World) -> list[str]:
-    """One real question in each chat, and copies of it in SQL. The API would take ten minutes."""
+    """One real question in each chat, and copies of it in SQL, with no events. The API would be slow."""
     agent = await Connection.open(world.server.port, key=world.agent_key)
     for _ in range(WAITS // PER_CHAT):
         chat_id = (await agent.call("/api/v1/chats", {}))["id"]
         await agent.call("/api/v1/elicitations", {"chat_id": chat_id, "message": "Seats?", "schema": SCHEMA})
     agent.close()
-    changed = {
-        name: f"{name} || '_' || n" for name in ("id", "placeholder_id", "message_id", "elicitation_id")
-    }
-    changed["seq"] = "seq + 10 * n"
+    changed = {"id": "id || '_' || n", "placeholder_id": "placeholder_id || '_' || n", "seq": "seq + 10 * n"}
     copies = f"generate_series(1, {PER_CHAT - 1}) n"
-    for table, which, own in (
-        ("elicit_message", "true", {}),
-        ("elicit_elicitation", "true", {}),
-        ("elicit_event", "message_id IS NOT NULL", {"id": "nextval('elicit_event_id_seq')"}),
-    ):
+    for table in ("elicit_message", "elicit_elicitation"):
         names = [column.name for column in full.sql.execute(f"TABLE {table} LIMIT 0").description or ()]
-        values = ", ".join((changed | own).get(name, f'"{name}"') for name in names)
-        full.sql.execute(f"INSERT INTO {table} SELECT {values} FROM {table}, {copies} WHERE {which}")
+        values = ", ".join(changed.get(name, f'"{name}"') for name in names)
+        full.sql.execute(f"INSERT INTO {table} SELECT {values} FROM {table}, {copies}")
     full.sql.execute(f"UPDATE elicit_chat SET last_seq = last_seq + {10 * PER_CHAT}")
     full.sql.execute("ANALYZE")
     return full.column("SELECT id FROM elicit_elicitation ORDER BY id")
