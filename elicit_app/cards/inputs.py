@@ -186,8 +186,7 @@ def _limits(field: Field) -> str:
     """Those that a person would want to know before typing."""
     is_list = field.kind in ("multi", "list", "rows")
     keys = ("minItems", "maxItems") if is_list else ("minimum", "maximum")
-    low, high = (field.schema.get(key) for key in keys)
-    low, high = (None if bound and abs(bound) >= _NO_REAL_BOUND else bound for bound in (low, high))
+    low, high = (_real_bound(field.schema.get(key)) for key in keys)
     verb = "Choose " if field.kind == "multi" else ""
     if low is not None and high is not None:
         return f"{verb}{low}" if low == high else f"{verb}{low} to {high}"
@@ -196,6 +195,11 @@ def _limits(field: Field) -> str:
     if high is not None:
         return f"{verb}{high} or fewer" if is_list else f"{high} or less"
     return "Choose any" if verb else ""
+
+
+def _real_bound(bound: object) -> float | None:
+    """In a part that an old draft ignores, it can be anything."""
+    return bound if isinstance(bound, int | float) and abs(bound) < _NO_REAL_BOUND else None
 
 
 def _default(field: Field) -> str:
@@ -215,7 +219,7 @@ def _how_to_rank(field: Field) -> str:
 def _how_to_spell(field: Field) -> Iterator[Part]:
     """A refusal says a simple pattern in words. Any other has to be read as it is."""
     pattern = field.schema.get("pattern")
-    if pattern and not field.format and not patterns.in_words(pattern):
+    if isinstance(pattern, str) and pattern and not field.format and not patterns.in_words(pattern):
         yield Code(pattern, "shape", "The pattern that it must match")
 
 

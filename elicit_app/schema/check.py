@@ -52,6 +52,8 @@ def _check(text: str, limits: Limits) -> Checked:
             _check_keywords(schema, limits)
             form = _check_form(schema, limits)
             return Checked(form, tuple(warnings(form)))
+    except (TypeError, AttributeError, ValueError, KeyError):
+        raise Invalid.field("schema", _NOT_A_SCHEMA) from None
     except work.TooCostly:
         over = f"The whole form is over the limit of {limits.form_steps} form steps."
         advice = "Use fewer fields, options, nested unions, conditions or patterns, or ask in parts."
@@ -87,10 +89,7 @@ def _without_references(schema: JSONObject) -> JSONObject:
 
 
 def _check_form(schema: JSONObject, limits: Limits) -> Field:
-    try:
-        form = compile_form(schema)
-    except (TypeError, AttributeError, ValueError, KeyError):
-        raise Invalid.field("schema", _NOT_A_SCHEMA) from None
+    form = compile_form(schema)
     if form.uncompiled is not None:
         raise work.TooCostly
     if any(len(field.options) > limits.options for field in form.walk()):

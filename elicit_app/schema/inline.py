@@ -5,12 +5,13 @@ each `if` with its `then` and `else`, each dependency written as one, and any un
 """
 
 from functools import cached_property
+from operator import length_hint
 from typing import Any
 
 from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid
 from elicit_app.schema import work
-from elicit_app.schema.references import REFERENCES, reached, resolve, step
+from elicit_app.schema.references import REFERENCES, as_list, reached, resolve, step
 from elicit_app.schema.secrets import holds_secret
 
 # Marks the point where a schema refers to itself and expansion stops.
@@ -21,6 +22,7 @@ POINTER = "x-elicit-pointer"
 UNIONS = ("oneOf", "anyOf")
 
 _DEPENDENCIES = ("dependencies", "dependentSchemas", "dependentRequired")
+_MERGED = ("properties", "required", "allOf")
 _NAMED = {"properties", "patternProperties", *_DEPENDENCIES}
 _NESTED = {
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "propertyNames", "contains", "contentSchema"),
@@ -40,16 +42,14 @@ def top_level(schema: JSONObject) -> JSONObject:
     """For reading the top level's own keywords, without the work of expanding its fields."""
     if schema.keys().isdisjoint(("allOf", *REFERENCES)):
         return schema
-    parts = list(reached(schema, lambda part: part.get("allOf", ())))
+    parts = list(reached(schema, lambda part: as_list(part.get("allOf"))))
     return {key: value for part in reversed(parts) for key, value in part.items()}
 
 
 def merge(base: JSONObject, over: JSONObject) -> JSONObject:
     """One schema to draw from, for a value that must satisfy both."""
     merged = {**base, **over}
-    listed = sum(
-        len(one.get(word, ())) for one in (base, over) for word in ("properties", "required", "allOf")
-    )
+    listed = sum(length_hint(one.get(word)) for one in (base, over) for word in _MERGED)
     work.spend(2 + (len(merged) + listed) * 0.05)
     if "properties" in base and "properties" in over:
         merged["properties"] = dict(base["properties"])

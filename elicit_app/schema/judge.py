@@ -15,6 +15,7 @@ from elicit_app.protocol import JSONObject
 from elicit_app.schema import judging_costs, keeping, pattern_costs, references, work
 from elicit_app.schema.fields import Path
 from elicit_app.schema.modern import modern, rewritten
+from elicit_app.schema.references import as_dict, as_list
 from elicit_app.schema.typed import times
 
 _OPTIONS: dict[str, Any] = {
@@ -66,10 +67,8 @@ class Judge:
 
     def missing(self, value: Any, pointer: str) -> list[str]:
         """The names that this part itself requires, and that `value` lacks."""
-        part = references.at(self._judged, pointer)
-        if not (isinstance(part, dict) and isinstance(value, dict)):
-            return []
-        return [key for key in part.get("required", ()) if key not in value]
+        required = as_list(as_dict(references.at(self._judged, pointer)).get("required"))
+        return [key for key in map(str, required) if key not in value] if isinstance(value, dict) else []
 
     def failing_parts(self, value: Any, pointer: str) -> Iterator[tuple[Path, Any, str]]:
         """The values that fail a schema inside this one, each with its path from here and that pointer."""
@@ -124,22 +123,20 @@ class Judge:
 
     def _demands(self, value: Any, pointer: str) -> Iterator[tuple[Path, Any, str]]:
         """Only those that hold whatever else the value is."""
-        schema = references.at(self._judged, pointer)
-        if not isinstance(schema, dict):
-            return
+        schema = as_dict(references.at(self._judged, pointer))
         yield from (((), value, place) for place, _ in references.targets(self._judged, schema))
-        yield from (((), value, f"{pointer}/allOf/{n}") for n in range(len(schema.get("allOf", ()))))
-        others = [n for n, branch in enumerate(schema.get("anyOf", ())) if branch != {"type": "null"}]
+        yield from (((), value, f"{pointer}/allOf/{n}") for n in range(len(as_list(schema.get("allOf")))))
+        others = [n for n, branch in enumerate(as_list(schema.get("anyOf"))) if branch != {"type": "null"}]
         if len(others) == 1 and value is not None:
             yield (), value, f"{pointer}/anyOf/{others[0]}"
         for key in value if isinstance(value, dict) else ():
             work.spend(1)
-            if key in schema.get("properties", ()):
+            if key in as_dict(schema.get("properties")):
                 yield (key,), value[key], f"{pointer}/properties/{references.step(key)}"
             elif "additionalProperties" in schema and "patternProperties" not in schema:
                 yield (key,), value[key], f"{pointer}/additionalProperties"
         if isinstance(value, list) and "items" in schema:
-            for n in range(len(schema.get("prefixItems", ())), len(value)):
+            for n in range(len(as_list(schema.get("prefixItems"))), len(value)):
                 yield (n,), value[n], f"{pointer}/items"
 
     @cached_property

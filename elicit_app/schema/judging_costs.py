@@ -4,14 +4,22 @@ Each part of the schema is laid over all the values that it can come to judge.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.schema import comparing_costs, pattern_costs, work
 from elicit_app.schema.modern import DATA, NAMING
-from elicit_app.schema.references import DEPENDENTS, ON_THE_VALUE, REFERENCES, in_place, targets
+from elicit_app.schema.references import (
+    DEPENDENTS,
+    ON_THE_VALUE,
+    REFERENCES,
+    as_dict,
+    as_list,
+    in_place,
+    targets,
+)
 
 _ON_EACH_ENTRY = ("items", "additionalItems", "unevaluatedItems", "contains")
 _ON_OTHER_PROPERTIES = ("additionalProperties", "unevaluatedProperties")
@@ -45,7 +53,7 @@ def to_compile(root: JSONObject, part: Any) -> float:
             patterns.update(_patterns(schema))
             waiting += (target for _, target in targets(root, schema))
             for key in schema.keys() - DATA - {*_DEFINITIONS}:
-                waiting += _dict(schema[key]).values() if key in NAMING else [schema[key]]
+                waiting += as_dict(schema[key]).values() if key in NAMING else [schema[key]]
     return steps + pattern_costs.to_compile(patterns)
 
 
@@ -59,9 +67,9 @@ def pay(root: JSONObject, part: Any, value: Any, *, explaining: bool) -> None:
     while waiting:
         schema, values, entered = waiting.pop()
         if explaining and schema is not True:
-            longest_name = max(longest_name, _longest_name(_dict(schema), values))
-            work.spend(_errors(_dict(schema), values, longest_name))
-        schema = _dict(schema)
+            longest_name = max(longest_name, _longest_name(as_dict(schema), values))
+            work.spend(_errors(as_dict(schema), values, longest_name))
+        schema = as_dict(schema)
         work.spend(_verdicts(schema, values))
         if schema.keys().isdisjoint(_LEADING_ON):
             continue
@@ -87,7 +95,7 @@ def _further_in(schema: JSONObject, values: list[Any]) -> Iterator[tuple[Any, li
         return
     objects = [one for one in values if isinstance(one, dict)]
     lists = [one for one in values if isinstance(one, list)]
-    properties, positions = _dict(schema.get("properties")), _list(schema.get("prefixItems", []))
+    properties, positions = as_dict(schema.get("properties")), as_list(schema.get("prefixItems"))
     held = sum(map(len, objects)) + sum(map(len, lists))
     work.spend(3 + (len(values) + held) * 0.15 + len(lists) * len(positions) * 0.1)
     named: dict[str, list[Any]] = defaultdict(list)
@@ -97,7 +105,7 @@ def _further_in(schema: JSONObject, values: list[Any]) -> Iterator[tuple[Any, li
             (named[key] if key in properties else others).append(inner)
     yield from ((properties[key], its) for key, its in named.items())
     yield from ((schema[word], others) for word in _ON_OTHER_PROPERTIES if word in schema)
-    for part in _dict(schema.get("patternProperties")).values():
+    for part in as_dict(schema.get("patternProperties")).values():
         work.spend(held * 0.05)
         yield part, [inner for one in objects for inner in one.values()]
     if "propertyNames" in schema:
@@ -105,12 +113,12 @@ def _further_in(schema: JSONObject, values: list[Any]) -> Iterator[tuple[Any, li
     for n, part in enumerate(positions if lists else ()):
         yield part, [one[n] for one in lists if n < len(one)]
     entries = [inner for one in lists for inner in one]
-    yield from ((part, entries) for word in _ON_EACH_ENTRY for part in _list(schema.get(word, [])))
+    yield from ((part, entries) for word in _ON_EACH_ENTRY for part in as_list(schema.get(word)))
 
 
 def _verdicts(schema: JSONObject, values: list[Any]) -> float:
     names = (
-        0 if schema.keys().isdisjoint(_LISTS) else _required(schema) + len(_dict(schema.get("properties")))
+        0 if schema.keys().isdisjoint(_LISTS) else _required(schema) + len(as_dict(schema.get("properties")))
     )
     reading = sum(_READERS[word] for word in schema.keys() & _READERS.keys())
     steps = 6 + len(values) * (1 + names) * 0.02 + (reading and reading * _size(values))
@@ -140,15 +148,18 @@ def _longest_name(schema: JSONObject, values: list[Any]) -> int:
 
 def _required(schema: JSONObject) -> int:
     """How many names it can ask for."""
-    needs = [*_dict(schema.get("dependentRequired")).values(), *_dict(schema.get("dependencies")).values()]
-    return sum(len(_list(names)) for names in (schema.get("required", []), *needs))
+    needs = [
+        *as_dict(schema.get("dependentRequired")).values(),
+        *as_dict(schema.get("dependencies")).values(),
+    ]
+    return sum(len(as_list(names)) for names in (schema.get("required"), *needs))
 
 
 def _pay_for_patterns(schema: JSONObject, values: list[Any]) -> None:
     if isinstance(pattern := schema.get("pattern"), str):
         work.spend(len(values) * 0.2)
         pattern_costs.pay_to_match(pattern, [one for one in values if isinstance(one, str)])
-    for pattern in _dict(schema.get("patternProperties")):
+    for pattern in as_dict(schema.get("patternProperties")):
         keys = [key for one in values if isinstance(one, dict) for key in one]
         work.spend(2 + (len(values) + len(keys)) * 0.2)
         pattern_costs.pay_to_match(pattern, keys)
@@ -156,17 +167,8 @@ def _pay_for_patterns(schema: JSONObject, values: list[Any]) -> None:
 
 def _patterns(schema: JSONObject) -> list[str]:
     own = [schema["pattern"]] if isinstance(schema.get("pattern"), str) else []
-    return [*own, *_dict(schema.get("patternProperties"))]
+    return [*own, *as_dict(schema.get("patternProperties"))]
 
 
 def _size(values: list[Any]) -> int:
     return len(repr(values))
-
-
-def _dict(value: Any) -> JSONObject:
-    """A part that no draft defines can hold anything."""
-    return value if isinstance(value, dict) else {}
-
-
-def _list(value: Any) -> Collection[Any]:
-    return value if isinstance(value, list) else [value]

@@ -40,12 +40,17 @@ def targets(root: JSONObject, schema: JSONObject) -> list[tuple[str, Any]]:
 
 def in_place(schema: JSONObject) -> list[Any]:
     """The parts within it that judge the same value as it does."""
-    parts: list[Any] = []
-    for word in filter(schema.__contains__, ON_THE_VALUE):
-        parts += schema[word] if isinstance(schema[word], list) else [schema[word]]
-    for word in filter(schema.__contains__, DEPENDENTS):
-        parts += schema[word].values() if isinstance(schema[word], dict) else ()
-    return parts
+    parts = [one for word in ON_THE_VALUE if word in schema for one in as_list(schema[word])]
+    return parts + [one for word in DEPENDENTS if word in schema for one in as_dict(schema[word]).values()]
+
+
+def as_dict(value: Any) -> JSONObject:
+    """A part that the schema's own draft does not define can hold anything."""
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def reached(root: JSONObject, leads_to: Callable[[JSONObject], Iterable[Any]]) -> Iterator[JSONObject]:

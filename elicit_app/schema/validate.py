@@ -15,7 +15,7 @@ from elicit_app.schema import answers, conditions, summary, work
 from elicit_app.schema.fields import BLANK, Field, Path, dotted
 from elicit_app.schema.judge import Judge, accepts, judge_of
 from elicit_app.schema.options import humanize
-from elicit_app.schema.references import in_place, reached
+from elicit_app.schema.references import as_dict, as_list, in_place, reached
 from elicit_app.schema.typed import patterns
 
 REQUIRED = "This field is required."
@@ -152,7 +152,8 @@ def _offered(form: Field, key: str) -> bool:
 def _top_level(schema: JSONObject) -> tuple[set[str], list[JSONObject]]:
     """The names that it gives its fields, and the parts that can invite others."""
     parts = list(reached(schema, in_place))
-    return {key for part in parts for word in ("properties", "required") for key in part.get(word, ())}, parts
+    named = [[*as_dict(part.get("properties")), *as_list(part.get("required"))] for part in parts]
+    return {str(key) for keys in named for key in keys}, parts
 
 
 def _invites(schema: JSONObject, key: str) -> bool:

@@ -13,6 +13,7 @@ from elicit_app.schema.check import check_schema, warnings
 from tests.support.world import form
 
 TEXT = {"type": "string"}
+DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 
 
 def drawn(schema):
@@ -148,6 +149,10 @@ def _doubling(levels):
         (form(x={"$ref": "http://127.0.0.1:9/schema.json"}), "outside the schema"),
         (form(x={"$ref": "#/$defs/missing"}), "points at nothing"),
         ({**form(x={"$ref": "#/required"})}, "schema"),
+        (
+            {**form(x={"prefixItems": [{"type": "string", "properties": "a"}]}), "$schema": DRAFT_7},
+            "not a JSON Schema",
+        ),
         ({**form(), "$schema": "urn:unknown"}, "meta-schema"),
         (form(x={"enum": []}), "no options"),
         (form(x={"enum": ["a", "b"], "enumNames": ["Main", "Main "]}), "labelled “Main”"),

@@ -27,6 +27,7 @@ def refused(field, value, **top):
         ({**WHOLE, "minimum": 0, "exclusiveMinimum": True}, {"$schema": DRAFT(4)}, 1, 0),
         ({**WHOLE, "examples": "ignored in that draft"}, {"$schema": DRAFT(4)}, 1, "1"),
         (WHOLE, {"$schema": DRAFT(4), "if": {"required": True}, "then": False}, 1, "1"),
+        ({**WHOLE, "contains": {"required": True}}, {"$schema": DRAFT(4)}, 1, "1"),
         ({"prefixItems": [WHOLE]}, {"$schema": DRAFT(7)}, [1], ["1"]),
         ({"items": [WHOLE], "additionalItems": TEXT}, {"$schema": DRAFT(7)}, [1, "a"], [1, 2]),
         ({"items": [WHOLE, {"$ref": "#/properties/x/items/0"}]}, {}, [1, 2], [1, "2"]),
