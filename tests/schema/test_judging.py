@@ -10,6 +10,7 @@ from tests.support.world import form
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
 DRAFT = "http://json-schema.org/draft-0{}/schema#".format
 FIXED = {**TEXT, "readOnly": True}
+MAP = {"type": "object", "additionalProperties": form(["n"], n=WHOLE)}
 ROWS = {"type": "array", "items": form(id=FIXED, n=WHOLE), "default": [{"id": "a"}, {"id": "b"}]}
 
 
@@ -47,6 +48,7 @@ def refused(field, value, **top):
         ({**FIXED, "format": "time", "default": "09:30:00"}, {}, "09:30:00Z", "09:30:00"),
         ({"prefixItems": [WHOLE, WHOLE], "maxItems": 2.0}, {}, [1, 2], [1, 2, 3]),
         (ROWS, {}, [{"id": "b", "n": 1}, {"n": 2}, {"id": "a"}], [{"id": "c"}]),
+        ({**MAP, "readOnly": True, "default": {"a": {"n": 1}, "b": {}}}, {}, {"a": {"n": 1}}, {"a": {}}),
         (FIXED, {}, "needed, so it is typed", 1),
     ],
 )

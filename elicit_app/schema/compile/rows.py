@@ -39,7 +39,8 @@ def _rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> 
 
     item = row(_NO_ID)
     rows = [row(str(slot.source.number(n, [n, value])), value) for n, value in enumerate(values)]
-    if item.kind == "json":
+    # A read-only entry of a map would be one fixed value, with no name to stand under.
+    if item.kind == "json" or (kind == "map" and any(row.read_only for row in rows)):
         return slot.field("json")
     if kind == "rows" and _is_one_line(item) and all(map(_fills_one_line, rows)):
         return _as_list(slot.field("list", item=item, is_secret=item.is_secret), rows)
