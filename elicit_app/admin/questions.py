@@ -49,11 +49,6 @@ def _whole_number(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else 0
 
 
-def _expire_due() -> None:
-    with isolated("An overdue question"):
-        closing.expire_due()
-
-
 def _excerpt(text: str, length: int) -> str:
     return literal.isolated(Truncator(" ".join(text[: 10 * length].split())).chars(length))
 
@@ -95,7 +90,7 @@ class QuestionAdmin(Screen):
         return [re_path(r"^export\.(csv|jsonl)$", export, name="elicit_export"), *super().get_urls()]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        _expire_due()
+        closing.expire_due()
         return super().changelist_view(request, extra_context)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -143,7 +138,7 @@ class QuestionAdmin(Screen):
                 Problem(name.replace("__all__", ""), str(errors[0]))
                 for name, errors in filters.errors.items()
             )
-        _expire_due()
+        closing.expire_due()
         return exports.response(filters.narrow(self.get_queryset(request)), kind)
 
     @admin.action(description="Export as CSV", permissions=["view"])

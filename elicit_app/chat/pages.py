@@ -27,15 +27,10 @@ def home(request: HttpRequest, person: Caller) -> HttpResponse:
 def chat(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     # The chat is read first: its socket replays from `last_seq`, which may overlap but cannot leave a gap.
     shown = queries.chat(person, chat_id)
-    messages, before = timeline.history(chat_id, shown.last_seq + 1)
-    earlier = timeline.still_waiting(chat_id, messages, request.GET.get("question", "")) if before else []
-    items = timeline.items(Viewer(person), [*earlier, *messages])
-    context = {
-        **_heading(shown),
-        "earlier": items[: len(earlier)],
-        "items": items[len(earlier) :],
-        "before": before,
-    }
+    viewer, wanted = Viewer(person), request.GET.get("question", "")
+    items, before = timeline.history(viewer, chat_id, shown.last_seq + 1)
+    earlier = timeline.still_waiting(viewer, chat_id, before, wanted) if before else []
+    context = {**_heading(shown), "earlier": earlier, "items": items, "before": before}
     return page(request, person, "chat", context)
 
 
@@ -52,10 +47,8 @@ def _heading(shown: Chat) -> dict[str, Any]:
 @signed_in("GET")
 def history(request: HttpRequest, person: Caller, chat_id: str, before: int) -> HttpResponse:
     last_seq = queries.chat(person, chat_id).last_seq
-    messages, following = timeline.history(chat_id, min(before, last_seq + 1))
-    return JsonResponse(
-        {"items": [item.render() for item in timeline.items(Viewer(person), messages)], "before": following}
-    )
+    items, following = timeline.history(Viewer(person), chat_id, min(before, last_seq + 1))
+    return JsonResponse({"items": [item.html for item in items], "before": following})
 
 
 @signed_in("POST")

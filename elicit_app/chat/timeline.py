@@ -1,6 +1,7 @@
 """A chat's history as HTML items: a message, or the card that stands on it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
@@ -13,6 +14,8 @@ from elicit_app.models import Elicitation, Message, Step
 from elicit_app.models.prepared import prepared
 
 PAGE = 40
+# A page of large items ends early, once it has this many characters.
+_PAGE_LENGTH = 1_000_000
 
 
 @dataclass
@@ -22,7 +25,8 @@ class Item:
     steps: list[Step]
     is_own: bool
 
-    def render(self) -> str:
+    @cached_property
+    def html(self) -> str:
         with isolated(self.message.id):
             return render_to_string("elicit/item.html", {"item": self})
         return render_to_string("elicit/broken_item.html", {"item": self})
@@ -48,19 +52,25 @@ def items_about(viewer: Viewer, notice: Notice) -> list[Item]:
     return items(viewer, found)
 
 
-def history(chat_id: str, before: int) -> tuple[list[Message], int]:
-    """The page of messages before a sequence number, and where the next page ends (0 if there is none)."""
+def history(viewer: Viewer, chat_id: str, before: int) -> tuple[list[Item], int]:
+    """The page of items before a sequence number, and where the next page ends (0 if there is none)."""
     newest = list(_top_level(chat_id).filter(seq__lt=before).order_by("-seq")[: PAGE + 1])
-    return newest[:PAGE][::-1], newest[PAGE - 1].seq if len(newest) > PAGE else 0
+    page: list[Item] = []
+    length = 0
+    for item in items(viewer, newest[:PAGE]):
+        page.insert(0, item)
+        length += len(item.html)
+        if length > _PAGE_LENGTH:
+            break
+    return page, page[0].message.seq if len(newest) > len(page) else 0
 
 
-def still_waiting(chat_id: str, shown: list[Message], wanted: str) -> list[Message]:
-    """Placeholders from before the first page: of pending questions, and of the question `wanted`."""
-    pending = queries.pending().filter(chat=chat_id).exclude(placeholder__in=shown).order_by("id")
+def still_waiting(viewer: Viewer, chat_id: str, before: int, wanted: str) -> list[Item]:
+    """Cards from before the first page: those that are pending, and the question `wanted`."""
+    pending = queries.pending().filter(chat=chat_id, placeholder__seq__lt=before).order_by("id")
     ids = [*pending.values_list("placeholder", flat=True)[:PAGE]]
     ids += Elicitation.objects.filter(pk=wanted, chat=chat_id).values_list("placeholder", flat=True)
-    earlier = Message.objects.filter(pk__in=set(ids) - {message.id for message in shown})
-    return list(earlier.order_by("seq"))
+    return items(viewer, list(Message.objects.filter(pk__in=ids, seq__lt=before).order_by("seq")))
 
 
 def _top_level(chat_id: str) -> QuerySet[Message]:

@@ -35,7 +35,7 @@ def _item(viewer: Viewer, notice: Notice) -> JSONObject | None:
     """Its HTML is empty if it was deleted."""
     for item in timeline.items_about(viewer, notice):
         is_gone = item.message.deleted_at and not item.card
-        return {"id": item.message.id, "html": "" if is_gone else item.render()}
+        return {"id": item.message.id, "html": "" if is_gone else item.html}
     return None
 
 

@@ -1,6 +1,7 @@
 """Rows as the typed records that the API, the sockets, the webhooks and the cards are made from."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from elicit_app.cards import describing
 from elicit_app.cards.card import Card
 from elicit_app.core import policy, presence
 from elicit_app.core.history import History
+from elicit_app.core.isolation import isolated
 from elicit_app.core.question import Question
 from elicit_app.models import Agent, Chat, Elicitation, Message, Participant, Template
 from elicit_app.models.prepared import prepared
@@ -30,7 +32,12 @@ from elicit_app.schema.compile import compile_form
 
 def elicitation(row: Elicitation) -> ElicitationRecord:
     participants = list(row.participants.select_related("user").order_by("id")) if row.is_shared else []
-    form = compile_form(row.schema) if row.schema is not None and row.content is not None else None
+    two_step, changed = True, []
+    # Every list, and expiry, needs the record of even a question whose schema cannot be read.
+    with isolated(row.id):
+        two_step = policy.takes_two_steps(row)
+        if row.schema is not None and row.content is not None:
+            changed = changes(compile_form(row.schema), row.content)
     history = History(row)
     now = _wording(history, row.revision)
     agent = presence.of(row)
@@ -48,7 +55,7 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
         url=row.url or None,
         tool_name=row.tool_name or None,
         danger=row.danger,
-        two_step=policy.takes_two_steps(row),
+        two_step=two_step,
         metadata=row.metadata,
         template=row.template or None,
         callback_url=row.callback_url or None,
@@ -64,7 +71,7 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
         replaced_by=row.replaced_by or None,
         content=row.content,
         comment=row.comment or None,
-        changes=changes(form, row.content) if form else [],
+        changes=changed,
         handoff=row.handoff,
         responded_by=row.closed_by if row.responded_by_id else None,
         responded_at=row.closed_at if row.responded_by_id else None,
@@ -79,7 +86,9 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
         dialect=row.dialect or None,
     )
     if row.dialect and not row.is_pending:
-        return replaced(record, result=dialects.result(row.dialect, row.origin, record))
+        # Callers act on the result of an acceptance, so there its absence must be an error.
+        with nullcontext() if row.status == Status.ACCEPTED else isolated(row.id):
+            return replaced(record, result=dialects.result(row.dialect, row.origin, record))
     return record
 
 

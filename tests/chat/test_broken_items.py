@@ -1,12 +1,15 @@
-"""One item that cannot be drawn leaves its page and its sockets working."""
+"""An item that is huge, or cannot be drawn, leaves its page and its sockets working."""
 
 import json
+import re
 
 import pytest
+from django.test import Client
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from elicit_app.cards.card import NOT_WHOLE
-from elicit_app.core import frames
+from elicit_app.core import frames, messages
 from elicit_app.models import Elicitation, Message
 from elicit_app.rendering import text
 from tests.support.browser import card, expect_status, press
@@ -43,6 +46,27 @@ def test_a_programs_socket_gets_past_a_record_that_cannot_be_made(team):
     found = map(json.loads, frames.of_chat(team.asker, team.chat.id, 0, frames.with_records).frames)
     closed = [frame for frame in found if frame["type"] == "elicitation.closed"]
     assert [frame.get("elicitation", {}).get("id") for frame in closed] == [None, sound.id]
+
+
+def test_a_bad_question_still_expires_and_is_listed(team):
+    bad, sound = team.ask(), team.ask()
+    Elicitation.objects.filter(pk=bad.id).update(schema={"x-elicit": 7}, dialect="unipi")
+    Elicitation.objects.filter(chat=team.chat).update(expires_at=timezone.now())
+    client = Client(headers={"host": "localhost", "authorization": f"Bearer {team.secret}"})
+    listed = [(one["id"], one["status"]) for one in client.get("/api/v1/elicitations").json()["results"]]
+    assert listed == [(sound.id, "EXPIRED"), (bad.id, "EXPIRED")]
+
+
+def test_large_items_come_a_few_to_a_page_and_none_is_lost(team):
+    pending = team.ask()
+    said = [messages.post(team.chat.id, f"{n} " + "x" * 400_000, by=team.asker)[0].id for n in range(5)]
+    client = signed_in(team.person)
+    page = client.get(f"/chats/{team.chat.id}").text
+    assert pending.id in page and [key in page for key in said] == [False, False, True, True, True]
+    [before] = re.findall(r'data-before="(\d+)"', page)
+    earlier = client.get(f"/chats/{team.chat.id}/before/{before}").json()
+    ids = [re.search(r'<li id="(\w+)"', html)[1] for html in earlier["items"]]
+    assert (ids, earlier["before"]) == ([pending.placeholder_id, *said[:2]], 0)
 
 
 @pytest.mark.browser_only
