@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from elicit_app import dialects
@@ -23,7 +23,7 @@ class AskView(APIView):
     @endpoint(
         "ask", outputs.CreatedElicitation, body=OpenApiTypes.OBJECT, query=inputs.TargetChat, creates=True
     )
-    def post(self, request: Request, caller: Caller, dialect: str, chat_id: str = "") -> Response:
+    def post(self, request: Request, caller: Caller, dialect: str, chat_id: str = "") -> HttpResponse:
         """Ask in the parameters of `attune`, `claude`, `ht`, `omnis` or `unipi`.
 
         Once the question is closed, its `result` is that tool's own result. Needs an agent key.

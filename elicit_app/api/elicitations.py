@@ -2,12 +2,12 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from django.http import HttpResponse
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from elicit_app.api import inputs, outputs
-from elicit_app.api.endpoint import endpoint, page, parked
+from elicit_app.api.endpoint import endpoint, page, parked, reply
 from elicit_app.core import answering, asking, payloads, policy, presence, queries, templates
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
@@ -17,21 +17,23 @@ from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.runtime.waiting import Wait
 
 
-def created(asked: asking.Asked) -> Response:
+def created(asked: asking.Asked) -> HttpResponse:
     body = {**asked.record.to_json(), "warnings": asked.warnings}
-    return Response(body, status=201 if asked.is_new else 200)
+    return reply(body, status=201 if asked.is_new else 200)
 
 
 class ElicitationsView(APIView):
     @endpoint("list_elicitations", outputs.ElicitationPage, query=inputs.ElicitationPage)
-    def get(self, request: Request, caller: Caller, limit: int, after: str = "", **filters: str) -> Response:
+    def get(
+        self, request: Request, caller: Caller, limit: int, after: str = "", **filters: str
+    ) -> HttpResponse:
         """The questions in your chats, newest first."""
         rows = queries.elicitations(caller, **filters).order_by("-id")
         rows = rows.filter(id__lt=after) if after else rows
         return page(request, rows, limit, lambda found: list(map(payloads.elicitation, found)))
 
     @endpoint("create_elicitation", outputs.CreatedElicitation, body=inputs.NewElicitation, creates=True)
-    def post(self, request: Request, caller: Caller) -> Response:
+    def post(self, request: Request, caller: Caller) -> HttpResponse:
         """Ask a question. Needs an agent key."""
         policy.require_agent(caller)
         body, problems = rest.read(inputs.NewElicitation, request.data)
@@ -63,15 +65,15 @@ def _question(body: JSONObject) -> Question:
 
 class ElicitationView(APIView):
     @endpoint("get_elicitation", outputs.Elicitation)
-    def get(self, request: Request, caller: Caller, id: str) -> Response:
+    def get(self, request: Request, caller: Caller, id: str) -> HttpResponse:
         elicitation = queries.elicitation(caller, id)
         presence.note_read(elicitation, caller)
-        return Response(payloads.elicitation(elicitation).to_json())
+        return reply(payloads.elicitation(elicitation).to_json())
 
 
 class WaitView(APIView):
     @endpoint("wait_for_elicitation", outputs.Elicitation, query=inputs.ElicitationWait)
-    def get(self, request: Request, caller: Caller, id: str, **options: Any) -> Response:
+    def get(self, request: Request, caller: Caller, id: str, **options: Any) -> HttpResponse:
         """Wait until it closes. A wait that runs out gives it back still PENDING, which is not an answer."""
         wait = Wait(rest.bearer(request), id, **options)
         return parked(partial(wait.reply, *wait.read(caller)))
@@ -79,46 +81,46 @@ class WaitView(APIView):
 
 class RespondView(APIView):
     @endpoint("respond_to_elicitation", outputs.Elicitation, body=inputs.Response)
-    def post(self, request: Request, caller: Caller, id: str) -> Response:
+    def post(self, request: Request, caller: Caller, id: str) -> HttpResponse:
         """Answer, decline or cancel. Needs a personal key."""
         elicitation = queries.elicitation(caller, id)
         policy.require_answerer(elicitation, caller)
         body = rest.parse(inputs.Response, request.data)
         record = answering.respond(elicitation, Action(body.pop("action")), by=caller, **body)
-        return Response(record.to_json())
+        return reply(record.to_json())
 
 
 class CancelView(APIView):
     @endpoint("cancel_elicitation", outputs.Elicitation, body=inputs.Withdrawal)
-    def post(self, request: Request, caller: Caller, id: str) -> Response:
+    def post(self, request: Request, caller: Caller, id: str) -> HttpResponse:
         """Withdraw a question that you asked."""
         elicitation = queries.elicitation(caller, id)
         asking.withdraw(elicitation, by=caller, **rest.parse(inputs.Withdrawal, request.data))
-        return Response(payloads.elicitation(elicitation).to_json())
+        return reply(payloads.elicitation(elicitation).to_json())
 
 
 class HandoffView(APIView):
     @endpoint("report_handoff", outputs.Elicitation, body=inputs.HandoffReport)
-    def post(self, request: Request, caller: Caller, id: str) -> Response:
+    def post(self, request: Request, caller: Caller, id: str) -> HttpResponse:
         """Say how the new session went. After `failed`, its prefill lands in the person's composer."""
         elicitation = queries.elicitation(caller, id)
         asking.report_handoff(elicitation, by=caller, **rest.parse(inputs.HandoffReport, request.data))
-        return Response(payloads.elicitation(elicitation).to_json())
+        return reply(payloads.elicitation(elicitation).to_json())
 
 
 class SnoozeView(APIView):
     @endpoint("snooze_elicitation", outputs.Elicitation, body=inputs.Snooze)
-    def post(self, request: Request, caller: Caller, id: str) -> Response:
+    def post(self, request: Request, caller: Caller, id: str) -> HttpResponse:
         """Hide a question from your own inbox until a time. Needs a personal key, and answers nothing."""
         elicitation = queries.elicitation(caller, id)
         until: datetime | None = rest.parse(inputs.Snooze, request.data).get("until")
         answering.snooze(elicitation, until, by=caller)
-        return Response(payloads.elicitation(elicitation).to_json())
+        return reply(payloads.elicitation(elicitation).to_json())
 
 
 class InboxView(APIView):
     @endpoint("list_inbox", outputs.ElicitationPage, query=inputs.Page)
-    def get(self, request: Request, caller: Caller, limit: int, after: str = "") -> Response:
+    def get(self, request: Request, caller: Caller, limit: int, after: str = "") -> HttpResponse:
         """What is yours to answer and not snoozed, oldest first. Needs a personal key."""
         policy.require_person(caller)
         rows = queries.inbox(caller).select_related("agent").filter(id__gt=after).order_by("id")

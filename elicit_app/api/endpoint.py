@@ -5,19 +5,20 @@ from functools import wraps
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.utils.urls import replace_query_param
 
 from elicit_app.api import inputs, outputs
 from elicit_app.http import rest
 from elicit_app.http.gateway import Park
+from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.recording import Record
 
 Shape = type[Serializer]
-Handler = Callable[..., Response]
+Handler = Callable[..., HttpResponse]
 
 _IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key", str, OpenApiParameter.HEADER, description="A repeat gives 200 and the first one again."
@@ -45,7 +46,7 @@ def endpoint(
             },
         )
         @wraps(handler)
-        def checked(view: Any, request: Request, **path: str) -> Response:
+        def checked(view: Any, request: Request, **path: str) -> HttpResponse:
             has_nothing_to_check = query is inputs.Nothing and not request.META.get("QUERY_STRING")
             options = {} if has_nothing_to_check else rest.parse(query, request.query_params)
             return handler(view, request, request.user, **path, **options)
@@ -61,17 +62,22 @@ def page(
     limit: int,
     present: Callable[[list[Any]], Iterable[Record]],
     by: str = "id",
-) -> Response:
+) -> HttpResponse:
     found = list(rows[: limit + 1])
     following = None
     if len(found) > limit:
         following = replace_query_param(request.build_absolute_uri(), "after", getattr(found[-2], by))
     results = [record.to_json() for record in present(found[:limit])]
-    return Response({"results": results, "next": following})
+    return reply({"results": results, "next": following})
 
 
-def parked(park: Park) -> Response:
+def reply(body: JSONObject, status: int = 200) -> HttpResponse:
+    """DRF's own `Response` goes through Django's template machinery, for nothing."""
+    return HttpResponse(jsontext.dumps(body), content_type="application/json", status=status)
+
+
+def parked(park: Park) -> HttpResponse:
     """A response whose body the gateway awaits on the event loop, after this thread has moved on."""
-    response = Response({})
+    response = reply({})
     response.park = park  # type: ignore[attr-defined]
     return response

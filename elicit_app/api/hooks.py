@@ -4,14 +4,14 @@ import asyncio
 from contextlib import suppress
 from functools import partial
 
+from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from elicit_app.api import inputs
 from elicit_app.api.dialects import ask
-from elicit_app.api.endpoint import endpoint, parked
+from elicit_app.api.endpoint import endpoint, parked, reply
 from elicit_app.core import asking, payloads, policy
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
@@ -30,7 +30,7 @@ _LONGEST_WAIT = 24 * 3600
 
 class ClaudeCodeView(APIView):
     @endpoint("claude_code_hook", OpenApiTypes.OBJECT, body=OpenApiTypes.OBJECT, query=inputs.TargetChat)
-    def post(self, request: Request, caller: Caller, chat_id: str = "") -> Response:
+    def post(self, request: Request, caller: Caller, chat_id: str = "") -> HttpResponse:
         """Takes a hook's input and, once a person responds, gives its output. Needs an agent key.
 
         `{}` is no decision. If the caller hangs up, the question is withdrawn.
@@ -38,7 +38,7 @@ class ClaudeCodeView(APIView):
         policy.require_agent(caller)
         hook = claude_hooks.read(request.data)
         if hook is None:
-            return Response({})
+            return reply({})
         elicitation = _ask(chat_id, hook, caller)
         wait = Wait(rest.bearer(request), elicitation.id, _LONGEST_WAIT)
         return parked(partial(_decide, hook, wait, caller, elicitation, payloads.elicitation(elicitation)))

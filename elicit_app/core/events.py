@@ -74,11 +74,10 @@ def writing(*chat_ids: str) -> Iterator[None]:
 
 
 def next_seq(chat_id: str) -> int:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "UPDATE elicit_chat SET last_seq = last_seq + 1 WHERE id = %s RETURNING last_seq", [chat_id]
-        )
-        return int(cursor.fetchone()[0])
+    [(seq,)] = rows.every(
+        "UPDATE elicit_chat SET last_seq = last_seq + 1 WHERE id = %s RETURNING last_seq", chat_id
+    )
+    return int(seq)
 
 
 def record(
@@ -95,16 +94,14 @@ def record(
     if chat_id and seq is None:
         seq = next_seq(chat_id)
     at = timezone.now()
-    stamp = connection.ops.adapt_datetimefield_value(at)
     shared = (chat_id, seq, str(type), elicitation_id, message_id, by.name)
     # Plain SQL: every write comes through here, and the ORM would triple its cost.
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "INSERT INTO elicit_event (chat_id, seq, type, elicitation_id, message_id, actor,"
-            " channel, key_id, data, at) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s) RETURNING id",
-            [*shared, by.channel, by.key_id, jsontext.dumps(data), stamp],
-        )
-        notice = Notice(cursor.fetchone()[0], *shared, data, at, subject)
+    [(event_id,)] = rows.every(
+        "INSERT INTO elicit_event (chat_id, seq, type, elicitation_id, message_id, actor,"
+        " channel, key_id, data, at) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s) RETURNING id",
+        *(*shared, by.channel, by.key_id, jsontext.dumps(data), at),
+    )
+    notice = Notice(event_id, *shared, data, at, subject)
     transaction.on_commit(lambda: _announce(notice), robust=True)
 
 

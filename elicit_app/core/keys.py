@@ -4,12 +4,12 @@ import hashlib
 import secrets
 
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from elicit_app.core import events, permissions
 from elicit_app.core.caller import SERVER, Caller
-from elicit_app.models import Agent, ApiKey
+from elicit_app.models import Agent, ApiKey, rows
 from elicit_app.protocol.errors import Forbidden, Unauthenticated
 
 
@@ -43,14 +43,12 @@ def access_changed(*, by: Caller, user_id: int | None = None, agent_id: int | No
 
 def identify(secret: str, channel: str = "api") -> Caller:
     # Plain SQL: this runs on every API request.
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT COALESCE(a.name, u.username), k.user_id, k.agent_id, k.id FROM elicit_apikey k"
-            " LEFT JOIN elicit_agent a ON a.id = k.agent_id LEFT JOIN auth_user u ON u.id = k.user_id"
-            " WHERE k.digest = %s AND k.revoked_at IS NULL AND COALESCE(a.is_active, u.is_active)",
-            [_digest(secret)],
-        )
-        row = cursor.fetchone()
+    row = rows.first(
+        "SELECT COALESCE(a.name, u.username), k.user_id, k.agent_id, k.id FROM elicit_apikey k"
+        " LEFT JOIN elicit_agent a ON a.id = k.agent_id LEFT JOIN auth_user u ON u.id = k.user_id"
+        " WHERE k.digest = %s AND k.revoked_at IS NULL AND COALESCE(a.is_active, u.is_active)",
+        _digest(secret),
+    )
     if row is None:
         raise Unauthenticated("This key is unknown or revoked.")
     return Caller(row[0], channel, *row[1:])

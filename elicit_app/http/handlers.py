@@ -6,7 +6,7 @@ from django.core.cache import close_caches
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
-from django.db import reset_queries
+from django.db import close_old_connections, reset_queries
 from django.http import HttpRequest, HttpResponseBase
 from django.middleware.common import CommonMiddleware
 from django.middleware.security import SecurityMiddleware
@@ -24,6 +24,8 @@ class Handler(WSGIHandler):
         # Django does these chores around every request, for a cache and a query log that are never used.
         request_started.disconnect(reset_queries)
         request_finished.disconnect(close_caches)
+        # Every request and job ends with this check, so none need begin with it.
+        request_started.disconnect(close_old_connections)
         chain: Any = self._get_response  # type: ignore[attr-defined]
         innermost_first: list[Any] = [CommonMiddleware, GuardMiddleware, SecurityMiddleware]
         for middleware in innermost_first:

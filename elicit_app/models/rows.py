@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Model
+from django.db.models import CharField, Model, TextField
 
 M = TypeVar("M", bound=Model)
 # For each column that needs it: its position, the functions that convert it, and its expression.
@@ -102,10 +102,9 @@ def insert(row: M) -> M:
     database = connections[DEFAULT_DB_ALIAS]
     layout = _layout(type(row))
     values = [_stored(field, getattr(row, field.attname), database) for field in layout.fields]
+    sql = f"INSERT INTO {row._meta.db_table} ({', '.join(layout.columns)}) VALUES {marks(values)}"
     with database.cursor() as cursor:
-        cursor.execute(
-            f"INSERT INTO {row._meta.db_table} ({', '.join(layout.columns)}) VALUES {marks(values)}", values
-        )
+        cursor.execute(sql, values)
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
 
@@ -123,5 +122,7 @@ def update_if(
 
 
 def _stored(field: Any, value: Any, database: Any) -> Any:
-    # A third of a new row is NULL, which needs no conversion.
-    return None if value is None else field.get_db_prep_save(value, database)
+    # Most of a row is NULL or text, which needs no conversion.
+    if value is None or (type(value) is str and type(field) in (CharField, TextField)):
+        return value
+    return field.get_db_prep_save(value, database)
