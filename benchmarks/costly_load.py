@@ -57,13 +57,17 @@ class Visitor(NamedTuple):
         for _ in range(case.messages_on_card):
             if not step("message", self._post, agent_key, f"/chats/{chat_id}/messages", note):
                 break
-        step("chat page", self._view, f"/chats/{chat_id}")
-        step("socket replay", self._replay)
+
+        def look() -> None:
+            step("chat page", self._view, f"/chats/{chat_id}")
+            step("a page's replay", self._replay, "after=0&html=1")
+            step("a program's replay", self._replay, "after=0")
+
+        look()
         content = {"answer": "Yes"} if case.answer is None else case.answer
         answer = {"action": "accept", "content": content}
         if step("answer", self._post, user_key, f"/elicitations/{asked['id']}/respond", answer):
-            step("chat page", self._view, f"/chats/{chat_id}")
-            step("socket replay", self._replay)
+            look()
         step("admin list", self._view, f"/admin/elicit/elicitation/?q={asked['id']}")
         return steps
 
@@ -89,13 +93,13 @@ class Visitor(NamedTuple):
         except _Refused as error:
             raise http.client.HTTPException("a page that does not open") from error
 
-    def _replay(self) -> None:
+    def _replay(self, query: str) -> None:
         chat_id, _, key = self.server.access
         headers = {"Authorization": f"Bearer {key}"}
         last_seq = json.loads(_call(self.server, "GET", f"/api/v1/chats/{chat_id}", None, headers))[
             "last_seq"
         ]
-        url = f"ws://127.0.0.1:{self.server.port}/ws/chats/{chat_id}?after=0&html=1"
+        url = f"ws://127.0.0.1:{self.server.port}/ws/chats/{chat_id}?{query}"
         deadline = time.monotonic() + _PATIENCE_SECONDS
         with connect(url, additional_headers=headers, proxy=None, max_size=None, close_timeout=0) as frames:
             while json.loads(frames.recv(deadline - time.monotonic()))["seq"] < last_seq:
