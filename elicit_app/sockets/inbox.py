@@ -78,7 +78,8 @@ class InboxStream(Stream):
         with hub.subscribe(party_topic(person), *reading.chat_ids, since=since, wants=self._wants) as news:
             await news.wait(deadline)
             await _next_tick(loop)
-            return await news.take(0)
+            is_snooze_over = deadline is not None and deadline <= loop.time()
+            return None if is_snooze_over else await news.take(0)
 
     def _wants(self, notice: Notice) -> bool:
         return self._wants_cards if notice.is_signal else inbox.matters(notice)

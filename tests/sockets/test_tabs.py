@@ -1,11 +1,18 @@
 """A person's tabs share the work of an event, and nothing else."""
 
+import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from django.utils import timezone
 from websockets.exceptions import ConnectionClosed
 
+from elicit_app.core.caller import SERVER
+from elicit_app.core.events import Notice, Type
+from elicit_app.runtime.hub import Hub
+from elicit_app.sockets import inbox as inbox_socket
 from tests.support.sockets import frames_until, open_socket
 from tests.support.world import CONFIRMATION, World, form
 
@@ -107,3 +114,14 @@ def test_presence_and_receipts_are_small_frames(world, tab):
     later = world.ask()
     changes = [json.loads(sidebar.recv(timeout=15))["changed"] for _ in range(2)]
     assert changes == [[question["id"]], [later["id"]]]
+
+
+def test_signals_do_not_put_off_the_end_of_a_snooze(monkeypatch):
+    hub, stream, now = Hub(), inbox_socket.InboxStream(dict, dict), timezone.now()
+    monkeypatch.setattr(inbox_socket, "hub", hub)
+    stream._wants_cards = True
+    hub.publish(Notice(1, "chat", 1, Type.AGENT_WAITING, "question", None, "", {}, now))
+    reading = inbox_socket._Reading("", frozenset(), ["chat"], wakes_at=now)
+    # Playwright may have left a loop running on this thread.
+    with ThreadPoolExecutor() as thread:
+        assert thread.submit(asyncio.run, stream._news(SERVER, reading, since=0)).result() is None

@@ -64,6 +64,7 @@ export function updateCard(card, fresh) {
     if (Number(fresh.dataset.revision) < Number(card.dataset.revision) && card.matches(PENDING)) return;
     const isReworded = card.dataset.revision !== fresh.dataset.revision;
     updatedAt.set(card, performance.now());
+    lastSignals.delete(card);
     for (const flag of Object.keys(card.dataset).filter((name) => !(name in fresh.dataset))) delete card.dataset[flag];
     Object.assign(card.dataset, fresh.dataset);
     updateLiveParts(card, fresh);
@@ -73,6 +74,7 @@ export function updateCard(card, fresh) {
   }
   const hadFocus = card.contains(document.activeElement);
   card.replaceWith(fresh);
+  updatedAt.set(fresh, performance.now());
   enliven(fresh);
   // Only the person's own answer moves the focus on. Otherwise what they are typing would reach another card.
   if (hadFocus) fresh.focus({ preventScroll: true });
@@ -84,9 +86,9 @@ export function applyCard(reply, askedAt = Infinity) {
   const fresh = fromHTML(reply.card);
   const card = document.getElementById(fresh.id);
   if (!card) return;
+  const signals = lastSignals.get(card);
   const differs = ["status", "revision", "voted", "snoozed"].some((name) => card.dataset[name] !== fresh.dataset[name]);
   if (differs || !(updatedAt.get(card) > askedAt)) steadily(() => updateCard(card, fresh));
-  const signals = lastSignals.get(card);
   if (signals?.at > askedAt) showSignals({ [card.id]: signals.html });
 }
 
