@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from html import escape
+from threading import Lock
 from typing import Any
 
+from cachetools import LRUCache, cached
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -15,7 +17,8 @@ from elicit_app.rendering.literal import dir_of, paragraph, prose, verbatim
 # Parsing is slow in Python, and a text this long is a log rather than prose.
 _MARKDOWN_LIMIT = 50_000
 _MAX_DETAILS_DEPTH = 8
-_KEPT_CHARACTERS = 8_000_000
+# The HTML of recent texts, which depends on nothing but the text, up to so many characters.
+_kept: LRUCache[str, tuple[str, str]] = LRUCache(8_000_000, lambda kept: 300 + sum(map(len, kept)))
 
 # All that can start a mark, a link or a fold within a line.
 _MARKUP = re.compile(r"[*~`\[<@]|://")
@@ -29,29 +32,16 @@ _DETAILS = re.compile(
 )
 
 
-class _Kept(dict[str, str]):
-    """The HTML of recent texts, which depends on nothing but the text. It starts afresh when it is full."""
-
-    size = 0
-
-    def keep(self, text: str, html: str) -> str:
-        if self.size > _KEPT_CHARACTERS:
-            self.clear()
-            self.size = 0
-        self.size += len(text) + len(html) + 100
-        self[text] = html
-        return html
-
-
-_kept = _Kept()
-
-
 def rich(text: str, text_format: str = "markdown") -> SafeString:
     if text_format == "plain" or len(text) > _MARKDOWN_LIMIT:
         return SafeString(paragraph(text))
     if _is_bare_line(text):
         return SafeString(f"<p{dir_of(text)}>{prose(text)}</p>\n")
-    return SafeString(_kept.get(text) or _within_budget(text))
+    try:
+        return SafeString(_within_budget(text)[0])
+    except budget.PageSpent:
+        # A later page has room for it, since the texts before it have been kept.
+        return SafeString(paragraph(text))
 
 
 def _is_bare_line(text: str) -> bool:
@@ -59,15 +49,14 @@ def _is_bare_line(text: str) -> bool:
     return text[:1].isalpha() and text.isprintable() and text[-1] != " " and not _MARKUP.search(text)
 
 
-def _within_budget(text: str) -> str:
+@cached(_kept, key=lambda text: text, lock=Lock())
+def _within_budget(text: str) -> tuple[str, str]:
+    """The text is beside its HTML so that it is weighed too."""
     try:
         with budget.parsing(text):
-            return _kept.keep(text, _as_markdown(text))
+            return _as_markdown(text), text
     except budget.TooCostly:
-        return _kept.keep(text, paragraph(text))
-    except budget.PageSpent:
-        # A later page has room for it, since the texts before it have been kept.
-        return paragraph(text)
+        return paragraph(text), text
 
 
 def _as_markdown(text: str) -> str:

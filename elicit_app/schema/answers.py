@@ -155,6 +155,7 @@ def altered(form: Field, content: JSONObject) -> Iterable[tuple[Path, Field]]:
 def _altered(field: Field, value: Any, path: Path = ()) -> Iterator[tuple[Path, Field]]:
     if field.read_only and value is not BLANK and not same(value, field.schema.get("const", BLANK)):
         yield path, field
+    field = field.undrawn or field
     if field.item and isinstance(value, list | dict):
         yield from _altered_rows(field, value, path)
         return

@@ -10,7 +10,7 @@ from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import MOST_PROBLEMS, Invalid, Problem
 from elicit_app.protocol.jsontext import dumps
 from elicit_app.schema import hints, keeping, work
-from elicit_app.schema.compile import compile_form
+from elicit_app.schema.compile import compile_text
 from elicit_app.schema.fields import BLANK, Field, Option, identity
 from elicit_app.schema.inline import POINTER, TYPE_NAME, inline, too_many_options
 from elicit_app.schema.judge import judge_of, to_read
@@ -38,11 +38,14 @@ def check_schema(schema: Any, limits: Limits) -> Field:
 
 def checked(schema: Any, limits: Limits) -> Checked:
     """Raises `Invalid` with what the asker must change."""
-    return _check(json.dumps(schema), limits)
+    text = json.dumps(schema)
+    found = _check(text, limits)
+    return Checked(compile_text(text), found)
 
 
-@keeping.by_text
-def _check(text: str, limits: Limits) -> Checked:
+@keeping.up_to(500_000)
+def _check(text: str, limits: Limits) -> tuple[tuple[str, ...], float]:
+    """Its warnings."""
     schema = json.loads(text)
     if not isinstance(schema, dict):
         raise Invalid.field("schema", 'Must be a JSON Schema object, such as {"type": "object", ...}.')
@@ -50,8 +53,8 @@ def _check(text: str, limits: Limits) -> Checked:
         with work.Budget(limits.form_steps):
             work.spend(to_read(text))
             _check_keywords(schema, limits)
-            form = _check_form(schema, limits)
-            return Checked(form, tuple(warnings(form)))
+            found = tuple(warnings(_check_form(compile_text(text), limits)))
+            return found, (len(text) + len(repr(found))) * 0.02
     except (TypeError, AttributeError, ValueError, KeyError):
         raise Invalid.field("schema", _NOT_A_SCHEMA) from None
     except work.TooCostly:
@@ -88,8 +91,7 @@ def _without_references(schema: JSONObject) -> JSONObject:
     return {key: value for key, value in schema.items() if key not in REFERENCES}
 
 
-def _check_form(schema: JSONObject, limits: Limits) -> Field:
-    form = compile_form(schema)
+def _check_form(form: Field, limits: Limits) -> Field:
     if form.uncompiled is not None:
         raise work.TooCostly
     if any(len(field.options) > limits.options for field in form.walk()):

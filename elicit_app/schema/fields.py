@@ -111,6 +111,8 @@ class Field:
     read_only: "Field | None" = None
     # A default that does not fit, and so is neither shown nor sent.
     misfit: Any = BLANK
+    # Only on a list that is too long to draw, and so is edited as JSON: its rows, if they were compiled.
+    undrawn: "Field | None" = None
     # Only on a form that is too costly to compile, and so is one JSON editor: its schema, as it was asked.
     uncompiled: JSONObject | None = None
 
@@ -190,7 +192,7 @@ class Field:
     @cached_property
     def has_read_only(self) -> bool:
         """Whether its own schema makes anything read-only."""
-        return '"readOnly": true' in json.dumps(self.schema)
+        return holds_read_only(self.schema)
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -243,6 +245,11 @@ def digest_of(schema: Any) -> str:
     text = json.dumps(schema)
     work.spend(5 + len(text) * 0.04)
     return digest(text)
+
+
+@work.once_each
+def holds_read_only(schema: JSONObject) -> bool:
+    return '"readOnly": true' in json.dumps(schema)
 
 
 def identity(value: Any) -> Hashable:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import jsonschema_rs
 from jsonschema_rs import ValidationError
@@ -31,16 +31,19 @@ _ODD_NUMBER = re.compile(r"\d[.e][-+\d]|\d{16}")
 _TRIFLE = 20_000
 # The steps that the errors of one part may take. Those of a larger part are looked for further in.
 _EXPLAINING = 60_000
+_FEW_BRANCHES = 100
 
 
 class Judge:
     """A pointer names a part of the modern schema, which is judged with its references whole."""
 
     def __init__(self, text: str) -> None:
-        self._given = json.loads(text)
+        self._text, self._given = text, json.loads(text)
         self._formats: dict[str, Callable[[str], bool]] = {}
         self._judged = rewritten(modern(self._given), self._leave_spelling_to_pattern)
-        self._validators: dict[str, Any] = {}
+        # A reference to a branch needs that branch to stay.
+        if "Of/" not in unquote(text):
+            self._judged = rewritten(self._judged, _with_numbers_listed)
         self._prices: dict[str, float] = {}
         self._sizes: dict[str, int] = {}
 
@@ -78,16 +81,22 @@ class Judge:
 
     def validator(self, pointer: str = "") -> Any:
         """Raises `ValueError` for a schema that is not valid."""
-        work.once((self, pointer), lambda: work.spend(self._price(pointer)))
-        if pointer not in self._validators:
-            try:
-                self._validators[pointer] = self._compile_part(pointer) if pointer else self._compile()
-            except ValueError as error:
-                # It is paid for once, so it is tried once.
-                self._validators[pointer] = error
-        if isinstance(found := self._validators[pointer], ValueError):
+
+        def paid_for() -> Any:
+            work.spend(self._price(pointer))
+            return _validator(self._text, pointer)
+
+        if isinstance(found := work.once((self, pointer), paid_for), ValueError):
             raise found.with_traceback(None)
         return found
+
+    def build(self, pointer: str) -> tuple[Any, float]:
+        """A validator, or why there is none, and the steps that it weighs."""
+        steps = self._price(pointer) + len(self._text) * 0.02
+        try:
+            return self._compile_part(pointer) if pointer else self._compile(), steps
+        except ValueError as error:
+            return error, steps
 
     def _size(self, pointer: str) -> int:
         if pointer not in self._sizes:
@@ -153,7 +162,14 @@ class Judge:
         return {**schema, "format": name}
 
 
-_judge_of = keeping.by_text(Judge)
+@keeping.up_to(2_000_000)
+def _judge_of(text: str) -> tuple[Judge, float]:
+    return Judge(text), to_read(text)
+
+
+@keeping.up_to(1_000_000)
+def _validator(text: str, pointer: str) -> tuple[Any, float]:
+    return _judge_of(text).build(pointer)
 
 
 @work.once_each
@@ -179,6 +195,27 @@ def accepts(schema: JSONObject, value: Any) -> bool:
         return judge_of(schema).is_valid(value)
     except ValueError:
         return False
+
+
+def _with_numbers_listed(schema: JSONObject) -> JSONObject:
+    """A whole number is looked up in an `enum`, but is slowly compared with each branch of a union."""
+    for word in ("oneOf", "anyOf"):
+        branches = as_list(schema.get(word))
+        if len(branches) > _FEW_BRANCHES and "enum" not in schema and all(map(_is_one_number, branches)):
+            numbers = [branch["const"] for branch in branches]
+            if len(set(numbers)) == len(numbers):
+                schema["enum"] = numbers
+                del schema[word]
+    return schema
+
+
+def _is_one_number(branch: Any) -> bool:
+    return (
+        type(as_dict(branch).get("const")) is int
+        and branch.keys() <= {"const", "type", "title", "description", "x-elicit"}
+        and branch.get("type", "integer") in ("integer", "number")
+        and all(isinstance(branch.get(word, ""), str) for word in ("title", "description"))
+    )
 
 
 def _without_id(schema: JSONObject) -> JSONObject:

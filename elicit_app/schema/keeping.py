@@ -1,18 +1,25 @@
 """Keep what was made from a schema: agents ask the same forms again, and each is read many times."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from threading import Lock
 from typing import Any, TypeVar
 
+from cachetools import LRUCache, cached
+
 _T = TypeVar("_T")
-_SMALL = 4000
+_MOST_RESULTS = 1000
 
 
-def by_text(make: Callable[..., _T]) -> Callable[..., _T]:
-    """For a function whose first argument is JSON text. Few results for long texts are kept."""
-    small, large = lru_cache(maxsize=256)(make), lru_cache(maxsize=16)(make)
+def up_to(steps: int) -> Callable[[Callable[..., tuple[_T, float]]], Callable[..., _T]]:
+    """For a function that gives its result, and the steps that it took. Memory follows those, and not the
+    length of a schema: twenty characters of a pattern can compile to ten megabytes.
+    """
 
-    def recall(text: str, *more: Any) -> _T:
-        return (small if len(text) < _SMALL else large)(text, *more)
+    def weight(made: tuple[Any, float]) -> int:
+        return int(min(max(made[1], steps / _MOST_RESULTS), steps))
 
-    return recall
+    def decorate(make: Callable[..., tuple[_T, float]]) -> Callable[..., _T]:
+        recall = cached(LRUCache(steps, weight), key=lambda *given: given, lock=Lock())(make)
+        return lambda *given: recall(*given)[0]
+
+    return decorate

@@ -9,7 +9,7 @@ from typing import Any
 
 import jsonschema_rs
 
-from elicit_app.schema import work
+from elicit_app.schema import keeping, work
 
 BACKTRACKS = 100_000
 
@@ -43,6 +43,8 @@ class _Shape:
     rereads: bool
     # The most characters that one try can read.
     reach: float
+    # Where only word boundaries make it backtrack: what follows the last, which alone can read far in a try.
+    tail: "_Shape | None" = None
 
 
 def to_compile(patterns: Collection[str]) -> float:
@@ -59,31 +61,42 @@ def pay_to_match(pattern: str, texts: list[str]) -> None:
         work.spend(sum(map(len, texts)) * shape.width * _STEPS_A_STATE, cause)
         return
     for text in texts:
-        one_try = 0.05 + min(len(text), shape.reach) * shape.width * _STEPS_A_STATE
+        one_try = 0.05 + _one_pass(shape, text)
         tries = len(text) if shape.rereads else 0
         # Its worst case is far above its usual one, so it is tried with more and more patience.
         for backtracks in (4, 64, 1024, 16_384, BACKTRACKS):
-            work.spend(10 + (tries + backtracks) * one_try, cause)
+            steps = (tries + backtracks) * one_try
+            if shape.tail:
+                one_way = shape.building * _STEPS_A_STATE + _one_pass(shape.tail, text)
+                steps = min(steps, 4 * one_try + backtracks * (0.1 + one_way))
+            work.spend(10 + steps, cause)
             if _ends(pattern, text, backtracks):
                 break
         else:
             raise work.TooCostly(cause)
 
 
+def _one_pass(shape: _Shape, text: str) -> float:
+    return min(len(text), shape.reach) * shape.width * _STEPS_A_STATE
+
+
 def _ends(pattern: str, text: str, backtracks: int) -> bool:
-    work.once((pattern, backtracks), lambda: work.spend(to_compile([pattern])))
-    errors = _matcher(pattern, backtracks).iter_errors(text)
+    def paid_for() -> Any:
+        work.spend(to_compile([pattern]))
+        return _matcher(pattern, backtracks)
+
+    errors = work.once((pattern, backtracks), paid_for).iter_errors(text)
     return all(isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Pattern) for error in errors)
 
 
-@lru_cache(maxsize=64)
-def _matcher(pattern: str, backtracks: int) -> Any:
-    options = jsonschema_rs.FancyRegexOptions(backtrack_limit=backtracks)
+@keeping.up_to(300_000)
+def _matcher(pattern: str, backtracks: int) -> tuple[Any, float]:
+    options, steps = jsonschema_rs.FancyRegexOptions(backtrack_limit=backtracks), to_compile([pattern])
     try:
-        return jsonschema_rs.validator_for({"pattern": pattern}, pattern_options=options)
+        return jsonschema_rs.validator_for({"pattern": pattern}, pattern_options=options), steps
     except jsonschema_rs.ValidationError:
         # It stands where an old draft does not look, and so is never matched.
-        return jsonschema_rs.validator_for(True)
+        return jsonschema_rs.validator_for(True), steps
 
 
 @lru_cache(maxsize=256)
@@ -121,7 +134,20 @@ def _shape(pattern: str) -> _Shape:
             groups[-1].looks_around |= last.looks_around and len(groups) > 1
     width, building = 1 + sum(one.width for one in groups), sum(one.building for one in groups)
     backtracks = bool(_BACKTRACKING.search(pattern))
-    return _Shape(width, building, backtracks, rereads, math.inf if is_endless else building)
+    reach = math.inf if is_endless else building
+    return _Shape(width, building, backtracks, rereads, reach, _tail(pattern) if backtracks else None)
+
+
+def _tail(pattern: str) -> _Shape | None:
+    depth, start = 0, 0
+    for found in _TOKEN.finditer(pattern):
+        depth += (found[0][0] == "(") - (found[0] == ")")
+        if not depth and found[0] == "|":
+            return None
+        if not depth and found[0] == r"\b":
+            start = found.end()
+    is_plain = start and not _BACKTRACKING.search(pattern.replace(r"\b", "b"))
+    return _shape(pattern[start:]) if is_plain else None
 
 
 def _most(count: re.Match[str]) -> float:

@@ -3,6 +3,7 @@
 Values arrive whole, so a key can be restored wherever a value spells it out.
 """
 
+import json
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -19,7 +20,9 @@ _DATA = ("const", "default", "enum", "examples")
 
 
 def restore_schema(schema: Any) -> Any:
-    return _restore(schema, _originals(_spelled(schema)))
+    # Few schemas have such a name, and a large one is slow to walk.
+    text = json.dumps(schema)
+    return _restore(schema, _originals(_spelled(schema))) if "not_" in text or "in_" in text else schema
 
 
 @work.on_an_answer()

@@ -10,10 +10,12 @@ from elicit_app.errors import Invalid
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.models import Elicitation
 from elicit_app.protocol import Limits
-from elicit_app.schema import summary, template, validate, work
+from elicit_app.schema import keeping, summary, template, validate, work
 from elicit_app.schema.check import check_schema
 from elicit_app.schema.compile import compile_form
+from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
+from elicit_app.schema.judge import accepts
 from tests.admin.pages import QUESTIONS
 from tests.support.conditional import BACKUP, TEXT
 from tests.support.team import signed_in
@@ -56,6 +58,7 @@ def negated(times, value):
 
 
 EXPRESSION = {"anyOf": [*(form(op={"const": op}, x=REF) for op in ("and", "or", "not")), TEXT]}
+NUMBERED = {"oneOf": [{"const": n, "title": f"Number {n}"} for n in range(2000)]}
 WIDE = repeated({"enum": list(range(2000))})
 
 
@@ -113,8 +116,11 @@ def test_a_large_ordinary_form_is_drawn_whole(schema):
         ),
         ({**TEXT, "pattern": r"^(?!\s*$).{1,5000}$"}, "a" * 5000),
         ({**TEXT, "pattern": r"(?=.*\d)(?=.*[A-Z])"}, "a" * 5000 + "A1"),
+        (array(NUMBERED, uniqueItems=True), list(range(2000))),
+        ({"pattern": r"\bTICKET-\d+\b"}, "word " * 2000 + "TICKET-1"),
+        ({"pattern": r"^https?://[-\w.]{1,256}\.\w{1,6}\b([-\w./?=&]*)$"}, "https://a.co/" + "a" * 3000),
     ],
-    ids=["deep", "every option", "every number", "rows", "file", "length", "lookaheads"],
+    ids=["deep", "options", "numbers", "rows", "file", "length", "lookaheads", "titled ids", "word", "link"],
 )
 def test_a_large_ordinary_answer_is_taken(field, value):
     assert problems(field, value) == []
@@ -131,8 +137,9 @@ def test_a_large_ordinary_answer_is_taken(field, value):
         (array({"oneOf": [{"const": one} for one in OPTIONS]}), ["o1999"] * 20_000),
         (array({"enum": [n + 0.5 for n in range(2000)]}), [1999.5] * 8000),
         (array({}, uniqueItems=True), [10**30 + n for n in range(2000)]),
+        ({"pattern": r"\b.*x"}, "a " * 20_000),
     ],
-    ids=["rescans", "gives up", "negated", "in a name", "many states", "picks", "fractions", "long numbers"],
+    ids=["rescans", "gives up", "negated", "name", "states", "picks", "fractions", "long numbers", "words"],
 )
 def test_a_costly_answer_is_refused_by_name(field, value):
     with pytest.raises(Invalid, match=ANSWER_STEPS):
@@ -151,6 +158,51 @@ def test_a_costly_answer_is_refused_by_name(field, value):
 )
 def test_a_wrong_answer_with_too_many_errors_to_list_is_still_placed(field, value, where):
     assert [problem.field for problem in problems(field, value)] == where
+
+
+def test_many_numbered_options_are_judged_as_a_union():
+    assert [bool(problems(NUMBERED, one)) for one in (7, 7.0, 2000, True, "7")] == [False] * 2 + [True] * 3
+    assert not accepts({"oneOf": [*NUMBERED["oneOf"], {"const": 7}]}, 7)
+    assert accepts({**NUMBERED, "not": {"$ref": "#/oneOf/7"}}, 8)
+
+
+def test_rows_that_are_edited_as_json_stay_read_only():
+    rows = [{"id": one, "ok": True} for one in OPTIONS[:400]]
+    field = array(form(id={**TEXT, "readOnly": True}, ok={"type": "boolean"}), default=rows)
+    assert compile_form(form(x=field)).children[0].kind == "json"
+    assert problems(field, [{"id": "o7", "ok": False}]) == []
+    assert [problem.field for problem in problems(field, [{"id": "other", "ok": True}])] == ["x.0.id"]
+
+
+def test_rows_too_many_to_keep_read_only_are_refused(monkeypatch):
+    monkeypatch.setattr(work, "limits", Limits(form_steps=40_000))
+
+    def check(cell):
+        row = form(id=cell, **dict.fromkeys("abcdefghij", TEXT))
+        return check_schema(form(x=array(row, default=[{"id": "a"}] * 100)), work.limits)
+
+    assert check(TEXT).children[0].kind == "json"
+    with pytest.raises(Invalid, match="form steps"):
+        check({**TEXT, "readOnly": True})
+
+
+@pytest.mark.parametrize("limits", [Limits(form_steps=20_000), Limits(answer_steps=22_000)])
+def test_a_list_beside_conditions_is_read_as_it_was_drawn(monkeypatch, limits):
+    monkeypatch.setattr(work, "limits", limits)
+    rows = [{"a": one} for one in OPTIONS[:120]]
+    schema = {**form(x=array(form(a=TEXT), default=rows)), "allOf": chain(1)["allOf"]}
+    compiled = compile_form(schema)
+    posted, name = untouched(compiled), compiled.children[0].name
+    posted[name] = [posted[name][0].replace('"o0"', '"edited"')]
+    assert read_answer(schema, compiled, posted) == {"x": [{"a": "edited"}, *rows[1:]]}
+
+
+def test_what_is_kept_is_bounded_by_what_it_cost():
+    made = []
+    make = keeping.up_to(100)(lambda name, steps: (made.append(name), steps))
+    for name, steps in [("a", 40), ("b", 40), ("a", 40), ("c", 40), ("a", 40), ("b", 40)]:
+        make(name, steps)
+    assert made == ["a", "b", "c", "b"]
 
 
 def test_many_picks_are_put_into_words():

@@ -26,14 +26,18 @@ _holds_secret = work.once_each(holds_secret)
 
 def compile_form(schema: JSONObject) -> Field:
     """The result is shared: never change one. A form that is over its budget is one JSON editor."""
-    return _compile(json.dumps(schema), work.limits.form_steps)
+    return compile_text(json.dumps(schema))
 
 
-@keeping.by_text
-def _compile(text: str, steps: int) -> Field:
+def compile_text(text: str) -> Field:
+    return _compile(text, work.limits.form_steps)
+
+
+@keeping.up_to(6_000_000)
+def _compile(text: str, steps: int) -> tuple[Field, float]:
     schema = json.loads(text)
     try:
-        with work.Budget(steps):
+        with work.Budget(steps) as budget:
             work.spend(to_read(text))
             root = _as_an_object({"type": "object", **inline(modern(schema))})
             source = Source(
@@ -44,15 +48,16 @@ def _compile(text: str, steps: int) -> Field:
             )
             form = Slot(source, root, name="f", path=(), label="Answer").draw()
             work.spend(drawing_costs.steps(form))
-            return form
+            return form, steps - budget.left
     except work.TooCostly:
         pass
     top = top_level(schema)
     outline: JSONObject = {key: top[key] for key in ("description", "x-elicit") if key in top}
     is_secret = holds_secret(schema)
-    return Field(
+    plain = Field(
         "json", "fplain", (), "Answer", outline, required=True, is_secret=is_secret, uncompiled=schema
     )
+    return plain, to_read(text)
 
 
 def _as_an_object(root: JSONObject) -> JSONObject:

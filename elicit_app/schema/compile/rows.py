@@ -1,26 +1,40 @@
 """Fields that hold any number of rows."""
 
+import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.schema import drawing_costs, work
 from elicit_app.schema.compile.renaming import Renamer
 from elicit_app.schema.compile.slots import Slot
-from elicit_app.schema.fields import BLANK, Field, Kind
+from elicit_app.schema.fields import BLANK, Field, Kind, holds_read_only
 
 # What a blank row is named for, until a page gives it an id.
 _NO_ID = "_"
 # How much of what is left of the form's budget one list may take.
 _SHARE = 0.7
+# Under conditions each answer compiles the list again, so it may take only this much of a whole budget.
+_LIVE_SHARE = 0.35
 
 
 def of_rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> Field:
     """Prefilled rows multiply with each level of nesting. A list with too many is edited as JSON."""
-    if slot.is_prefilled or not values:
-        return _rows(slot, kind, row_schema, values)
-    field = work.within(work.left() * _SHARE, lambda: _rows(slot, kind, row_schema, values))
-    return field if field and drawing_costs.steps(field) < work.left() * _SHARE else slot.field("json")
+    make = partial(_rows, slot, kind, row_schema, values)
+    if slot.is_prefilled:
+        return make()
+    # Only their fields can tell whether rows were left as they must be.
+    is_drawn, needs_fields = slot.source.drawn_lists, holds_read_only(row_schema)
+    if slot.name in is_drawn or not values:
+        field = make() if is_drawn.setdefault(slot.name, True) or needs_fields else None
+    else:
+        most = work.limits.form_steps * _LIVE_SHARE if slot.source.is_live else math.inf
+        field = work.within(min(work.left() * _SHARE, most), make)
+        if needs_fields and not field:
+            raise work.TooCostly
+        is_drawn[slot.name] = bool(field and drawing_costs.steps(field) < min(work.left() * _SHARE, most))
+    return field if field and is_drawn[slot.name] else slot.field("json", undrawn=field)
 
 
 def _rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> Field:

@@ -1,7 +1,7 @@
 """Where in a form a field stands, and what it inherits there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from elicit_app.protocol import JSONObject
@@ -19,6 +19,9 @@ class Source:
     is_live: bool
     # A note is hung on the very option that reveals it, so no field or option can then be shared.
     has_notes: bool
+    # Whether each list has its own controls, by name. Conditions compile a list again under other budgets,
+    # and what was posted must be read as it was drawn.
+    drawn_lists: dict[str, bool] = field(default_factory=dict)
 
     def number(self, position: int, meaning: Any) -> int:
         """Of a field or an option. Conditions shift positions, and what was entered must not shift too."""
