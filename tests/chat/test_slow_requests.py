@@ -1,13 +1,15 @@
-"""A reply that a slow network holds up must not undo what the page has heard since."""
+"""A slow request is not lost, and its reply does not undo what the page has heard since."""
 
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import card, press
 from tests.support.timing import eventually
-from tests.support.world import CONFIRMATION
+from tests.support.world import CONFIRMATION, World
 
 pytestmark = pytest.mark.browser_only
 
@@ -60,3 +62,18 @@ def test_a_signal_is_not_shown_again_over_a_newer_card(world, page):
         hearing = shown.locator(".hearing").inner_text()
         world.respond(question, "cancel").raise_for_status()
     assert hearing.startswith("The agent is not listening for")
+
+
+@pytest.mark.runs_once
+def test_an_answer_that_waits_for_a_thread_outlives_its_page(start_server, tabs):
+    world = World(start_server(ELICIT_THREADS=2))
+    question, page = world.ask(schema=CONFIRMATION), tabs.open(world)
+    database = sqlite3.connect(world.server.data_dir / "elicit.sqlite3", timeout=30)
+    expect(card(page, question)).to_be_visible()
+    with ThreadPoolExecutor() as pool, closing(database):
+        database.execute("BEGIN IMMEDIATE")
+        pool.submit(world.say, "This takes the one thread that callers have")
+        press(card(page, question), "Confirm")
+        expect(page.get_by_text("Sending…").first).to_be_visible()
+        page.goto("about:blank")
+    assert world.wait(question)["status"] == "ACCEPTED"
