@@ -128,15 +128,18 @@ async def unless_hung_up(receive: Receive, work: Awaitable[Any]) -> Any:
     task = asyncio.current_task()
     assert task
     watcher = asyncio.ensure_future(receive())
+    is_working = True
 
     def hang_up(done: asyncio.Future[Any]) -> None:
-        task.cancel()
+        # Removing the callback would not stop one that is already scheduled.
+        if is_working:
+            task.cancel()
 
     watcher.add_done_callback(hang_up)
     try:
         return await work
     finally:
-        watcher.remove_done_callback(hang_up)
+        is_working = False
         watcher.cancel()
 
 

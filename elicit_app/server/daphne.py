@@ -6,7 +6,6 @@ This reaches into daphne and Twisted, so both are pinned. tests/server/test_inte
 import asyncio
 import gc
 import socket
-import struct
 import sys
 import time
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from functools import partial
 from typing import Any
 
 from daphne.server import Server  # Installs the asyncio reactor, so it must come before Twisted's.
-from twisted.internet import asyncioreactor, defer
+from twisted.internet import defer
 from twisted.internet import reactor as installed_reactor
 
 from elicit_app import background
@@ -27,7 +26,6 @@ from elicit_app.server.connections import Factory, Transport
 # Twisted replaces this module with an object, which a type checker cannot follow.
 reactor: Any = installed_reactor
 
-_WHOLE_TEXT = 0x81
 _DRAIN_SECONDS = 10
 _LONGEST_PAUSE = 12
 # Pings are the largest cost of an idle socket. This still keeps a home router from forgetting it.
@@ -88,7 +86,8 @@ class _Server(Server):
             protocol.handle_reply(message)
         # In any other state one side has begun to close the socket, and the consumer is about to be told.
         elif protocol.state == protocol.STATE_OPEN:
-            transport.write(_text_frame(message["text"]))
+            # `sendMessage` would hold a large card to the limit that is meant for what clients send.
+            protocol.sendPreparedMessage(protocol.factory.prepareMessage(message["text"].encode()))
 
     def application_checker(self) -> None:
         self._when_due(super().application_checker)
@@ -122,17 +121,6 @@ class _Server(Server):
         return [task for task in tasks if task and not task.done()]
 
 
-def _text_frame(text: str) -> bytes:
-    """RFC 6455, 5.2. autobahn would hold a large card to the limit that is meant for what clients send."""
-    payload = text.encode()
-    size = len(payload)
-    if size < 126:
-        return struct.pack("!BB", _WHOLE_TEXT, size) + payload
-    if size < 2**16:
-        return struct.pack("!BBH", _WHOLE_TEXT, 126, size) + payload
-    return struct.pack("!BBQ", _WHOLE_TEXT, 127, size) + payload
-
-
 def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve on a socket that is already listening, until SIGINT or SIGTERM."""
 
@@ -152,8 +140,6 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     )
     server.endpoints = []
     server.ready_callable = lambda: reactor.callWhenRunning(lambda: asyncio.ensure_future(start()))
-    # Twisted would set up a context around each read, for a log that daphne discards.
-    asyncioreactor.callWithLogger = lambda logger, function, *arguments: function(*arguments)
     # A collection walks every parked request, so make them rare, and spare them the loaded code.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)

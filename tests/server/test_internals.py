@@ -35,9 +35,6 @@ RELIED_ON = {
         ],
         "daphne.server:Server.timeout_checker": ["callLater(2, self.timeout_checker)"],
         "daphne.ws_protocol:WebSocketProtocol": ["self.server.create_application", "queue.put_nowait("],
-        "twisted.internet.asyncioreactor:AsyncioSelectorReactor.addReader": [
-            "callWithLogger, reader, self._readOrWrite"
-        ],
         "twisted.internet.tcp:Port.doRead": ["self.transport("],
     },
     "server/connections.py": {

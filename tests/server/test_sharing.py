@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.http import HttpResponse
 
-from elicit_app.http.gateway import Gateway
+from elicit_app.http.gateway import Gateway, unless_hung_up
 
 pytestmark = pytest.mark.runs_once
 
@@ -113,5 +113,16 @@ def test_abandoned_requests_are_dropped_unless_they_have_started():
         assert [request.cancelled() for request in requests] == [False] * 2 + [True] * 8
         await site.request(f"/chats/{chat(1)}", "person")
         assert len(site.started) == 3
+
+    on_a_site(scenario)
+
+
+def test_a_hang_up_just_as_a_wait_ends_cancels_nothing_after_it():
+    async def scenario(site):
+        loop = asyncio.get_running_loop()
+        hang_up, place = loop.create_future(), loop.create_future()
+        loop.call_soon(lambda: (place.set_result(None), hang_up.set_result(None)))
+        await unless_hung_up(lambda: hang_up, place)
+        await site.request("/", "person")
 
     on_a_site(scenario)

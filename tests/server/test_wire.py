@@ -92,3 +92,9 @@ def test_a_large_frame_from_a_client_closes_its_socket(world):
     with open_socket(world, key=world.user_key) as sender, pytest.raises(ConnectionClosed):
         sender.send("x" * (MIB + 1))
         sender.recv(timeout=30)
+
+
+def test_a_handshake_that_a_proxy_has_broken_is_refused_without_a_traceback(server):
+    assert exchange(server, head("GET", "/ws/inbox", "Upgrade: websocket")).split()[1] == b"400"
+    # By the next reply, the server has dealt with the end of that connection.
+    assert exchange(server, head("GET", "/healthz", "Connection: close")).split()[1] == b"200"
