@@ -6,7 +6,9 @@ import tempfile
 import threading
 from pathlib import Path
 
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, connection
+
+from elicit_app.models import room
 
 FULL = "The database's disk is full, so nothing can be stored. Free some space on it, then try again."
 
@@ -56,13 +58,7 @@ def _file_fits() -> bool:
 
 def _table_fits() -> bool:
     try:
-        with transaction.atomic(), connection.cursor() as cursor:
-            # PostgreSQL compresses no row as short as these.
-            cursor.execute(
-                "CREATE UNLOGGED TABLE elicit_room AS SELECT repeat('x', 1024) FROM generate_series(1, %s)",
-                [_ROOM // 1024],
-            )
-            transaction.set_rollback(True)
+        room.fill_and_free(_ROOM)
     except OperationalError as error:
         if not caused(error):
             raise

@@ -1,6 +1,5 @@
 """Each event reaches the hub once, whether it comes from this process, from the log, or from both."""
 
-import asyncio
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -10,6 +9,7 @@ from django.utils import timezone
 from elicit_app.core import events
 from elicit_app.runtime import feed as feeding
 from elicit_app.runtime import hub as hubs
+from tests.support.loops import run_async
 from tests.support.team import Team
 
 
@@ -38,7 +38,7 @@ class Log:
         return notice
 
     def follow(self):
-        asyncio.run(self.feed.follow())
+        run_async(self.feed.follow())
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_a_late_subscriber_looks_through_recent_events_only_if_one_is_its_own(lo
     hub = hubs.Hub()
     for number in range(30):
         hub.publish(replace(log.commit(), elicitation_id=f"question-{number}"))
-    [missed] = asyncio.run(hub.subscribe("question-20", since=20).take(0))
+    [missed] = run_async(hub.subscribe("question-20", since=20).take(0))
     assert (missed.elicitation_id, len(hub._last_marks)) == ("question-20", 11)
     monkeypatch.delattr(hubs, "_topics")
-    assert asyncio.run(hub.subscribe("question-20", "another", since=21).take(0)) is None
+    assert run_async(hub.subscribe("question-20", "another", since=21).take(0)) is None

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.http import HttpResponse
@@ -65,9 +64,7 @@ def on_a_site(scenario):
         finally:
             await site.finish()
 
-    # Playwright may have left a loop running on this thread.
-    with ThreadPoolExecutor() as thread:
-        thread.submit(asyncio.run, play()).result()
+    run_async(play())
 
 
 FLOODS = {
