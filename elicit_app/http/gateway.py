@@ -78,7 +78,9 @@ class Gateway:
         lanes.enter(scope, body)
         with metrics.ACTIVE.track_inprogress():
             turn = pool.Turn()
-            await (unless_hung_up(receive, turn.wait()) if turn.must_queue else turn.wait())
+            # Only a read is dropped when its client leaves. A person may confirm, and close the tab at once.
+            may_be_dropped = turn.must_queue and scope["method"] in ("GET", "HEAD")
+            await (unless_hung_up(receive, turn.wait()) if may_be_dropped else turn.wait())
             # From here a hang-up changes nothing: the view ends, and so does what it parks.
             reply = await turn.start(partial(self._run, scope, body))
         journal.request(reply.route, scope["method"], reply.status, time.perf_counter() - started)

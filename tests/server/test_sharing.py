@@ -8,6 +8,7 @@ import pytest
 from django.http import HttpResponse
 
 from elicit_app.http.gateway import Gateway, unless_hung_up
+from tests.support.loops import run_async
 
 pytestmark = pytest.mark.runs_once
 
@@ -34,12 +35,12 @@ class Site:
         response.close = lambda: None
         return response
 
-    def request(self, path, key, *, slow=False, body=b""):
+    def request(self, path, key, *, slow=False, body=b"", method="POST"):
         """Its task, which has a `hang_up`."""
         inbox = asyncio.Queue()
         inbox.put_nowait({"type": "http.request", "body": body})
         scope = {
-            "method": "POST",
+            "method": method,
             "http_version": "1.1",
             "path": path,
             "raw_path": path.encode(),
@@ -100,9 +101,9 @@ def test_the_health_check_is_answered_while_every_caller_queues():
     on_a_site(scenario)
 
 
-def test_abandoned_requests_are_dropped_unless_they_have_started():
+def test_abandoned_reads_are_dropped_unless_they_have_started():
     async def scenario(site):
-        requests = [site.request(f"/chats/{chat(1)}", "person", slow=True) for _ in range(10)]
+        requests = [site.request(f"/chats/{chat(1)}", "person", slow=True, method="GET") for _ in range(10)]
         for request in requests:
             request.hang_up()
         await asyncio.wait(requests[2:])
@@ -110,6 +111,19 @@ def test_abandoned_requests_are_dropped_unless_they_have_started():
         assert [request.cancelled() for request in requests] == [False] * 2 + [True] * 8
         await site.request(f"/chats/{chat(1)}", "person")
         assert len(site.started) == 3
+
+    on_a_site(scenario)
+
+
+def test_an_abandoned_write_still_gets_its_turn():
+    async def scenario(site):
+        writes = [site.request(f"/chats/{chat(1)}", "person", slow=True) for _ in range(4)]
+        read = site.request(f"/chats/{chat(1)}", "person", method="GET")
+        for request in (*writes, read):
+            request.hang_up()
+        await asyncio.wait([read])
+        await site.finish()
+        assert len(site.started) == len(writes)
 
     on_a_site(scenario)
 

@@ -1,8 +1,6 @@
 // Requests to the server, each in the name of the person that the page was drawn for.
 
 const UNREACHABLE = "The server cannot be reached, so this may not have arrived. It is safe to try again.";
-// A busy server drops a queued request whose sender has left. A browser keeps 64 KiB in all going after its page.
-const KEPT_ALIVE_BYTES = 8000;
 
 export const PERSON = document.body.dataset.user ?? "";
 
@@ -12,8 +10,7 @@ export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/
 export async function request(url, fields, signal = AbortSignal.timeout(30000)) {
   const options = { headers: { Accept: "application/json", "X-Elicit-Person": PERSON }, signal };
   if (fields) {
-    const body = new URLSearchParams(fields);
-    Object.assign(options, { method: "POST", body, keepalive: body.toString().length <= KEPT_ALIVE_BYTES });
+    Object.assign(options, { method: "POST", body: new URLSearchParams(fields) });
     options.headers["X-CSRFToken"] = csrfToken();
   }
   let status = 0;
