@@ -120,10 +120,9 @@ def _create(
 ) -> tuple[Elicitation, ElicitationRecord]:
     assignees = _assignees(chat_id, question)
     now = timezone.now()
-    elicitation = Elicitation(
+    elicitation = rows.new(
+        Elicitation,
         chat_id=chat_id,
-        # Its other columns load if they are ever read.
-        agent=Agent.from_db("default", ["id", "name"], [by.agent_id, by.name]),
         key_id=by.key_id,
         has_assignees=bool(assignees),
         idempotency_key=key,
@@ -132,6 +131,8 @@ def _create(
         expires_at=now + timedelta(seconds=question.expires_in) if question.expires_in else None,
         **question.columns(),
     )
+    # Its other columns load if they are ever read.
+    elicitation.agent = Agent.from_db("default", ["id", "name"], [by.agent_id, by.name])
     if question.replaces:
         _supersede(question.replaces, elicitation, by)
     seq = None

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain, count
 from typing import Any, NamedTuple
@@ -30,8 +30,7 @@ class Subject:
     message: MessageRecord | None = None
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(NamedTuple):
     """An event on its way to those who wait. `subject` is there only in the process that wrote it."""
 
     id: int
@@ -51,7 +50,7 @@ class Notice:
         return self.type in (Type.AGENT_WAITING, Type.AGENT_LEFT, Type.COLLECTED)
 
     def without_subject(self) -> "Notice":
-        return replace(self, subject=None) if self.subject else self
+        return self._replace(subject=None) if self.subject else self
 
 
 # Called with one or more notices after each commit, on the committing thread.

@@ -14,9 +14,8 @@ from elicit_app.protocol.errors import IdempotencyConflict, Invalid
 
 def insert(chat_id: str, *, by: Caller, **columns: Any) -> Message:
     """Add the row, inside `events.writing`. The caller records the event, under the row's `seq`."""
-    return rows.insert(
-        Message(chat_id=chat_id, seq=events.next_seq(chat_id), author=by.name, **by.party, **columns)
-    )
+    seq = events.next_seq(chat_id)
+    return rows.insert(rows.new(Message, chat_id=chat_id, seq=seq, author=by.name, **by.party, **columns))
 
 
 def post(
@@ -46,7 +45,7 @@ def post(
             by=by,
             text=text,
             text_format=text_format,
-            about=about,
+            about_id=about and about.id,
             idempotency_key=key,
             origin=origin,
         )

@@ -4,13 +4,14 @@ Building a query with the ORM costs several times more than running it. Columns 
 come from the models, so only the conditions are written by hand.
 """
 
-from collections.abc import Collection, Sequence, Sized
+from collections.abc import Callable, Collection, Sequence, Sized
 from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import CharField, Model, TextField
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
 # For each column that needs it: its position, the functions that convert it, and its expression.
@@ -22,6 +23,8 @@ class _Layout(NamedTuple):
     columns: list[str]
     names: list[str]
     conversions: Conversions
+    defaults: dict[str, Any]
+    made_defaults: dict[str, Callable[[], Any]]
 
 
 @cache
@@ -34,7 +37,11 @@ def _layout(model: type[Model]) -> _Layout:
         if converters := database.ops.get_db_converters(column) + column.get_db_converters(database):
             conversions.append((position, (converters, column)))
     quoted = [f'"{field.column}"' for field in fields]
-    return _Layout(fields, quoted, [field.attname for field in fields], conversions)
+    made = {
+        field.attname: field.default for field in fields if field.has_default() and callable(field.default)
+    }
+    defaults = {field.attname: field.get_default() for field in fields if field.attname not in made}
+    return _Layout(fields, quoted, [field.attname for field in fields], conversions, defaults, made)
 
 
 def first(sql: str, *parameters: Any) -> tuple[Any, ...] | None:
@@ -85,7 +92,7 @@ def build(found: Sequence[Any], *models: type[Model]) -> list[Any]:
     for model in models:
         layout = _layout(model)
         values = converted(found[start : (start := start + len(layout.fields))], layout.conversions)
-        instances.append(model.from_db(DEFAULT_DB_ALIAS, layout.names, values))
+        instances.append(_instance(model, zip(layout.names, values, strict=True)))
     return instances
 
 
@@ -97,15 +104,33 @@ def converted(found: Sequence[Any], conversions: Conversions) -> list[Any]:
     return values
 
 
+def new(model: type[M], **values: Any) -> M:
+    """A row to `insert`, from its columns' values and the defaults of the rest."""
+    layout = _layout(model)
+    made = {name: make() for name, make in layout.made_defaults.items() if name not in values}
+    values = layout.defaults | made | values
+    if len(values) != len(layout.names):
+        raise TypeError(f"{model.__name__} has no column {values.keys() - layout.names}.")
+    return _instance(model, values)
+
+
+def _instance(model: type[M], values: Any) -> M:
+    """As unpickling does it. The constructor takes a tenth of a trip, on descriptors and unused signals."""
+    row = model.__new__(model)
+    vars(row).update(values)
+    row._state = ModelState()
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
 def insert(row: M) -> M:
-    """`save(force_insert=True)`, for a model that makes its own id."""
+    """Store a `new` row, of a model that makes its own id."""
     database = connections[DEFAULT_DB_ALIAS]
-    layout = _layout(type(row))
-    values = [_stored(field, getattr(row, field.attname), database) for field in layout.fields]
+    layout, held = _layout(type(row)), vars(row)
+    values = [_stored(field, held[field.attname], database) for field in layout.fields]
     sql = f"INSERT INTO {row._meta.db_table} ({', '.join(layout.columns)}) VALUES {marks(values)}"
     with database.cursor() as cursor:
         cursor.execute(sql, values)
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
 
 

@@ -32,7 +32,8 @@ class Record:
 
     def to_json(self) -> JSONObject:
         names, converted = _layout(type(self))
-        raw = {name: getattr(self, name) for name in names}
+        held = vars(self)
+        raw = {name: held[name] if name in held else getattr(self, name) for name in names}
         for name in converted:
             if raw[name] is not None:
                 raw[name] = _as_json(raw[name])

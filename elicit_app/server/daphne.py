@@ -86,8 +86,8 @@ class _Server(Server):
             protocol.handle_reply(message)
         # In any other state one side has begun to close the socket, and the consumer is about to be told.
         elif protocol.state == protocol.STATE_OPEN:
-            # `sendMessage` would hold a large card to the limit that is meant for what clients send.
-            protocol.sendPreparedMessage(protocol.factory.prepareMessage(message["text"].encode()))
+            # autobahn would hold a card to the limit for clients, and format a log line that is off.
+            transport.write(protocol.factory.prepareMessage(message["text"].encode()).payloadHybi)
 
     def application_checker(self) -> None:
         self._when_due(super().application_checker)

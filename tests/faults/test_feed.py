@@ -1,6 +1,5 @@
 """Each event reaches the hub once, whether it comes from this process, from the log, or from both."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -86,7 +85,7 @@ def test_a_late_subscriber_looks_through_recent_events_only_if_one_is_its_own(lo
     monkeypatch.setattr(hubs, "_RECENT", 10)
     hub = hubs.Hub()
     for number in range(30):
-        hub.publish(replace(log.commit(), elicitation_id=f"question-{number}"))
+        hub.publish(log.commit()._replace(elicitation_id=f"question-{number}"))
     [missed] = run_async(hub.subscribe("question-20", since=20).take(0))
     assert (missed.elicitation_id, len(hub._last_marks)) == ("question-20", 11)
     monkeypatch.delattr(hubs, "_topics")

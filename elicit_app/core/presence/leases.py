@@ -15,7 +15,7 @@ RENEWAL = timedelta(seconds=10)
 
 def take() -> Process:
     now = timezone.now()
-    return rows.insert(Process(renewed_at=now, until=now + LEASE))
+    return rows.insert(rows.new(Process, renewed_at=now, until=now + LEASE))
 
 
 def renew(lease: Process) -> bool:
