@@ -185,12 +185,16 @@ def _encoded(name: str, value: str) -> tuple[bytes, bytes]:
     return name.encode("latin1"), value.strip().encode("latin1")
 
 
+@lru_cache(maxsize=256)
+def _variable(header: bytes) -> str:
+    return "HTTP_" + header.decode("latin1").upper().replace("-", "_")
+
+
 def _environ(scope: Scope, body: bytes) -> dict[str, Any]:
     host, port = scope.get("server") or ("localhost", 80)
     environ: dict[str, Any] = {}
     for name, value in scope["headers"]:
-        key = "HTTP_" + name.decode("latin1").upper().replace("-", "_")
-        text = value.decode("latin1")
+        key, text = _variable(name), value.decode("latin1")
         environ[key] = (
             f"{environ[key]}{'; ' if key == 'HTTP_COOKIE' else ','}{text}" if key in environ else text
         )

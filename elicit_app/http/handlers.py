@@ -4,20 +4,19 @@ from typing import Any
 
 from django.core.cache import close_caches
 from django.core.handlers.exception import convert_exception_to_response
-from django.core.handlers.wsgi import WSGIHandler
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, reset_queries
-from django.http import HttpRequest, HttpResponseBase
-from django.middleware.common import CommonMiddleware
+from django.http import HttpRequest, HttpResponse
 from django.middleware.security import SecurityMiddleware
 
-from elicit_app.http.middleware import GuardMiddleware
+from elicit_app.http.middleware import GuardMiddleware, note_route
 
 _FOR_PROGRAMS = ("/api/v1/", "/unique/")
 
 
 class Handler(WSGIHandler):
-    """Routes that take only bearer keys skip the middleware for sessions, CSRF, messages and static files."""
+    """Routes that take only bearer keys run no middleware. They need a known host, and the usual headers."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,15 +25,30 @@ class Handler(WSGIHandler):
         request_finished.disconnect(close_caches)
         # Every request and job ends with this check, so none need begin with it.
         request_started.disconnect(close_old_connections)
-        chain: Any = self._get_response  # type: ignore[attr-defined]
-        innermost_first: list[Any] = [CommonMiddleware, GuardMiddleware, SecurityMiddleware]
-        for middleware in innermost_first:
-            chain = middleware(convert_exception_to_response(chain))
-        self._for_programs: Any = convert_exception_to_response(chain)
+        self._answer_program: Any = convert_exception_to_response(self._call_view)
+        self._headers_by_scheme: dict[str | None, list[tuple[str, str]]] = {}
 
-    def get_response(self, request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith(_FOR_PROGRAMS):
-            return super().get_response(request)
-        response = self._for_programs(request)
-        request.close()
+    def __call__(self, environ: Any, start_response: Any) -> Any:
+        if not environ["PATH_INFO"].startswith(_FOR_PROGRAMS):
+            return super().__call__(environ, start_response)
+        request = WSGIRequest(environ)
+        response = self._answer_program(request)
+        note_route(request)
+        length = "Content-Length", str(len(response.content))
+        status = f"{response.status_code} {response.reason_phrase}"
+        start_response(status, [*response.items(), length, *self._usual_headers(request)])
         return response
+
+    def _call_view(self, request: HttpRequest) -> Any:
+        # Raises for a host that is not allowed.
+        request.get_host()
+        return self._get_response(request)  # type: ignore[attr-defined]
+
+    def _usual_headers(self, request: HttpRequest) -> list[tuple[str, str]]:
+        """What the middleware adds to a reply, which depends only on the scheme."""
+        if request.scheme not in self._headers_by_scheme:
+            blank = GuardMiddleware(lambda _: HttpResponse())(request)
+            SecurityMiddleware(lambda _: blank).process_response(request, blank)
+            del blank["Content-Type"]
+            self._headers_by_scheme[request.scheme] = list(blank.items())
+        return self._headers_by_scheme[request.scheme]

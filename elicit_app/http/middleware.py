@@ -15,6 +15,11 @@ CONTENT_SECURITY_POLICY = (
 )
 
 
+def note_route(request: HttpRequest) -> None:
+    if request.resolver_match:
+        request.META[ROUTE] = "/" + request.resolver_match.route.removesuffix("/").replace("<str:", "<")
+
+
 class GuardMiddleware:
     """Sets the content security policy, the time zone and the page's budget, and presents known errors."""
 
@@ -26,8 +31,7 @@ class GuardMiddleware:
         # Programs name no zone, and switching to none costs as much as a query.
         with timezone.override(zone) if zone else nullcontext(), budget.page():
             response = self.get_response(request)
-        if request.resolver_match:
-            request.META[ROUTE] = "/" + request.resolver_match.route.removesuffix("/").replace("<str:", "<")
+        note_route(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         response.headers.setdefault("Cache-Control", "no-store")
         return response

@@ -9,6 +9,7 @@ from typing import IO, Any
 from django.conf import settings
 from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
+from rest_framework.fields import empty
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
@@ -58,6 +59,16 @@ class Input(serializers.Serializer):
     Making one deep-copies its fields, which costs ten times as much as validating with them. A serializer
     that keeps anything on `self` derives from `Serializer` instead, and is made for each request.
     """
+
+    @property
+    def _writable_fields(self) -> list[serializers.Field]:
+        """DRF would raise and catch an exception for each optional field that a request leaves out."""
+        given = getattr(self, "initial_data", self.fields)
+        return [
+            field
+            for name, field in self.fields.fields.items()
+            if not field.read_only and (name in given or field.required or field.default is not empty)
+        ]
 
 
 @cache
