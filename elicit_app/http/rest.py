@@ -66,7 +66,7 @@ class Input(serializers.Serializer):
         given = getattr(self, "initial_data", self.fields)
         return [
             field
-            for name, field in self.fields.fields.items()
+            for name, field in self.fields.items()
             if not field.read_only and (name in given or field.required or field.default is not empty)
         ]
 

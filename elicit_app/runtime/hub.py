@@ -26,8 +26,8 @@ def changes_access(notice: Notice) -> bool:
 
 
 def _topics(notice: Notice) -> Iterator[Hashable]:
-    """A chat's id, a question's id, and the person or agent that the event is about."""
-    yield from filter(None, (notice.chat_id, notice.elicitation_id))
+    """A question's id, a chat's id, and the person or agent that the event is about."""
+    yield from filter(None, (notice.elicitation_id, notice.chat_id))
     for party in ("user", "agent"):
         if party_id := notice.data.get(f"{party}_id"):
             yield party, party_id
@@ -118,14 +118,16 @@ class Hub:
 
     def publish(self, notice: Notice) -> None:
         self.mark += 1
-        self._last_marks |= dict.fromkeys(_topics(notice), self.mark)
+        topics = dict.fromkeys(_topics(notice), self.mark)
+        self._last_marks |= topics
         if len(self._recent) == _RECENT:
             for topic in _topics(self._recent[0]):
                 if self._last_marks[topic] == self.mark - _RECENT:
                     del self._last_marks[topic]
         # Payloads can be large, and whoever catches up from here can read them instead.
         self._recent.append(notice.without_subject())
-        for subscription in {one for topic in _topics(notice) for one in self.subscriptions.get(topic, ())}:
+        # In the topics' order, so that a waiting agent hears before the sockets.
+        for subscription in {one: None for topic in topics for one in self.subscriptions.get(topic, ())}:
             subscription.offer(notice)
 
     def close(self) -> None:
