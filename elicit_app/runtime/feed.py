@@ -1,6 +1,7 @@
 """Feeds the hub: at once with this process's own events, and from the log with everyone else's."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +15,7 @@ from elicit_app.runtime.hub import hub
 
 POLL_SECONDS = 0.5
 _BATCH = 500
+_GIVE_WAY_SECONDS = 0.002
 # PostgreSQL hands out ids before commit, so a skipped id may still appear. A rolled-back one never does.
 # This outlasts any transaction: the pool has the database end one that stalls.
 _GAP_SECONDS = 120
@@ -40,7 +42,16 @@ class Feed:
         self._start_after(await pool.run(_newest_ids))
 
         def from_any_thread(*notices: Notice) -> None:
-            loop.call_soon_threadsafe(self._publish_own, *notices)
+            told = threading.Event()
+            loop.call_soon_threadsafe(publish, notices, told)
+            # Or this thread would compete for Python's lock while the agent is being given its answer.
+            if notices[0].type == Type.CLOSED and notices[0].elicitation_id in hub.subscriptions:
+                told.wait(_GIVE_WAY_SECONDS)
+
+        def publish(notices: tuple[Notice, ...], told: threading.Event) -> None:
+            self._publish_own(*notices)
+            # After the tasks that this has woken.
+            loop.call_soon(told.set)
 
         events.listeners.append(from_any_thread)
 
