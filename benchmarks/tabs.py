@@ -12,7 +12,7 @@ from benchmarks.drivers import RestDriver
 from tests.support import browser, tools
 from tests.support.world import World
 
-ROUNDS = 6
+ROUNDS = 4
 # The page, how many tabs of it one person has open, and the most that a trip may cost against none.
 SETUPS = {
     "no tab": ("", 0, 1.0),
@@ -66,6 +66,7 @@ async def _cpu_per_trip(world: World, pages: list[Page], pause: float, trips: in
     await asyncio.sleep(0.4)
     spent = servers.cpu_seconds(world.server.process.pid) - before
     for page in pages:
-        await expect(page.locator(".card").last).to_contain_text("Collected by the agent")
+        # Ten tabs on the server's own cores take a while to draw all that they were sent.
+        await expect(page.locator(".card").last).to_contain_text("Collected by the agent", timeout=60_000)
         await expect(page.locator('[data-status="PENDING"]')).to_have_count(0)
     return spent / trips

@@ -98,3 +98,11 @@ def test_a_handshake_that_a_proxy_has_broken_is_refused_without_a_traceback(serv
     assert exchange(server, head("GET", "/ws/inbox", "Upgrade: websocket")).split()[1] == b"400"
     # By the next reply, the server has dealt with the end of that connection.
     assert exchange(server, head("GET", "/healthz", "Connection: close")).split()[1] == b"200"
+
+
+def test_a_program_gets_a_pages_protective_headers_and_only_from_a_known_host(world):
+    page = world.agent.get(f"{world.server.url}/healthz").headers
+    for reply in (world.agent.get("/chats"), world.agent.get("/nothing"), world.agent.post("/elicitations")):
+        for name in ("Content-Security-Policy", "Cache-Control", "X-Content-Type-Options", "Content-Type"):
+            assert reply.headers.get_list(name) == [page[name]]
+    assert world.agent.get("/chats", headers={"Host": "elsewhere.example"}).status_code == 400
