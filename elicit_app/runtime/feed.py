@@ -5,6 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
 
 from elicit_app.core import events, presence
 from elicit_app.core.events import Notice, Type
@@ -22,8 +24,19 @@ _GAP_SECONDS = 120
 _MAX_GAPS = 5000
 
 
-def _newest_ids() -> list[int]:
-    return list(Event.objects.order_by("-id").values_list("id", flat=True)[:_MAX_GAPS])
+class _Stamp(NamedTuple):
+    """Tells an event from a later one that was given the same id."""
+
+    id: int
+    at: datetime
+
+
+def _newest_stamps() -> list[_Stamp]:
+    return [_Stamp(*row) for row in Event.objects.order_by("-id").values_list("id", "at")[:_MAX_GAPS]]
+
+
+def _is_stored(stamp: _Stamp) -> bool:
+    return Event.objects.filter(id=stamp.id, at=stamp.at).exists()
 
 
 class Feed:
@@ -33,13 +46,14 @@ class Feed:
         self._gaps: dict[int, float] = {}
         self._published: set[int] = set()
         self._nudged = asyncio.Event()
-        self._was_cut_off = False
+        self._newest: _Stamp | None = None
+        self._newest_before_outage: _Stamp | None = None
         # Called on the loop after each event that this process wrote.
         self.on_own_event: list[Callable[[Notice], None]] = []
 
     async def open(self) -> None:
         loop = asyncio.get_running_loop()
-        self._start_after(await pool.run(_newest_ids))
+        self._start_after(await pool.run(_newest_stamps))
 
         def from_any_thread(*notices: Notice) -> None:
             told = threading.Event()
@@ -63,11 +77,11 @@ class Feed:
         """One round: read what is new, then sleep until nudged or until the next poll."""
         self._nudged.clear()
         try:
-            if self._was_cut_off:
-                await self._rejoin()
+            if self._newest_before_outage:
+                await self._rejoin(self._newest_before_outage)
             has_more = await self._read()
         except Unavailable:
-            self._was_cut_off = True
+            self._newest_before_outage = self._newest_before_outage or self._newest
             raise
         if not has_more:
             with suppress(TimeoutError):
@@ -87,36 +101,42 @@ class Feed:
                 continue
             if notice.type == Type.AGENT_WAITING and notice.elicitation_id:
                 presence.reconsider(notice.elicitation_id)
-            hub.publish(notice)
+            self._publish(notice)
         if len(notices) >= _BATCH:
             return True
         # Only a read that worked can give up on a gap: it may have filled during an outage.
         self._gaps = {gap: since for gap, since in self._gaps.items() if now - since < _GAP_SECONDS}
         return False
 
-    async def _rejoin(self) -> None:
+    async def _rejoin(self, known: _Stamp) -> None:
         """A standby that takes over may lack the newest events, and will hand out their ids again."""
-        ids = await pool.run(_newest_ids)
-        if max(ids, default=0) < self._cursor:
-            self._start_after(ids)
+        if not await pool.run(_is_stored, known):
+            self._start_after(await pool.run(_newest_stamps))
             hub.refresh()
             presence.store_again()
-        self._was_cut_off = False
+        self._newest_before_outage = None
 
-    def _start_after(self, ids: list[int]) -> None:
+    def _start_after(self, stamps: list[_Stamp]) -> None:
+        ids = {stamp.id for stamp in stamps}
+        self._newest = max(stamps, default=None)
         self._cursor = max(ids, default=0)
-        uncommitted = set(range(max(1, self._cursor - _MAX_GAPS + 1), self._cursor)) - set(ids)
+        uncommitted = set(range(max(1, self._cursor - _MAX_GAPS + 1), self._cursor)) - ids
         self._gaps = dict.fromkeys(uncommitted, time.monotonic())
         self._published.clear()
 
     def _is_unread(self, notice: Notice) -> bool:
         return notice.id > self._cursor or notice.id in self._gaps
 
+    def _publish(self, notice: Notice) -> None:
+        if not self._newest or notice.id > self._newest.id:
+            self._newest = _Stamp(notice.id, notice.at)
+        hub.publish(notice)
+
     def _publish_own(self, *notices: Notice) -> None:
         for notice in notices:
             if self._is_unread(notice):
                 self._published.add(notice.id)
-                hub.publish(notice)
+                self._publish(notice)
             for callback in self.on_own_event:
                 callback(notice)
         # With no other writer in between, there is nothing to read back.

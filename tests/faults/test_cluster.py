@@ -199,25 +199,33 @@ def test_while_the_database_is_down_everything_says_try_again(cluster, worlds, p
     assert waiting.result()["status"] == "ACCEPTED"
 
 
-def test_a_standby_that_lacks_the_newest_events_takes_over(cluster, worlds, park):
+@pytest.mark.parametrize("written_meanwhile", [0, 30])
+def test_a_standby_that_lacks_the_newest_events_takes_over(cluster, worlds, park, written_meanwhile):
     first, second, third = worlds
     question = first.ask(schema=CONFIRMATION)
     waiting = park(second, question)
     with open_socket(second, key=second.user_key) as socket:
-        for _ in range(20):
-            first.say("Only the old primary has this.")
+        said = [first.say("Only the old primary has this.") for _ in range(20)]
+        for _ in said:
             frames_until(socket, "message.created")
-    first.server.django(
-        "from django.db import connection\n"
-        f"Event.objects.filter(chat={first.chat_id!r}, type='message.created').delete()\n"
-        "connection.cursor().execute(\"SELECT setval('elicit_event_id_seq', max(id)) FROM elicit_event\")"
-    )
+    with psycopg.connect(cluster.database.url("cluster")) as sql:
+        sql.execute("LOCK TABLE elicit_event")
+        first_lost = "SELECT id FROM elicit_event WHERE message_id = %s"
+        sql.execute(f"DELETE FROM elicit_event WHERE id >= ({first_lost})", [said[0]["id"]])
+        sql.execute("SELECT setval('elicit_event_id_seq', max(id)) FROM elicit_event")
     before = [len(server.log) for server in cluster.servers]
     cluster.database.stop()
     for server, start in zip(cluster.servers, before, strict=True):
         eventually(lambda s=server, start=start: "follow waits for the database" in s.log[start:], timeout=60)
-    cluster.database.start()
-    third.respond(question).raise_for_status()
+    # The others are back first, and may use up all the lost ids again before it looks.
+    second.server.process.send_signal(signal.SIGSTOP)
+    try:
+        cluster.database.start()
+        third.respond(question).raise_for_status()
+        for _ in range(written_meanwhile):
+            third.say("Only the standby has this.")
+    finally:
+        second.server.process.send_signal(signal.SIGCONT)
     assert waiting.result()["status"] == "ACCEPTED"
 
 
