@@ -30,6 +30,9 @@ class ToolCall(Input):
     cwd = Text(required=False, max_length=4096, help_text="The folder that it would run in.")
     shell = Text(required=False, help_text="The name of the argument that holds a shell command.")
     editable = Flag(required=False, help_text="False if you can run it only as asked. Default: true.")
+    comment_on_approval = Flag(
+        required=False, help_text="False if your model hears only a refusal's comment. Default: true."
+    )
 
 
 class Session(Input):

@@ -81,6 +81,7 @@ class Questions(Connection):
         cwd: str | os.PathLike[str] | None = None,
         shell: str | None = None,
         editable: bool | None = None,
+        comment_on_approval: bool | None = None,
         max_wait: float | None = None,
         **details: Unpack[CommonDetails],
     ) -> Steps[Elicitation]:
@@ -95,6 +96,7 @@ class Questions(Connection):
             cwd=cwd and os.fspath(cwd),
             shell=shell,
             editable=editable,
+            comment_on_approval=comment_on_approval,
         )
         question = yield from Questions.create(self, message, call=call, **details)
         question._model = model

@@ -9,7 +9,9 @@ DECLINES = "Goes to the agent only if you decline"
 NEVER = "Stays on this card: this agent cannot receive it"
 
 
-def fate(dialect: str | None, metadata: JSONObject, schema: JSONObject | None) -> str:
+def fate(
+    dialect: str | None, metadata: JSONObject, schema: JSONObject | None, call: JSONObject | None = None
+) -> str:
     match dialect:
         case "unique":
             return NEVER
@@ -18,7 +20,7 @@ def fate(dialect: str | None, metadata: JSONObject, schema: JSONObject | None) -
             return NEVER if metadata.get("hook_event_name") == "Elicitation" else DECLINES
         case "omnis" if schema and "selected" not in schema["properties"]:
             return REFUSALS
-    return ALWAYS
+    return REFUSALS if call and not call.get("comment_on_approval", True) else ALWAYS
 
 
 def of_person(elicitation: ElicitationRecord) -> str:
