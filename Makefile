@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
 # The tests start hundreds of processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-browsers test-postgresql test-scripts bench lint lint-scripts tools
+.PHONY: run test test-browsers test-postgresql test-scripts bench lint lint-scripts tools clients client-wheel
 
 run: .venv/.run
 	@$(BIN)/elicit serve --port $(PORT)
@@ -52,6 +52,12 @@ benchmarks/.peers/%/.ready: benchmarks/peers/%.txt
 	$(@D)/bin/python -m pip install --quiet --requirement $<
 	@touch $@
 
+# The light Python client and the npm package, into dist/.
+clients: client-wheel client-npm
+
+client-wheel: | $(BIN)/python
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist ./clients/python
+
 # Installs what it may. The tests name at the end what they had to leave out.
 tools: .venv/.dev
 	@$(BIN)/python -m tests.support.tools
@@ -86,3 +92,5 @@ $(BIN)/python:
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable '.[dev]' \
 		|| $(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/.run
+
+-include clients/typescript/rules.mk

@@ -1,16 +1,19 @@
 import gc
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
 from django.db import connection
+from hatchling.builders.wheel import WheelBuilder
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from tests.settings import ON_POSTGRESQL, TEST_DATABASE
 from tests.support import browser as chromium
 from tests.support import services
-from tests.support.server import Server, migrated
+from tests.support.server import ROOT, Server, migrated
 from tests.support.team import Team, signed_in
 from tests.support.world import World
 from tests.support.writes import DoorWrites
@@ -121,3 +124,18 @@ def tabs(browser):
 def page(tabs, world):
     """The world's chat, open and live."""
     return tabs.open(world)
+
+
+@pytest.fixture(scope="session")
+def light_wheel(tmp_path_factory):
+    builder = WheelBuilder(str(ROOT / "clients/python"))
+    [wheel] = builder.build(directory=str(tmp_path_factory.mktemp("light-wheel")), versions=["standard"])
+    return Path(wheel)
+
+
+@pytest.fixture(scope="session")
+def light_client(light_wheel, tmp_path_factory):
+    """A folder for PYTHONPATH, which holds `elicit_client`."""
+    folder = tmp_path_factory.mktemp("light-client")
+    shutil.unpack_archive(light_wheel, folder, "zip")
+    return folder

@@ -51,6 +51,13 @@ class Call:
         return self.arguments[name] if name else None
 
     @property
+    def description(self) -> str:
+        """What the model says of a shell command, in an argument beside it."""
+        text = self.arguments.get("description")
+        is_beside = self.command and self.command_argument != "description"
+        return text if is_beside and isinstance(text, str) and text.strip() else ""
+
+    @property
     def is_powershell(self) -> bool:
         name = self.name.lower()
         return "powershell" in name or "pwsh" in name

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from elicit_app.calls.call import Call
-from elicit_app.cards import invisible, outcomes, tool_calls, wording
+from elicit_app.cards import outcomes, tool_calls, wording
 from elicit_app.cards.card import Card
+from elicit_app.cards.gist import gist
 from elicit_app.cards.inputs import Inputs, evidence
 from elicit_app.cards.parts import Link, Note, Part, Prose, Thread
 from elicit_app.dialects import comments
-from elicit_app.protocol import JSONObject, builders
+from elicit_app.protocol import builders
 from elicit_app.protocol.records import ElicitationRecord
-from elicit_app.schema import answers, hints
+from elicit_app.schema import answers
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
-
-_GIST_LENGTH = 400
 
 
 def card(record: ElicitationRecord) -> Card:
@@ -51,19 +50,6 @@ def card(record: ElicitationRecord) -> Card:
         outcome=outcomes.outcome(record, form),
         afterwards=wording.afterwards(record, shown),
     )
-
-
-def gist(message: str, url: str | None, schema: JSONObject | None, call: JSONObject | None) -> str:
-    """What would happen comes before what the model says of it. Invisible characters are already marked."""
-    if call:
-        deed, message = tool_calls.in_brief(Call.of(call), message)
-    else:
-        deed = hints.command(schema) or url or ""
-    # A command's own line breaks and padding could push its end out of sight, or pass for ours.
-    deed = invisible.in_code(invisible.opening(deed.strip()), invisible.bracketed).replace("\n", " ⏎ ")
-    words = invisible.in_prose(invisible.opening(message), invisible.bracketed)
-    line = " ".join((f"{deed} — {words}" if deed and words else deed or words).split())
-    return line if len(line) <= _GIST_LENGTH else line[: _GIST_LENGTH - 1] + "…"
 
 
 def _origins(record: ElicitationRecord, form: Field, call: Call | None) -> Iterator[str | None]:

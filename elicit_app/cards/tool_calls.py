@@ -37,7 +37,7 @@ def parts(call: Call, risks: Sequence[Risk]) -> Iterator[Part]:
 
     if call.command:
         yield ToolCall(call.name, call.cwd, command=take(call.command_argument))
-        if _description(call) and "description" not in risky:
+        if call.description and "description" not in risky:
             del left["description"]
     elif comparisons := _file_changes(call.name, left, risky):
         yield ToolCall(call.name, call.cwd, path=take("file_path"))
@@ -52,17 +52,11 @@ def parts(call: Call, risks: Sequence[Risk]) -> Iterator[Part]:
 
 def descriptions(call: Call, message: str, text_format: str) -> Iterator[Prose]:
     """What the model says of the call. The server's own summary would only repeat it."""
-    description = _description(call)
+    description = call.description
     if message not in (description, summary.of(call)):
         yield Prose(message, text_format, "question")
     if description:
         yield Prose(description, "plain", "question")
-
-
-def in_brief(call: Call, message: str) -> tuple[str, str]:
-    """What would happen, and what the model says of it."""
-    said = next(descriptions(call, message, "plain"), None)
-    return call.command or summary.of(call), said.text if said else ""
 
 
 def edit(call: JSONObject, edited: JSONObject, risks: Sequence[Risk]) -> Iterator[Part]:
@@ -114,13 +108,6 @@ def _ranges(risks: Sequence[Risk]) -> dict[str, list[Range]]:
 
 def _has_words(given: Mapping[str, Any], name: str) -> bool:
     return isinstance(given.get(name), str) and bool(given[name].strip())
-
-
-def _description(call: Call) -> str:
-    is_one = (
-        call.command and call.command_argument != "description" and _has_words(call.arguments, "description")
-    )
-    return call.arguments["description"] if is_one else ""
 
 
 def _file_changes(tool: str, left: JSONObject, risky: dict[str, list[Range]]) -> list[Comparison]:

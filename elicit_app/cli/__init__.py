@@ -5,7 +5,7 @@ import os
 import sys
 from importlib import import_module
 
-from elicit_app.cli import output
+from elicit_app.cli import output, program
 from elicit_app.cli.arguments import Parser
 from elicit_app.protocol.errors import ElicitError
 
@@ -35,19 +35,21 @@ COMMANDS = {
     "ht": ("tau_mux", "Run τ-mux's `ht ask` commands."),
 }
 _SERVER_COMMANDS = {"serve": "Run the server.", "manage": "Run one of the server's management commands."}
-_EPILOG = """\
-`elicit COMMAND --help` lists a command's options.
+# The light client lacks these: they run the server, or draw forms with its packages.
+_ABSENT = (*_SERVER_COMMANDS, "demo", "inbox") if program.IS_LIGHT else ()
+_EPILOG = f"""\
+`{program.NAME} COMMAND --help` lists a command's options.
 
 Exit codes: 0 accepted, 1 error, 2 expired, 3 cancelled, 4 declined, 5 still pending.
 Environment: ELICIT_URL, ELICIT_API_KEY, ELICIT_CHAT_ID; ELICIT_USER_KEY to answer."""
 
 
-def main(argv: list[str]) -> int:
+def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return _run(argv)
+        return _run(sys.argv[1:] if argv is None else argv)
     except SystemExit as stop:
         return int(stop.code or 0)
     except ElicitError as error:
@@ -63,15 +65,17 @@ def main(argv: list[str]) -> int:
 
 def _run(argv: list[str]) -> int:
     name = argv[0] if argv else ""
+    if name in _ABSENT:
+        raise ElicitError(f"`{name}` is not in elicit-client. Install elicit-app, and run `elicit {name}`.")
     if name in COMMANDS:
         module, summary = COMMANDS[name]
-        parser = Parser(prog=f"elicit {name}", description=summary)
+        parser = Parser(prog=f"{program.NAME} {name}", description=summary)
         command = getattr(import_module(f"{__name__}.{module}"), name)(parser)
         return int(command(parser.parse_args(argv[1:])))
     if name == "--version":
         from importlib.metadata import version
 
-        output.out(f"elicit {version('elicit-app')}")
+        output.out(f"{program.NAME} {version(program.PACKAGE)}")
         return 0
     if name in ("-h", "--help", "help"):
         output.out(_overview())
@@ -82,5 +86,5 @@ def _run(argv: list[str]) -> int:
 
 def _overview() -> str:
     summaries = {**_SERVER_COMMANDS, **{name: summary for name, (_, summary) in COMMANDS.items()}}
-    lines = [f"  {name:<10} {summary}" for name, summary in summaries.items()]
-    return "\n".join(["usage: elicit COMMAND [options]", "", *lines, "", _EPILOG])
+    lines = [f"  {name:<10} {summary}" for name, summary in summaries.items() if name not in _ABSENT]
+    return "\n".join([f"usage: {program.NAME} COMMAND [options]", "", *lines, "", _EPILOG])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from elicit_app.cli import arguments, output, waiting
+from elicit_app.cli import arguments, output, program, waiting
 from elicit_app.cli.arguments import Command, json_object
 from elicit_app.client import Client, Elicitation
 from elicit_app.client.connection import given
@@ -70,7 +70,7 @@ def _add_question(parser: ArgumentParser) -> None:
     form("--option", action="append", metavar="X", help="one of the choices for `answer`; repeat it")
     form("--confirm", action="store_true", help="no fields: Confirm is the consent")
     form("--command", metavar="LINE", help="a command, shown verbatim and confirmed in two steps")
-    form("--call", metavar="JSON|@FILE", help='a tool call: {"name", "arguments", ...}; see `elicit approve`')
+    form("--call", metavar="JSON|@FILE", help='a tool call: {"name", "arguments", ...}; see `approve`')
     form("--url", help="a link for the person to visit")
     form("--template", metavar="NAME", help="a stored form")
     form("--dialect", metavar="NAME", help="the question is that tool's own parameters, as JSON or @FILE")
@@ -128,7 +128,8 @@ def _create_call(client: Client, args: Namespace) -> Elicitation:
 
 def _tool_call(args: Namespace) -> JSONObject:
     if args.arguments is None:
-        examples = """elicit approve refund '{"order": 7}', or elicit approve --command "make deploy\""""
+        approve = f"{program.NAME} approve"
+        examples = f"""{approve} refund '{{"order": 7}}', or {approve} --command "make deploy\""""
         raise Invalid.field("arguments", f"Give a tool and its arguments, or a command: {examples}")
     return given(name=args.tool, arguments=json_object(args.arguments, "arguments"), shell=args.shell)
 
@@ -155,7 +156,7 @@ def _create(client: Client, args: Namespace) -> Elicitation:
         if call.get("editable") is None:
             call["editable"] = False
     elif args.question is None and args.template is None:
-        raise Invalid.field("question", 'Give the question, as in: elicit ask "Which region?"')
+        raise Invalid.field("question", f'Give the question, as in: {program.NAME} ask "Which region?"')
     if args.dialect is not None:
         if details:
             raise Invalid.field(next(iter(details)), "With --dialect, that tool's parameters say everything.")

@@ -31,8 +31,10 @@ _GRACE_SECONDS = 5
 
 async def relay(settings: Settings) -> None:
     """Until stdin ends."""
-    async with transport.async_http(
-        settings.url,
+    async with httpx2.AsyncClient(
+        verify=transport.tls(verified=transport.is_tls(settings.url)),
+        trust_env=False,
+        proxy=transport.proxy_for(settings.url),
         headers={
             "Authorization": f"Bearer {settings.api_key}",
             "Accept": "application/json, text/event-stream",

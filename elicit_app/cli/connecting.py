@@ -1,20 +1,25 @@
 """`mcp` and `skill`: ways to connect an agent's host."""
 
+import re
 from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
 from pathlib import Path
 
-from elicit_app.cli import arguments, output
+from elicit_app.cli import arguments, output, program
 from elicit_app.cli.arguments import Command
 from elicit_app.client import settings
-from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.errors import ElicitError, Invalid
 
 _SKILL = Path(__file__).with_name("SKILL.md")
+_COMMAND_IN_SKILL = re.compile(rb"\belicit(?=[ `])")
 
 
 def mcp(parser: ArgumentParser) -> Command:
     arguments.add_chat(parser)
 
     def run(args: Namespace) -> int:
+        if not find_spec("httpx2"):
+            raise ElicitError("The MCP bridge needs an extra. Install elicit-client again, with [mcp].")
         import asyncio
 
         from elicit_app.cli import bridge
@@ -36,7 +41,7 @@ def skill(parser: ArgumentParser) -> Command:
     parser.add_argument("--force", action="store_true", help="replace a file that differs")
 
     def run(args: Namespace) -> int:
-        text = _SKILL.read_bytes()
+        text = _COMMAND_IN_SKILL.sub(program.NAME.encode(), _SKILL.read_bytes())
         if args.install is None:
             output.out(text.decode().rstrip())
             return 0

@@ -1,5 +1,6 @@
 """Elicit's part of a Claude Code settings file: what it is, and how it goes in and comes out."""
 
+import re
 import shlex
 import sys
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from elicit_app.protocol.errors import Invalid
 
 _ROUTE = "/api/v1/hooks/claude-code"
 _RELAY = "elicit_app.hook_relay"
+# Either package replaces and removes the other's hooks.
+_ANY_RELAY = re.compile(r" -m elicit_(app|client)\.hook_relay ")
 _KEY_VARIABLE = "ELICIT_HOOK_KEY"
 # Without this, each question over MCP would first need a card that allows asking it.
 _OWN_TOOLS = "mcp__elicit"
@@ -78,7 +81,7 @@ def merged(settings: JSONObject, ours: JSONObject) -> JSONObject:
     allowed = _part(permissions, "allow", list, "permissions.")
     if ours and _OWN_TOOLS not in allowed:
         allowed = [*allowed, _OWN_TOOLS]
-    elif not ours and _RELAY in str(settings.get("hooks")):
+    elif not ours and _ANY_RELAY.search(str(settings.get("hooks"))):
         # Settings from before the relay never allowed these, so there the person did.
         allowed = [rule for rule in allowed if rule != _OWN_TOOLS]
     settings = _with(settings, "hooks", hooks)
@@ -108,7 +111,7 @@ def _is_ours(hook: Any) -> bool:
     if not isinstance(hook, dict):
         return False
     path = str(hook.get("url")).partition("?")[0].rstrip("/")
-    return path.endswith(_ROUTE) or f" -m {_RELAY} " in str(hook.get("command"))
+    return path.endswith(_ROUTE) or bool(_ANY_RELAY.search(str(hook.get("command"))))
 
 
 def _part(holder: JSONObject, name: str, kind: type, where: str = "") -> Any:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from elicit_app.cli import arguments, hook_settings, output
+from elicit_app.cli import arguments, hook_settings, output, program
 from elicit_app.cli.arguments import Command
 from elicit_app.cli.settings_file import SettingsFile
 from elicit_app.client import settings
@@ -74,7 +74,7 @@ def _install(ours: JSONObject, for_user: bool, with_key: bool) -> None:
     for path in _paths(not for_user):
         with suppress(Invalid):
             if path not in _paths(for_user) and hook_settings.has_ours(SettingsFile(path).settings):
-                undo = "elicit hooks --uninstall" + ("" if for_user else " --user")
+                undo = f"{program.NAME} hooks --uninstall" + ("" if for_user else " --user")
                 output.warn(f"{path} has Elicit's hooks too, and may ask twice. `{undo}` removes those.")
 
 

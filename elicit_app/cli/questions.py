@@ -44,7 +44,7 @@ def pending(parser: ArgumentParser) -> Command:
 
 def _gist(question: Elicitation) -> str:
     # Imported here, since it would slow the start of every other command in this module.
-    from elicit_app.cards.describing import gist
+    from elicit_app.cards.gist import gist
 
     try:
         return gist(question.message, question.url, question.schema, question.call)

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from elicit_app.cli import arguments, output, waiting
+from elicit_app.cli import arguments, output, program, waiting
 from elicit_app.cli.arguments import QUICK_RETRY_SECONDS, Command
 from elicit_app.client import Client, Elicitation, Status, Unreachable, settings
 from elicit_app.client.connection import given, new_key
@@ -196,7 +196,7 @@ def _resolve(client: Client, args: Namespace, act: Callable[[Elicitation], Elici
     with suppress(NotFound, AlreadyClosed):
         question = client.get(args.request_id)
         if question.dialect != "ht":
-            raise ElicitError("That question was not asked with `ht ask`. Use `elicit respond`.")
+            raise ElicitError(f"That question was not asked with `ht ask`. Use `{program.NAME} respond`.")
         resolved = question.pending and not act(question).pending
     output.emit({"resolved": resolved})
     return 0

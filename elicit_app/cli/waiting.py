@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from elicit_app.cli import arguments, output
+from elicit_app.cli import arguments, output, program
 from elicit_app.cli.arguments import Command
 from elicit_app.client import Client, Elicitation, Status
 from elicit_app.client.connection import id_of
@@ -44,10 +44,8 @@ def finish(client: Client, question: Elicitation | str, args: Namespace, after: 
                 question, max_wait=args.max_wait, wake_on_message=args.wake_on_message, after=after
             )
     except KeyboardInterrupt:
-        name = id_of(question)
-        output.tell(
-            f"Stopped waiting. Go on with `elicit wait {name}`, or withdraw it with `elicit cancel {name}`."
-        )
+        again, cancel = (f"{program.NAME} {verb} {id_of(question)}" for verb in ("wait", "cancel"))
+        output.tell(f"Stopped waiting. Go on with `{again}`, or withdraw it with `{cancel}`.")
         raise
     if args.json:
         output.emit(found.raw)
@@ -64,11 +62,11 @@ def _remarks(found: Elicitation, wakes: bool) -> Iterator[str]:
     if found.pending:
         for message in found.asked_back:
             yield f"{message.author} asks: {message.text}"
-        again = f"elicit wait {found.id}"
+        again = f"{program.NAME} wait {found.id}"
         if wakes:
             again += " --wake-on-message" + (f" --after {found.thread[-1].id}" if found.thread else "")
         if found.asked_back:
-            yield f"Reply with: elicit say --about {found.id} TEXT"
+            yield f"Reply with: {program.NAME} say --about {found.id} TEXT"
         yield f"PENDING, which is not an answer. Keep waiting with: {again}"
     elif not found.accepted or found.comment or found.rule_id:
         who = f"a rule of {found.responded_by}" if found.rule_id else found.responded_by

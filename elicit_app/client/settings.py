@@ -3,9 +3,9 @@
 import json
 import os
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from elicit_app import datadir
+from elicit_app.client.transport import is_web
 from elicit_app.protocol.errors import Invalid, Unauthenticated
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -33,7 +33,7 @@ def resolve(url: str | None = None, api_key: str | None = None, chat_id: str | N
         raise Unauthenticated(
             f"There is no key for {url}. Set ELICIT_API_KEY: the key saved here is only for {saved['url']}."
             if "url" in saved
-            else "There is no key. Set ELICIT_API_KEY, or start a server on this machine with `elicit serve`."
+            else "There is no key. Set ELICIT_URL and ELICIT_API_KEY, or start a server with `elicit serve`."
         )
     if not (api_key.isascii() and api_key.isprintable()):
         raise Unauthenticated("The key holds characters that no key has. Copy it again.")
@@ -64,11 +64,6 @@ def _saved() -> dict[str, str]:
 
 
 def _base_url(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        if is_web and url.isascii() and url.isprintable() and not set(url) & set(" ?#@"):
-            return url.rstrip("/").removesuffix("/api/v1")
-    except ValueError:
-        pass
+    if is_web(url) and url.isascii() and url.isprintable() and not set(url) & set(" ?#@"):
+        return url.rstrip("/").removesuffix("/api/v1")
     raise Invalid.field("ELICIT_URL", f"Must be the server's http or https address, such as {DEFAULT_URL}.")

@@ -45,6 +45,8 @@ class Awaiting:
     def _bind(self, function: Callable[..., Steps[T]]) -> Callable[..., Coroutine[Any, Any, T]]:
         from asyncio import sleep
 
+        from elicit_app.client.async_transport import send
+
         async def run(*arguments: Any, **keywords: Any) -> T:
             steps = function(*arguments, **keywords)
             outcome: Any = None
@@ -52,9 +54,7 @@ class Awaiting:
                 while True:
                     step = _advance(steps, outcome)
                     try:
-                        outcome = await (
-                            transport.send_async(step) if isinstance(step, Request) else sleep(step)
-                        )
+                        outcome = await (send(step) if isinstance(step, Request) else sleep(step))
                     except ElicitError as error:
                         outcome = error
             except StopIteration as done:

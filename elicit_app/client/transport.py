@@ -1,4 +1,4 @@
-"""One HTTP exchange, blocking or not. Redirects are never followed, so a key stays with its server."""
+"""One blocking HTTP exchange, and what any needs. No redirect is followed: a key stays with its server."""
 
 import ipaddress
 import json
@@ -7,14 +7,13 @@ import ssl
 from contextlib import suppress
 from functools import cache
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from elicit_app.protocol import JSONObject, errors
 from elicit_app.protocol.errors import ElicitError, Problem
 
-if TYPE_CHECKING:
-    import httpx2
+_PROXY_VARIABLES = {"http_proxy", "https_proxy", "all_proxy"}
 
 
 class Unreachable(ElicitError):
@@ -31,31 +30,17 @@ class Request(NamedTuple):
     body: bytes | None
     timeout: float
 
+    @property
+    def target(self) -> str:
+        return "/" + self.url.split("/", 3)[3]
+
 
 def send(request: Request) -> JSONObject:
-    """With the standard library, which a short-lived command imports much sooner than httpx."""
     try:
         with _open(request) as response:
-            return _decode(request.url, response.status, response.headers, response.read())
+            return decode(request.url, response.status, response.headers, response.read())
     except (OSError, HTTPException) as error:
         raise failure(request.url, error) from error
-
-
-async def send_async(request: Request) -> JSONObject:
-    import httpx2
-
-    try:
-        async with async_http(request.url, headers=request.headers, timeout=request.timeout) as http:
-            response = await http.request(request.method, request.url, content=request.body)
-    except httpx2.HTTPError as error:
-        raise failure(request.url, error) from error
-    return _decode(request.url, response.status_code, response.headers, response.content)
-
-
-def async_http(url: str, **options: Any) -> "httpx2.AsyncClient":
-    import httpx2
-
-    return httpx2.AsyncClient(verify=_tls(verified=_is_tls(url)), trust_env=not is_loopback(url), **options)
 
 
 def refusal(url: str, status: int, headers: Any, body: bytes) -> ElicitError:
@@ -87,36 +72,56 @@ def failure(url: str, error: BaseException) -> ElicitError:
 
 
 def _open(request: Request) -> HTTPResponse:
-    tls = _tls(verified=True) if _is_tls(request.url) else None
-    if is_loopback(request.url) or not {"http_proxy", "https_proxy"} & set(map(str.lower, os.environ)):
-        host, timeout = urlsplit(request.url).netloc, request.timeout
-        direct = (
-            HTTPSConnection(host, timeout=timeout, context=tls)
-            if tls
-            else HTTPConnection(host, timeout=timeout)
-        )
-        try:
-            target = "/" + request.url.split("/", 3)[3]
-            direct.request(request.method, target, request.body, request.headers)
-            return direct.getresponse()
-        finally:
-            # The response keeps the socket open until it is closed itself.
-            if direct.sock:
-                direct.sock.close()
-    # urllib knows the proxy rules, but is slow to import.
+    # Looking for a proxy takes an import that would slow every short command.
+    if _PROXY_VARIABLES & set(map(str.lower, os.environ)) and (proxy := proxy_for(request.url)):
+        return _open_through(proxy, request)
+    host, timeout = urlsplit(request.url).netloc, request.timeout
+    direct = (
+        HTTPSConnection(host, timeout=timeout, context=tls())
+        if is_tls(request.url)
+        else HTTPConnection(host, timeout=timeout)
+    )
+    try:
+        direct.request(request.method, request.target, request.body, request.headers)
+        return direct.getresponse()
+    finally:
+        # The response keeps the socket open until it is closed itself.
+        if direct.sock:
+            direct.sock.close()
+
+
+def _open_through(proxy: str, request: Request) -> HTTPResponse:
     import urllib.request
 
     opener = urllib.request.OpenerDirector()
-    opener.add_handler(urllib.request.ProxyHandler())
+    opener.add_handler(urllib.request.ProxyHandler({urlsplit(request.url).scheme: proxy}))
     opener.add_handler(urllib.request.HTTPHandler())
-    opener.add_handler(urllib.request.HTTPSHandler(context=_tls(verified=bool(tls))))
-    opener.add_handler(urllib.request.UnknownHandler())
+    context = tls(verified=is_tls(request.url) or is_tls(proxy))
+    opener.add_handler(urllib.request.HTTPSHandler(context=context))
     outgoing = urllib.request.Request(request.url, request.body, request.headers, method=request.method)
     response: HTTPResponse = opener.open(outgoing, timeout=request.timeout)
     return response
 
 
-def _decode(url: str, status: int, headers: Any, body: bytes) -> JSONObject:
+def proxy_for(url: str) -> str | None:
+    """The address of the HTTP proxy that this machine's settings name for `url`."""
+    if is_loopback(url):
+        return None
+    from urllib.request import getproxies, proxy_bypass
+
+    parts, proxies = urlsplit(url), getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(parts.netloc):
+        return None
+    if is_web(proxy := proxy if "://" in proxy else f"http://{proxy}"):
+        return proxy
+    if parts.scheme in proxies:
+        raise ElicitError(f"{parts.scheme.upper()}_PROXY must be an http or https address.")
+    # ALL_PROXY often names a SOCKS proxy, for other programs.
+    return None
+
+
+def decode(url: str, status: int, headers: Any, body: bytes) -> JSONObject:
     with suppress(ValueError):
         if status < 300 and isinstance(reply := json.loads(body), dict):
             return reply
@@ -135,12 +140,20 @@ def rebuilt(body: dict[str, Any]) -> ElicitError:
 
 
 @cache
-def _tls(*, verified: bool) -> ssl.SSLContext:
+def tls(*, verified: bool = True) -> ssl.SSLContext:
     """Loading certificates is slow, so plain HTTP gets a context that trusts nobody."""
     return ssl.create_default_context() if verified else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def _is_tls(url: str) -> bool:
+def is_web(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def is_tls(url: str) -> bool:
     return urlsplit(url).scheme == "https"
 
 

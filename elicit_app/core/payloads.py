@@ -12,6 +12,7 @@ from elicit_app.calls import summary
 from elicit_app.calls.call import Call
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
+from elicit_app.cards.gist import gist as gist_of
 from elicit_app.core import policy, presence
 from elicit_app.core.history import History
 from elicit_app.core.isolation import isolated
@@ -148,7 +149,7 @@ def draft_card(question: Question) -> Card:
 
 def gist(row: Elicitation) -> str:
     """The card's `gist`, with no query."""
-    return describing.gist(row.message, row.url, row.schema, row.call)
+    return gist_of(row.message, row.url, row.schema, row.call)
 
 
 def message(row: Message, elicitation_id: str | None) -> MessageRecord:

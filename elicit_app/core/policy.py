@@ -6,7 +6,7 @@ from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Message, Participant
 from elicit_app.protocol import Action
 from elicit_app.protocol.errors import CardChanged, Forbidden, Invalid, NotFound
-from elicit_app.schema import hints
+from elicit_app.schema import hints, top_level
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Field
 
@@ -23,7 +23,7 @@ def has_grave_consequence(form: Field) -> bool:
 
 
 def takes_two_steps(elicitation: Elicitation) -> bool:
-    return elicitation.danger or hints.command(elicitation.schema) is not None
+    return elicitation.danger or top_level.command(elicitation.schema) is not None
 
 
 def require_first_step(

@@ -8,7 +8,6 @@ from jsonschema_rs import ValidationError
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Problem
 from elicit_app.schema import work
-from elicit_app.schema.inline import top_level
 from elicit_app.schema.judge import judge_of
 
 _TEXT = {"type": "string"}
@@ -56,11 +55,6 @@ _KEYS: JSONObject = {
 ON_OPTIONS = {"preview", "tradeoff", "endorsed_by", "action", "prefill"}
 _HINTS = {"type": "object", "properties": _KEYS, "additionalProperties": False}
 _VALUES = ("const", "enum", "default", "examples", "x-elicit")
-
-
-def command(schema: JSONObject | None) -> str | None:
-    """Every record and list needs this, so it does not compile the form."""
-    return top_level(schema or {}).get("x-elicit", {}).get("command")
 
 
 def problems(schema: JSONObject) -> list[Problem]:

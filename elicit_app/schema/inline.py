@@ -11,7 +11,7 @@ from typing import Any
 from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid
 from elicit_app.schema import work
-from elicit_app.schema.references import REFERENCES, as_list, reached, resolve, step
+from elicit_app.schema.references import REFERENCES, resolve, step
 from elicit_app.schema.secrets import holds_secret
 
 # Marks the point where a schema refers to itself and expansion stops.
@@ -36,14 +36,6 @@ _DROPPED |= {RECURSIVE, POINTER, TYPE_NAME}
 def inline(schema: JSONObject, limits: Limits | None = None) -> JSONObject:
     """Stored schemas pass no `limits`: they met the ones in force when they were asked."""
     return dict(_Expander(schema, limits).expand(schema, "", (id(schema),), 0))
-
-
-def top_level(schema: JSONObject) -> JSONObject:
-    """For reading the top level's own keywords, without the work of expanding its fields."""
-    if schema.keys().isdisjoint(("allOf", *REFERENCES)):
-        return schema
-    parts = list(reached(schema, lambda part: as_list(part.get("allOf"))))
-    return {key: value for part in reversed(parts) for key, value in part.items()}
 
 
 def merge(base: JSONObject, over: JSONObject) -> JSONObject:

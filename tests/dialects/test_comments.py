@@ -8,6 +8,7 @@ from elicit_app.dialects import claude_hooks, comments
 from tests.dialects.attune_forms import definition
 from tests.dialects.calls import ask, result
 from tests.integrations.outbox import pages
+from tests.support.calls import tool
 from tests.support.world import CONFIRMATION
 
 COMMENT = "only on staging"
@@ -45,3 +46,9 @@ def test_no_more_is_promised_than_a_hook_or_unique_can_carry():
     assert fate(hook_event_name="PermissionRequest", tool_name="Read", tool_input={}) == comments.DECLINES
     assert fate(hook_event_name="Elicitation", message="?") == comments.NEVER
     assert comments.fate("unique", {}, CONFIRMATION) == comments.NEVER
+
+
+@pytest.mark.parametrize(("hears", "promise"), [(True, comments.ALWAYS), (False, comments.REFUSALS)])
+def test_a_call_says_whether_an_approval_carries_a_comment(world, hears, promise):
+    world.ask(call=tool("refund", comment_on_approval=hears))
+    assert promise in pages(world).get(f"/chats/{world.chat_id}").text

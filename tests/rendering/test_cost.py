@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from elicit_app.cards import describing
+from elicit_app.cards.gist import gist
 from elicit_app.cli import output
 from elicit_app.protocol import jsontext
 from elicit_app.rendering import budget, text
@@ -134,10 +134,7 @@ def test_json_on_a_terminal_parses_back_with_its_runs(capsys):
 
 
 def test_a_gist_says_that_there_is_more():
-    assert (
-        describing.gist("Run?", None, {"x-elicit": {"command": f"ls{' ' * 20_000}; rm x"}}, None)
-        == "ls … — Run?"
-    )
+    assert gist("Run?", None, {"x-elicit": {"command": f"ls{' ' * 20_000}; rm x"}}, None) == "ls … — Run?"
 
 
 def test_deep_json_is_not_multiplied_by_indenting():

@@ -35,6 +35,7 @@ TOOLS = {
     "OpenSSL": Tool("openssl", ("openssl",)),
     "PostgreSQL": Tool("postgresql", ("initdb",)),
     "Redis": Tool("redis-server", ("redis-server",)),
+    "Tinyproxy": Tool("tinyproxy-bin", ("tinyproxy",), with_recommended=False),
     "tmux": Tool("tmux", ("tmux",)),
     "unshare": Tool("util-linux", ("unshare",)),
     "WebKitGTK": Tool("webkit2gtk-driver", ("WebKitWebDriver",), with_recommended=False),

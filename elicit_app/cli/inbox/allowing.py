@@ -3,7 +3,7 @@
 from elicit_app.calls import kinds
 from elicit_app.calls.call import Call
 from elicit_app.calls.scopes import Scope
-from elicit_app.cards import describing
+from elicit_app.cards.gist import gist
 from elicit_app.cli import output
 from elicit_app.cli.inbox.exchange import Exchange, Over
 from elicit_app.cli.inbox.prompts import Back, Entry, Lines, Prompt
@@ -78,7 +78,7 @@ def _offer_to_settle(client: Client, prompter: Lines, rules: list[Rule]) -> None
     waiting = [one for one in client.inbox() if one.id in covering] if covering else []
     if not waiting:
         return
-    gists = [describing.gist(one.message, one.url, one.schema, one.call) for one in waiting]
+    gists = [gist(one.message, one.url, one.schema, one.call) for one in waiting]
     output.out("\n".join(["That also covers these, which are waiting:", *(f"│ {one}" for one in gists)]))
     if not _allows_them_too(prompter, "Leave them waiting"):
         output.out("They are left waiting.")

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.schema import drawing_costs, keeping, work
+from elicit_app.schema import drawing_costs, keeping, top_level, work
 from elicit_app.schema.compile import arrays, choices, defaults, objects
 from elicit_app.schema.compile.slots import Slot, Source
 from elicit_app.schema.fields import BLANK, Field, Kind
-from elicit_app.schema.inline import RECURSIVE, inline, merge, top_level
+from elicit_app.schema.inline import RECURSIVE, inline, merge
 from elicit_app.schema.judge import accepts, judge_of, to_read
 from elicit_app.schema.modern import modern
 from elicit_app.schema.options import ABOUT_THE_FIELD, alternatives, is_null
@@ -51,7 +51,7 @@ def _compile(text: str, steps: int) -> tuple[Field, float]:
             return form, steps - budget.left
     except work.TooCostly:
         pass
-    top = top_level(schema)
+    top = top_level.keywords(schema)
     outline: JSONObject = {key: top[key] for key in ("description", "x-elicit") if key in top}
     is_secret = holds_secret(schema)
     plain = Field(

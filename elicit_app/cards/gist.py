@@ -1,0 +1,28 @@
+"""A question in one line, for lists. The light client has this too, so it imports little."""
+
+from elicit_app.calls import summary
+from elicit_app.calls.call import Call
+from elicit_app.cards import invisible
+from elicit_app.protocol import JSONObject
+from elicit_app.schema import top_level
+
+_LENGTH = 400
+
+
+def gist(message: str, url: str | None, schema: JSONObject | None, call: JSONObject | None) -> str:
+    """What would happen comes before what the model says of it. Invisible characters are already marked."""
+    if call:
+        deed, message = _in_brief(Call.of(call), message)
+    else:
+        deed = top_level.command(schema) or url or ""
+    # A command's own line breaks and padding could push its end out of sight, or pass for ours.
+    deed = invisible.in_code(invisible.opening(deed.strip()), invisible.bracketed).replace("\n", " ⏎ ")
+    words = invisible.in_prose(invisible.opening(message), invisible.bracketed)
+    line = " ".join((f"{deed} — {words}" if deed and words else deed or words).split())
+    return line if len(line) <= _LENGTH else line[: _LENGTH - 1] + "…"
+
+
+def _in_brief(call: Call, message: str) -> tuple[str, str]:
+    """What would happen, and what the model says of it. The server's own summary would only repeat it."""
+    line = summary.of(call)
+    return call.command or line, call.description if message == line else message
