@@ -4,6 +4,7 @@ import asyncio
 import base64
 import itertools
 import json
+import ssl
 import sys
 import threading
 import time
@@ -142,7 +143,7 @@ class _Bridge:
                         return message
                     _write(message)
         except httpx2.HTTPError as error:
-            output.warn(transport.failure(self.url, error).message)
+            output.warn(_failure(self.url, error).message)
         raise ElicitError("The server hung up before it replied. A question that was asked is still open.")
 
     async def _post(self, request: JSONObject) -> httpx2.Response:
@@ -155,8 +156,15 @@ class _Bridge:
             except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
                 # Only what never arrived is sent again: a tool may not be safe to repeat.
                 if time.monotonic() > until:
-                    raise transport.failure(self.url, error) from error
+                    raise _failure(self.url, error) from error
                 await asyncio.sleep(0.5)
+
+
+def _failure(url: str, error: BaseException) -> ElicitError:
+    """httpx wraps the error that says what happened."""
+    while (cause := error.__cause__ or error.__context__) and not isinstance(error, ssl.SSLError):
+        error = cause
+    return transport.failure(url, error)
 
 
 async def _messages(response: httpx2.Response) -> AsyncIterator[JSONObject]:

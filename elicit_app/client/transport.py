@@ -63,8 +63,9 @@ def refusal(url: str, status: int, headers: Any, body: bytes) -> ElicitError:
 
 def failure(url: str, error: BaseException) -> ElicitError:
     """The error for a request that got no reply."""
-    while (cause := error.__cause__ or error.__context__) and not isinstance(error, ssl.SSLError):
-        error = cause
+    if isinstance(error, ConnectionError) and error.errno:
+        # asyncio words these its own way, which does not say what happened.
+        error = OSError(os.strerror(error.errno))
     reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
     # Trying again cannot mend a certificate.
     kind = ElicitError if isinstance(error, ssl.SSLCertVerificationError) else Unreachable
@@ -91,6 +92,7 @@ def _open(request: Request) -> HTTPResponse:
 
 
 def _open_through(proxy: str, request: Request) -> HTTPResponse:
+    import urllib.error
     import urllib.request
 
     opener = urllib.request.OpenerDirector()
@@ -99,7 +101,10 @@ def _open_through(proxy: str, request: Request) -> HTTPResponse:
     context = tls(verified=is_tls(request.url) or is_tls(proxy))
     opener.add_handler(urllib.request.HTTPSHandler(context=context))
     outgoing = urllib.request.Request(request.url, request.body, request.headers, method=request.method)
-    response: HTTPResponse = opener.open(outgoing, timeout=request.timeout)
+    try:
+        response: HTTPResponse = opener.open(outgoing, timeout=request.timeout)
+    except urllib.error.URLError as wrapper:
+        raise (wrapper.__context__ or wrapper) from None
     return response
 
 

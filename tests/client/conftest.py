@@ -13,6 +13,8 @@ from tests.client.commands import ELICIT, Process, Ran
 def no_outside_settings(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith(("ELICIT_", "ATTUNE_", "HT_"))]:
         monkeypatch.delenv(name)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("ELICIT_DATA_DIR", str(tmp_path))
 
 

@@ -3,7 +3,6 @@
 import json
 import re
 import ssl
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -12,43 +11,13 @@ import httpx
 import pytest
 from websockets.sync.client import connect
 
-from tests.support import tools
 from tests.support.metrics import TOKEN, WITH_METRICS
-from tests.support.server import ROOT, Server, free_port
-from tests.support.services import Service
+from tests.support.proxies import Nginx
+from tests.support.server import Server
 from tests.support.sockets import frames_until
 from tests.support.world import PASSWORD, World
 
 pytestmark = pytest.mark.runs_once
-
-
-class Nginx(Service):
-    tool = "nginx"
-
-    def command(self):
-        return [self.program, "-p", self.folder, "-e", "stderr", "-c", self.folder / "nginx.conf"]
-
-    def configure(self, servers):
-        self.plain_port = free_port()
-        site = (ROOT / "deploy/nginx.conf").read_text()
-        for shipped, ours in {
-            "127.0.0.1:8001 ": f"127.0.0.1:{servers[0].port} ",
-            "127.0.0.1:8002 ": f"127.0.0.1:{servers[1].port} ",
-            "listen 80;": f"listen 127.0.0.1:{self.plain_port};",
-            "listen 443 ": f"listen 127.0.0.1:{self.port} ",
-            "/etc/letsencrypt/live/elicit.example.com": str(self.folder),
-            "/var/log/nginx": str(self.folder),
-        }.items():
-            assert shipped in site
-            site = site.replace(shipped, ours)
-        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        scratch = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
-        head = "daemon off; master_process off; pid pid; events {}"
-        (self.folder / "nginx.conf").write_text(f"{head} http {{ access_log off; {scratch}\n{site} }}")
-        certificate = "req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -days 1"
-        names = "-subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
-        command = [tools.require("OpenSSL"), *certificate.split(), *names.split()]
-        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """Installed outside the checkout, the package runs the main job."""
 
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -9,32 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import tools
 from tests.support.first_run import follow_the_banner
-from tests.support.server import ROOT, Server, clean_environment, eventually
-
-
-def run(*command, cwd=None):
-    done = subprocess.run(
-        command, cwd=cwd, env=clean_environment(PYTHONPATH=""), capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+from tests.support.packages import as_repository, copy_of_the_source, run
+from tests.support.server import Server, eventually
 
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """A copy of the working tree, which may have come without git."""
-    copy = tmp_path_factory.mktemp("source") / "elicit"
-    ignored = [Path(line).name for line in (ROOT / ".gitignore").read_text().split()]
-    return shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", *ignored))
-
-
-def as_repository(source):
-    settings = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "Source"]):
-        run(tools.require("git"), *settings, *arguments, cwd=source)
-    return f"git+{source.as_uri()}"
+    return copy_of_the_source(tmp_path_factory.mktemp("source"))
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])
