@@ -7,7 +7,7 @@ import pytest
 
 from tests.light_client import ways
 from tests.light_client.machine import Machine
-from tests.support.proxies import NOT_KNOWN_AS_LOOPBACK, Nginx, Tinyproxy
+from tests.support.proxies import NOT_KNOWN_AS_LOOPBACK, Nginx, Tinyproxy, tls_in_front_of
 from tests.support.server import Server, migrated
 from tests.support.world import World
 
@@ -56,3 +56,11 @@ def test_a_wrong_password_for_the_proxy_is_not_repeated(machine, site, call):
     script = f"from asyncio import run\nfrom elicit_client import AsyncClient, Client\n{call}"
     ran = machine.run("python", "-c", script, **site.settings, HTTPS_PROXY=site.proxy.url("mistyped"))
     assert "Tunnel connection failed: 40" in ran.err and "mistyped" not in ran.err
+
+
+def test_the_awaited_client_also_speaks_tls_to_a_proxy(machine, site):
+    with tls_in_front_of(site.proxy.port, site.settings["SSL_CERT_FILE"].parent) as port:
+        proxy = f"https://agent:s3cret@{NOT_KNOWN_AS_LOOPBACK}:{port}"
+        before = site.proxy.tunnels()
+        ways.ALL["awaited"](machine, site.world, site.settings | {"HTTPS_PROXY": proxy})
+        assert site.proxy.tunnels() > before

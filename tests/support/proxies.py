@@ -1,6 +1,12 @@
 """What stands between a client and the server: nginx as deploy/ sets it up, and a company's proxy."""
 
+import select
+import socket
+import socketserver
+import ssl
 import subprocess
+import threading
+from contextlib import contextmanager, suppress
 
 from tests.support import tools
 from tests.support.server import ROOT
@@ -52,3 +58,23 @@ class Tinyproxy(Service):
 
     def tunnels(self):
         return (self.folder / "log").read_text().count("CONNECT 127.")
+
+
+@contextmanager
+def tls_in_front_of(port, certificates):
+    """Gives a port that speaks TLS, with nginx's certificate, and passes the bytes on."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificates / "fullchain.pem", certificates / "privkey.pem")
+
+    def carry(request, *_):
+        outer = context.wrap_socket(request, server_side=True)
+        with outer, socket.create_connection(("127.0.0.1", port)) as inner, suppress(OSError):
+            while data := (source := select.select([outer, inner], [], [])[0][0]).recv(65536):
+                (inner if source is outer else outer).sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), carry) as front:
+        threading.Thread(target=front.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield front.server_address[1]
+        finally:
+            front.shutdown()
