@@ -154,7 +154,7 @@ RISKY = {
     reasons.WRITES_AGENT: [
         When("claude config, claude mcp, claude plugin, codex mcp", word=r"set|add\S*|remove|install"),
         When("claude", "--dangerously-skip-permissions"),
-        When("elicit hooks", "--install --uninstall"),
+        When("elicit hooks, elicit-client hooks", "--install --uninstall"),
     ],
 }
 
