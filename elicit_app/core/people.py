@@ -1,4 +1,4 @@
-"""Writes to a person's account."""
+"""Writes to a person's account, and to groups."""
 
 from collections.abc import Collection, Iterable
 
@@ -6,7 +6,7 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db import transaction
 
 from elicit_app.core import contacts, keys
-from elicit_app.core.caller import Caller
+from elicit_app.core.caller import SERVER, Caller
 
 # What an open socket or wait was let in on, or records its answers under.
 _PROOF = {"is_active", "username", "password"}
@@ -29,8 +29,34 @@ def update(person: User, columns: Collection[str], *, by: Caller) -> None:
         keys.access_changed(by=by, user_id=person.pk)
 
 
-def set_groups(person: User, groups: Iterable[Group]) -> None:
+def add_group(name: str) -> Group:
+    """The group of this name, made if there is none."""
+    return Group.objects.get_or_create(name=name)[0]
+
+
+def set_groups(person: User, groups: Iterable[Group], *, by: Caller = SERVER) -> None:
     person.groups.set(groups)
+
+
+def join(person: User, groups: Iterable[Group], *, by: Caller) -> None:
+    person.groups.add(*groups)
+
+
+def leave(person: User, groups: Iterable[Group], *, by: Caller) -> None:
+    person.groups.remove(*groups)
+
+
+def set_members(group: Group, people: Iterable[User], *, by: Caller) -> None:
+    group.user_set.set(people)
+
+
+def rename_group(group: Group, name: str, *, by: Caller) -> None:
+    group.name = name
+    group.save(update_fields=["name"])
+
+
+def delete_group(group: Group, *, by: Caller) -> None:
+    group.delete()
 
 
 def set_permissions(person: User, permissions: Iterable[Permission]) -> None:

@@ -1,9 +1,11 @@
 """The rules that every door shares: danger, two steps, who may answer, which votes count, who may edit."""
 
-from django.db.models import Q, QuerySet
+from typing import Any
+
+from django.db.models import Exists, Q, QuerySet
 
 from elicit_app.core.caller import Caller
-from elicit_app.models import Elicitation, Message, Participant
+from elicit_app.models import AssignedGroup, Elicitation, Message, Participant
 from elicit_app.protocol import Action
 from elicit_app.protocol.errors import CardChanged, Forbidden, Invalid, NotFound
 from elicit_app.schema import hints, top_level
@@ -73,6 +75,14 @@ def require_asker(elicitation: Elicitation, by: Caller) -> None:
 def require_person(caller: Caller) -> None:
     if not caller.user_id:
         raise Forbidden("An agent key cannot answer. This needs a personal key, or a signed-in person.")
+
+
+def is_assigned(question: Any, person: Any) -> Q:
+    """By name, or by a group as it is now. Each is an id, or an `OuterRef` to one."""
+    part = Participant.objects.filter(elicitation=question, user=person)
+    in_a_group = Exists(AssignedGroup.objects.filter(elicitation=question, group__user=person))
+    has_handed_over = Exists(part.filter(handed_over_at__isnull=False))
+    return Q(Exists(part.filter(assigned=True))) | Q(in_a_group, ~has_handed_over)
 
 
 def may_answer(elicitation: Elicitation, person: Caller) -> bool:

@@ -2,7 +2,7 @@ from elicit_app.models.accounts import Agent, ApiKey, Profile, SignInAttempt
 from elicit_app.models.chats import Chat, Member, Message, Step
 from elicit_app.models.contacts import Contact, LinkCode
 from elicit_app.models.deliveries import Delivery, Lease
-from elicit_app.models.elicitations import Elicitation, Participant, Template
+from elicit_app.models.elicitations import AssignedGroup, Elicitation, Participant, Template
 from elicit_app.models.events import Event
 from elicit_app.models.presence import Claim, Process
 from elicit_app.models.rules import Rule
@@ -14,6 +14,7 @@ __all__ = [
     "Agent",
     "AgentSession",
     "ApiKey",
+    "AssignedGroup",
     "Chat",
     "Claim",
     "Contact",

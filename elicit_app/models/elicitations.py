@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from django.conf import settings
+from django.contrib.auth.models import Group
 from django.db import models
 from django.db.models.functions import Abs, Upper
 from django.utils import timezone
@@ -63,6 +64,18 @@ class Elicitation(models.Model):
     callback_url = models.TextField(blank=True)
     quorum = models.PositiveIntegerField(default=1)
     has_assignees = models.BooleanField(default=False)
+    # These seven are null where unused, which lets SQLite add them without copying the table.
+    has_groups = models.BooleanField(null=True)
+    priority = models.CharField(max_length=10, null=True)  # noqa: DJ001
+    # Its timed steps, in order: whom each names and, once it has fired, when and whom it told.
+    escalation = JSONText(null=True)
+    # When the next of them is due.
+    escalates_at = models.DateTimeField(null=True)
+    hand_overs = JSONText(null=True)
+    # Since when fewer people can answer than its quorum.
+    stranded_at = models.DateTimeField(null=True)
+    # Since when its agent is inactive, or out of the chat.
+    agent_removed_at = models.DateTimeField(null=True)
     # The `seq` of the event that last changed the placeholder or the thread, and 0 if none has.
     revision = models.BigIntegerField(default=0)
     replaces = models.CharField(max_length=40, blank=True)
@@ -149,6 +162,7 @@ class Elicitation(models.Model):
             models.Index(name="open_by_chat", fields=["chat", "id"], condition=OPEN),
             models.Index(name="open_by_key", fields=["key"], condition=OPEN),
             models.Index(name="open_by_deadline", fields=["expires_at"], condition=OPEN & _set("expires_at")),
+            models.Index(name="open_by_step", fields=["escalates_at"], condition=OPEN & _set("escalates_at")),
         ]
 
     def __str__(self) -> str:
@@ -185,6 +199,12 @@ class Participant(models.Model):
     elicitation = models.ForeignKey(Elicitation, models.CASCADE, related_name="participants", db_index=False)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     assigned = models.BooleanField(default=False)
+    # Orders the assignees, people and groups together.
+    place = models.PositiveIntegerField(null=True)
+    # They gave up their right to answer, even if an assigned group has them.
+    handed_over_at = models.DateTimeField(null=True)
+    # When it last came to them after it was asked: by a step, a hand-over or joining.
+    called_at = models.DateTimeField(null=True)
     vote = models.CharField(max_length=10, blank=True)
     comment = models.TextField(blank=True)
     channel = models.CharField(max_length=20, blank=True)
@@ -200,6 +220,19 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return str(self.user)
+
+
+class AssignedGroup(models.Model):
+    """A group whose people in the chat may answer a question."""
+
+    elicitation = models.ForeignKey(Elicitation, models.CASCADE, related_name="assigned_groups")
+    group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="+")
+    # It follows the group's name only while the question is pending.
+    name = models.CharField(max_length=150)
+    place = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"@{self.name}"
 
 
 class Template(models.Model):
