@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from . import environment
+from . import environment, sign_on
 from .delivery import *  # noqa: F403
 
 DATA_DIR = environment.data_dir()
@@ -17,6 +17,9 @@ ELICIT_THREADS = environment.whole_number("ELICIT_THREADS", 8)
 ELICIT_METRICS_TOKEN = environment.text("ELICIT_METRICS_TOKEN")
 # Where none is given, `serve` fills in the address that it listens on.
 ELICIT_PUBLIC_URL = environment.public_url()
+# `None` unless single sign-on is set up.
+ELICIT_OIDC = sign_on.provider()
+ELICIT_PASSWORDS = sign_on.passwords_are_on(ELICIT_OIDC)
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("ELICIT_ALLOWED_HOSTS")]
 if ELICIT_PUBLIC_URL:
