@@ -24,6 +24,7 @@ REST = {
     "POST /elicitations/{id}/respond": [401, 200, 404, 403, 403, 404, 401, 404],
     "POST /elicitations/{id}/snooze": [401, 200, 404, 403, 403, 404, 401, 404],
     "POST /elicitations/{id}/cancel": [401, 403, 404, 200, 403, 404, 401, 404],
+    "POST /agents": [401, 201, 201, 403, 403, 403, 401, 201],
     "DELETE /elicitations/{id}": [401, 405, 405, 405, 405, 405, 401, 405],
 }
 
@@ -52,6 +53,7 @@ def test_rest(cast, call):
     for key in keys.values():
         question = home.ask(schema=CONFIRMATION)
         path = route.format(chat=home.chat_id, id=question["id"], message=question["message_id"])
+        bodies["agents"] = {"name": f"own-{question['id']}"}
         body = bodies.get(route.rpartition("/")[2]) if method in ("POST", "PATCH") else None
         with api(home.server, key) as client:
             statuses.append(client.request(method, path, json=body).status_code)

@@ -117,6 +117,10 @@ class Snooze(Input):
     until = serializers.DateTimeField(required=False, help_text="Leave out to bring the question back.")
 
 
+class NewAgent(Input):
+    name = Text(help_text="One that no other agent or person has, in any letter case.")
+
+
 class NewChat(Input):
     title = Text(required=False, max_length=200)
     people = serializers.ListField(child=Text(), required=False, max_length=200, help_text="User names.")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from elicit_app.api import chats, dialects, elicitations, hooks, openapi, rules, templates
+from elicit_app.api import agents, chats, dialects, elicitations, hooks, openapi, rules, templates
 
 _ROUTES = {
     "v1/elicitations": ("elicitations", elicitations.ElicitationsView),
@@ -22,6 +22,7 @@ _ROUTES = {
     "v1/chats/<str:chat_id>/messages": ("messages", chats.MessagesView),
     "v1/chats/<str:chat_id>/messages/wait": ("message-wait", chats.MessageWaitView),
     "v1/chats/<str:chat_id>/messages/<str:id>": ("message", chats.MessageView),
+    "v1/agents": ("agents", agents.AgentsView),
     "v1/templates": ("templates", templates.TemplatesView),
     "v1/templates/<str:name>": ("template", templates.TemplateView),
     "schema": ("schema", openapi.SchemaView),

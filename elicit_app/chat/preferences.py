@@ -16,7 +16,7 @@ from django.utils import timezone
 from elicit_app.chat import passwords
 from elicit_app.chat.access import page, signed_in
 from elicit_app.chat.notification_settings import NotificationsForm
-from elicit_app.core import keys, preferences
+from elicit_app.core import keys, preferences, site_settings
 from elicit_app.core.caller import Caller
 from elicit_app.http import once
 from elicit_app.models import ApiKey
@@ -51,11 +51,14 @@ class KeyForm(forms.Form):
 def settings_page(request: HttpRequest, person: Caller, **extra: Any) -> HttpResponse:
     """`extra` may replace a form with a bound one, or give a section the secret that it is to show."""
     is_listed = Q(revoked_at=None) | Q(revoked_at__gt=timezone.now() - _STILL_LISTED)
+    listed = ApiKey.objects.filter(is_listed).order_by("-id")
     context = {
         "profile": preferences.of(person),
         "notifications": NotificationsForm(person),
-        "keys": ApiKey.objects.filter(is_listed, user=person.user_id).order_by("-id"),
+        "keys": listed.filter(user=person.user_id),
         "key_form": KeyForm(),
+        "agent_keys": listed.filter(agent__owner=person.user_id).select_related("agent"),
+        "may_connect": site_settings.current().own_agents,
         "password_form": passwords.form(request, _user(request)),
         "reset_minutes": passwords.reset_minutes(request),
     }

@@ -2,6 +2,7 @@ from django.urls import path
 
 from elicit_app.chat import (
     accounts,
+    agent_settings,
     calls,
     filling,
     inbox_page,
@@ -50,6 +51,8 @@ urlpatterns = [
     path("settings/channels", preferences.save_channels, name="save-channels"),
     path("settings/keys", preferences.make_key, name="make-key"),
     path("settings/keys/<int:key_id>/revoke", preferences.revoke_key, name="revoke-key"),
+    path("settings/agents", agent_settings.connect, name="connect-agent"),
+    path("settings/agents/<int:key_id>/disconnect", agent_settings.disconnect, name="disconnect-agent"),
     path("settings/password", preferences.save_password, name="save-password"),
     path("accounts/login/", accounts.SignInView.as_view(), name="sign-in"),
     path("accounts/logout/", accounts.sign_out, name="sign-out"),

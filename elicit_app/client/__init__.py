@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from elicit_app.client import forms
 from elicit_app.client.clients import AsyncClient, Client
-from elicit_app.client.records import Chat, Elicitation, Message, NotAccepted, Rule, Template
+from elicit_app.client.records import Chat, CreatedAgent, Elicitation, Message, NotAccepted, Rule, Template
 from elicit_app.client.transport import Unreachable
 from elicit_app.protocol import Status
 from elicit_app.protocol.errors import ElicitError
@@ -16,6 +16,7 @@ __all__ = [
     "AsyncClient",
     "Chat",
     "Client",
+    "CreatedAgent",
     "ElicitError",
     "Elicitation",
     "Message",

@@ -8,6 +8,7 @@ from elicit_app.protocol.errors import ElicitError
 from elicit_app.protocol.recording import Record
 from elicit_app.protocol.records import (
     ChatRecord,
+    CreatedAgentRecord,
     ElicitationRecord,
     MessageRecord,
     RuleRecord,
@@ -72,6 +73,11 @@ class Received(Record):
             if name in self.raw
         ]
         return f"{type(self).__name__}({', '.join(f'{name}={self.raw[name]!r}' for name in shown)})"
+
+
+class CreatedAgent(Received, CreatedAgentRecord, init=False):
+    def __repr__(self) -> str:
+        return f"CreatedAgent(name={self.name!r}, chat_id={self.chat_id!r})"
 
 
 class Chat(Received, ChatRecord, init=False):

@@ -6,6 +6,7 @@ import secrets
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from elicit_app.core import events, permissions, rules
 from elicit_app.core.caller import SERVER, Caller
@@ -13,13 +14,22 @@ from elicit_app.models import Agent, ApiKey, rows
 from elicit_app.protocol.errors import Forbidden, Unauthenticated
 
 
-def issue(owner: User | Agent, name: str = "") -> str:
+def issue(owner: User | Agent, name: str = "", *, secret: str = "") -> str:
     """A new key. This is the only time that its secret exists on the server."""
     is_agent = isinstance(owner, Agent)
-    secret = ("eka_" if is_agent else "eku_") + secrets.token_hex(24)
+    secret = secret or ("eka_" if is_agent else "eku_") + secrets.token_hex(24)
     party = {"agent": owner} if is_agent else {"user": owner}
     ApiKey.objects.create(**party, name=name, prefix=prefix(secret), digest=_digest(secret))
     return secret
+
+
+def agent_secret_from(seed: str) -> str:
+    """The same for the same seed, so that a repeated request can be given a secret that was never stored."""
+    return "eka_" + salted_hmac("elicit.keys", seed, algorithm="sha256").hexdigest()[:48]
+
+
+def find(secret: str) -> ApiKey | None:
+    return ApiKey.objects.filter(digest=_digest(secret)).first()
 
 
 def prefix(secret: str) -> str:

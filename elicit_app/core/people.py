@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from django.contrib.auth.models import Group, Permission, User
 from django.db import transaction
 
-from elicit_app.core import contacts, keys
+from elicit_app.core import contacts, keys, own_agents
 from elicit_app.core.caller import SERVER, Caller
 
 # What an open socket or wait was let in on, or records its answers under.
@@ -25,6 +25,8 @@ def update(person: User, columns: Collection[str], *, by: Caller) -> None:
     if "email" in columns:
         contacts.readdress(person.pk, User.objects.get(pk=person.pk).email, person.email)
     person.save(update_fields=columns)
+    if "is_active" in columns and not person.is_active:
+        own_agents.disconnect_all(person.pk, by=by)
     if _PROOF.intersection(columns):
         keys.access_changed(by=by, user_id=person.pk)
 

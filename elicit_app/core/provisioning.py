@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from elicit_app.core import agents, chats, keys
+from elicit_app.core import agents, chats, keys, names
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, Chat
 from elicit_app.protocol.errors import Invalid
@@ -32,7 +32,11 @@ def provision(
         user.set_password(password or None)
     if staff:
         user.is_staff = user.is_superuser = True
+    if agent.owner_id not in (None, user.pk):
+        raise Invalid.field("--agent", f"That is {agent.owner}'s own agent, and they hold its key.")
     for flag, row in (("--user", user), ("--agent", agent)):
+        if row.pk is None and (fault := names.fault(type(row), str(row))):
+            raise Invalid.field(flag, fault)
         try:
             row.full_clean()
         except ValidationError as error:

@@ -118,6 +118,10 @@ def end_with_chat(removed: Member, *, by: Caller) -> None:
         _end(Q(author=removed.user_id) & is_lost, Rule.Ending.ACCESS, by)
 
 
+def end_with_agent(agent_id: int, *, by: Caller) -> None:
+    _end(Q(agent=agent_id), Rule.Ending.REVOKED, by)
+
+
 def require_person(caller: Caller) -> None:
     if not caller.user_id:
         raise Forbidden("An agent key cannot make, read or revoke rules. This needs a personal key.")

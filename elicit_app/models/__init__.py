@@ -1,4 +1,4 @@
-from elicit_app.models.accounts import Agent, ApiKey, Profile, SignInAttempt
+from elicit_app.models.accounts import Agent, ApiKey, Profile, SignInAttempt, SiteSettings
 from elicit_app.models.chats import Chat, Member, Message, Step
 from elicit_app.models.contacts import Contact, LinkCode
 from elicit_app.models.deliveries import Delivery, Lease
@@ -30,6 +30,7 @@ __all__ = [
     "Profile",
     "Rule",
     "SignInAttempt",
+    "SiteSettings",
     "Step",
     "Submission",
     "Tally",

@@ -24,6 +24,10 @@ class Agent(models.Model):
         verbose_name="granted people",
         help_text="The people that this agent may start a chat with.",
     )
+    # The person who connected it, and so holds its key. Nobody, for one that staff made.
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="own_agents"
+    )
     callback_url = models.TextField(blank=True)
     signing_secret = models.CharField(max_length=60, default=new_signing_secret, editable=False)
     # After a rotation callbacks carry both signatures for a while, so that receivers can catch up.
@@ -63,6 +67,25 @@ class Profile(models.Model):
 
     def __str__(self) -> str:
         return str(self.user)
+
+
+class SiteSettings(models.Model):
+    """At most one row."""
+
+    own_agents = models.BooleanField(
+        "people may connect their own agents",
+        default=True,
+        help_text="Such an agent can ask only its owner. Turning this off leaves those that are connected.",
+    )
+    most_own_agents = models.PositiveSmallIntegerField(
+        "most agents each", default=20, help_text="How many one person may have connected at a time."
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "settings"
+
+    def __str__(self) -> str:
+        return "Settings"
 
 
 class SignInAttempt(models.Model):

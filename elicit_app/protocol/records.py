@@ -10,6 +10,12 @@ from elicit_app.protocol import JSONObject, Status, jsontext
 from elicit_app.protocol.recording import Record
 
 
+class CreatedAgentRecord(Record):
+    name: str
+    key: Annotated[str, "Its agent key, which is never given again."]
+    chat_id: Annotated[str, "Its chat with you."]
+
+
 class ChatRecord(Record):
     id: str
     title: str
