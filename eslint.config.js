@@ -4,7 +4,7 @@ import globals from "globals";
 import unchecked from "./.ci/unchecked-scripts.js";
 
 export default [
-  { ignores: [...unchecked, ".venv/", "benchmarks/.peers/", "build/", "dist/"] },
+  { ignores: [...unchecked, ".venv/", "benchmarks/.peers/", "build/", "clients/typescript/", "dist/"] },
   js.configs.recommended,
   { files: ["static/**", "tests/**"], languageOptions: { globals: globals.browser } },
   { files: [".ci/**", "tests/scripts/**"], languageOptions: { globals: globals.nodeBuiltin } },

@@ -1,0 +1,75 @@
+// The questions that one caller has asked and means to wait for.
+
+import type { CreatedElicitation, Elicitation, NewElicitation } from "./api.js";
+import { type Connection, newKey } from "./connection.js";
+import { hasCode, messageOf } from "./errors.js";
+import { bodyOf, type Question } from "./questions.js";
+import { now, scoped, sleep } from "./timing.js";
+
+interface Creation {
+  body: NewElicitation;
+  idempotencyKey: string;
+}
+
+const WITHDRAWAL_SECONDS = 5;
+// The pause between polls. A server that is stopping answers them at once.
+const BREATHER_SECONDS = 0.1;
+
+export class Cards {
+  readonly #connection: Connection;
+  readonly #pending = new Set<string>();
+  /** A request that was aborted on its way, and so may have made a card. */
+  #inDoubt: Creation | undefined;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  async create({ chatId, idempotencyKey, signal, ...question }: Question): Promise<CreatedElicitation> {
+    const body = { ...bodyOf(question), chat_id: await this.#connection.chat(chatId, signal) };
+    const creation = { body, idempotencyKey: idempotencyKey || newKey() };
+    signal?.throwIfAborted();
+    const created = await this.#post(creation, signal).catch((error: unknown) => {
+      if (signal?.aborted) this.#inDoubt = creation;
+      throw error;
+    });
+    for (const warning of created.warnings) this.#connection.warn(warning);
+    return created;
+  }
+
+  /** If `deadline` comes during an outage, it gives the question as last seen. */
+  async wait(id: string, deadline: number, signal?: AbortSignal, seen?: Elicitation): Promise<Elicitation> {
+    for (;;) {
+      try {
+        seen = await this.#connection.poll(id, deadline, signal);
+      } catch (error) {
+        if (!seen || !hasCode(error, "unreachable", "unavailable")) throw error;
+        this.#connection.warn(`${error.message} The question was ${seen.status} when last seen.`);
+        return seen;
+      }
+      if (seen.status !== "PENDING") this.#pending.delete(id);
+      if (seen.status !== "PENDING" || now() >= deadline) return seen;
+      await sleep(Math.min(BREATHER_SECONDS, deadline - now()), signal);
+    }
+  }
+
+  /** Takes back those that are pending, since nobody will act on their answers. It warns if it cannot. */
+  async withdraw(): Promise<void> {
+    const body = { reason: "The agent stopped waiting." };
+    const warn = (error: unknown) =>
+      this.#connection.warn(`A question could not be withdrawn: ${messageOf(error)}`);
+    await scoped(undefined, WITHDRAWAL_SECONDS, async (signal) => {
+      const cancel = (id: string) =>
+        this.#connection.call("POST /elicitations/{id}/cancel", { id, body, signal });
+      // Only a repeat of the request can tell its id.
+      if (this.#inDoubt) await this.#post(this.#inDoubt, signal).catch(warn);
+      await Promise.all([...this.#pending].map((id) => cancel(id).catch(warn)));
+    });
+  }
+
+  async #post(creation: Creation, signal: AbortSignal | undefined): Promise<CreatedElicitation> {
+    const created = await this.#connection.call("POST /elicitations", { ...creation, signal });
+    if (created.status === "PENDING") this.#pending.add(created.id);
+    return created;
+  }
+}

@@ -1,0 +1,174 @@
+import { type Answer, answerOf, type Approval, approvalOf, type Unaccepted } from "./answers.js";
+import type { CreatedElicitation, Elicitation, Message, NewMessage } from "./api.js";
+import { Cards } from "./cards.js";
+import { type ClientOptions, Connection, newKey, refuseUnknown } from "./connection.js";
+import { copy, type Json, type JsonObject } from "./json.js";
+import {
+  type CallDetails,
+  type Details,
+  type Form,
+  idOf,
+  type Question,
+  type Reference,
+  withMessage,
+} from "./questions.js";
+import { CONFIRMATION, type Input, type Option, type Output, type Schema } from "./schemas.js";
+import { type Abortable, checkedSeconds, now } from "./timing.js";
+
+interface Patience extends Abortable {
+  /** Seconds. After them the answer is `PENDING`, and the question stays open. */
+  maxWait?: number;
+}
+
+/** The details of `ask`, with these parts of a form and no other. */
+type Asking<Parts> = Details & Patience & Parts & { [Name in Exclude<keyof Form, keyof Parts>]?: never };
+type Picked<One, Multiple, Other> = Several<Other extends false ? One : One | string, Multiple>;
+type Several<One, Multiple> = Multiple extends true ? One[] : One;
+type Approving = Details & CallDetails & { message?: string };
+
+interface Saying extends Abortable {
+  /** The question on whose card it goes. */
+  about?: Reference;
+  chatId?: string;
+  textFormat?: NewMessage["text_format"];
+  idempotencyKey?: string;
+}
+
+export class Client {
+  readonly #connection: Connection;
+
+  constructor(options: ClientOptions = {}) {
+    this.#connection = new Connection(options);
+  }
+
+  /** Asks and waits. Aborting withdraws the question, unless you gave an `idempotencyKey`. */
+  ask<const One extends Option, Multiple extends boolean = false, Other extends boolean | string = false>(
+    message: string,
+    details: Asking<{ options: readonly One[]; multiple?: Multiple; other?: Other }>,
+  ): Promise<Answer<Picked<One, Multiple, Other>>>;
+  ask<S extends Schema>(message: string, details: Asking<{ schema: S }>): Promise<Answer<Output<S>>>;
+  ask(message: string, details?: Asking<object>): Promise<Answer<string>>;
+  ask(message: string, details: Details & Patience & Form): Promise<Answer<unknown>>;
+  async ask(message: string, details: Details & Patience & Form = {}): Promise<Answer<unknown>> {
+    const { maxWait = Infinity, ...question } = withMessage(message, details);
+    return answerOf(await this.#ask(question, checkedSeconds("maxWait", maxWait)), question.schema);
+  }
+
+  /** Asks with no fields, and waits. True only if the person confirmed. */
+  async confirm(
+    message: string,
+    details: Details & { onRefusal?: (refusal: Unaccepted) => unknown } = {},
+  ): Promise<boolean> {
+    const { onRefusal, ...question } = withMessage(message, details);
+    // With fields, an accepted "No" would come back as true.
+    if ("schema" in question) refuseUnknown({ schema: question.schema });
+    const answer = await answerOf(await this.#ask({ ...question, schema: CONFIRMATION }));
+    if (!answer.accepted) await onRefusal?.(answer);
+    return answer.accepted;
+  }
+
+  /** Asks whether a tool may run, and waits. It throws `NotAccepted` unless the call is approved. */
+  approve<Arguments extends object>(
+    name: string,
+    args: Arguments,
+    details?: Approving & { editable?: false },
+  ): Promise<Approval<Arguments>>;
+  approve<S extends Schema>(
+    name: string,
+    args: Input<S>,
+    details: Approving & { schema: S },
+  ): Promise<Approval<Input<S>>>;
+  approve(name: string, args: object, details: Approving): Promise<Approval<JsonObject>>;
+  async approve(name: string, args: object, details: Approving = {}): Promise<Approval<unknown>> {
+    const { schema, cwd, shell, editable, commentOnApproval, ...question } = details;
+    const asked = copy(args, ["call", "arguments"]) as JsonObject;
+    const ofCall = { schema, cwd, shell, editable, commentOnApproval } satisfies Record<
+      keyof CallDetails,
+      unknown
+    >;
+    return approvalOf(
+      await this.#ask({ ...question, call: { name, arguments: asked, ...ofCall } }),
+      asked,
+      schema,
+    );
+  }
+
+  /** Shows a question or a `call`, and returns at once. */
+  create(message: string, details?: Details & Form): Promise<CreatedElicitation>;
+  create(question: Question): Promise<CreatedElicitation>;
+  async create(first: string | Question, details: Details & Form = {}): Promise<CreatedElicitation> {
+    return this.cards().create(typeof first === "string" ? withMessage(first, details) : first);
+  }
+
+  /** Waits until it closes, through restarts of the server. Aborting leaves it pending. */
+  wait<S extends Schema>(question: Reference, options: Patience & { schema: S }): Promise<Answer<Output<S>>>;
+  wait(question: Reference, options?: Patience): Promise<Answer<Json>>;
+  async wait(question: Reference, options: Patience & { schema?: Schema } = {}): Promise<Answer<unknown>> {
+    const { maxWait = Infinity, signal, schema, ...unknown } = options;
+    refuseUnknown(unknown);
+    const deadline = now() + checkedSeconds("maxWait", maxWait);
+    return answerOf(await this.cards().wait(idOf(question), deadline, signal, lastSeen(question)), schema);
+  }
+
+  /** Reads it as it stands. */
+  get<S extends Schema>(question: Reference, options: Abortable & { schema: S }): Promise<Answer<Output<S>>>;
+  get(question: Reference, options?: Abortable): Promise<Answer<Json>>;
+  async get(question: Reference, options: Abortable & { schema?: Schema } = {}): Promise<Answer<unknown>> {
+    const { signal, schema, ...unknown } = options;
+    refuseUnknown(unknown);
+    return answerOf(await this.#read(question, signal), schema);
+  }
+
+  /** Withdraws a question that you asked. The error's code is `already_closed` if an answer came first. */
+  async cancel(question: Reference, reason?: string, { signal }: Abortable = {}): Promise<Elicitation> {
+    return this.#connection.call("POST /elicitations/{id}/cancel", {
+      id: idOf(question),
+      body: { reason },
+      signal,
+    });
+  }
+
+  /** Posts a message in the chat, or on a question's card. */
+  async say(text: string, options: Saying = {}): Promise<Message> {
+    const { about, chatId, textFormat, idempotencyKey, signal, ...unknown } = options;
+    refuseUnknown(unknown);
+    const card = about === undefined ? undefined : (lastSeen(about) ?? (await this.#read(about, signal)));
+    return this.#connection.call("POST /chats/{chat_id}/messages", {
+      id: await this.#connection.chat(chatId ?? card?.chat_id, signal),
+      body: { text, text_format: textFormat, about: card?.id },
+      idempotencyKey: idempotencyKey || newKey(),
+      signal,
+    });
+  }
+
+  /** What the calls to your `callbackUrl` are signed with. */
+  async webhookSecret({ signal }: Abortable = {}): Promise<string> {
+    return (await this.#connection.call("GET /webhook", { signal })).secret;
+  }
+
+  /** @internal */
+  cards(): Cards {
+    return new Cards(this.#connection);
+  }
+
+  async #ask(question: Question, maxWait = Infinity): Promise<Elicitation> {
+    const cards = this.cards();
+    try {
+      const created = await cards.create(question);
+      return await cards.wait(created.id, now() + maxWait, question.signal, created);
+    } catch (error) {
+      // Without a key of its own, the caller could never find the answer.
+      if (!question.idempotencyKey) await cards.withdraw();
+      throw error;
+    }
+  }
+
+  #read(question: Reference, signal: AbortSignal | undefined): Promise<Elicitation> {
+    return this.#connection.call("GET /elicitations/{id}", { id: idOf(question), signal });
+  }
+}
+
+function lastSeen(question: Reference): Elicitation | undefined {
+  const record = (question as Partial<Unaccepted>).elicitation ?? (question as Partial<Elicitation>);
+  return record.chat_id && record.status ? (record as Elicitation) : undefined;
+}

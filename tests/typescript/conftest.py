@@ -1,0 +1,19 @@
+import pytest
+
+from tests.typescript.projects import Project, pack
+
+
+@pytest.fixture(scope="session")
+def bare(tmp_path_factory):
+    """A project with the package and nothing else."""
+    return Project.installing(pack(tmp_path_factory.mktemp("packed")), tmp_path_factory.mktemp("bare"))
+
+
+@pytest.fixture
+def project(bare, tmp_path_factory):
+    return bare.with_libraries(tmp_path_factory.mktemp("project"), ai="ai")
+
+
+@pytest.fixture
+def project_on_ai7(bare, tmp_path_factory):
+    return bare.with_libraries(tmp_path_factory.mktemp("project"), ai="ai7")
