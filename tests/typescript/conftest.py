@@ -1,5 +1,8 @@
+from contextlib import closing
+
 import pytest
 
+from tests.support.server import Server, migrated
 from tests.typescript.projects import Project, pack
 
 
@@ -7,6 +10,15 @@ from tests.typescript.projects import Project, pack
 def bare(tmp_path_factory):
     """A project with the package and nothing else."""
     return Project.installing(pack(tmp_path_factory.mktemp("packed")), tmp_path_factory.mktemp("bare"))
+
+
+@pytest.fixture(scope="session")
+def own_server(tmp_path_factory):
+    """Its webhooks can reach loopback, and a test may restart it."""
+    with closing(
+        Server(migrated(tmp_path_factory.mktemp("own")), ELICIT_WEBHOOK_ALLOW="127.0.0.1")
+    ) as server:
+        yield server.start()
 
 
 @pytest.fixture

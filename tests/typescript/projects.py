@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from tests.support.tools import require
 
 PACKAGE = ROOT / "clients/typescript"
 MODULES = PACKAGE / "node_modules"
+_PAGES = [*sorted(ROOT.glob("docs/*.md")), ROOT / "README.md", PACKAGE / "README.md"]
+SNIPPETS = [code for page in _PAGES for code in re.findall(r"```ts\n(.*?)```", page.read_text(), re.DOTALL)]
 
 
 def run(*command, cwd, **options):
@@ -90,7 +93,11 @@ def script(code):
 
 
 def settings_of(world):
-    return {"ELICIT_URL": world.server.url, "ELICIT_API_KEY": world.agent_key, "ELICIT_CHAT_ID": world.chat_id}
+    return {
+        "ELICIT_URL": world.server.url,
+        "ELICIT_API_KEY": world.agent_key,
+        "ELICIT_CHAT_ID": world.chat_id,
+    }
 
 
 def waited_for(world, process, count=1):

@@ -1,7 +1,5 @@
 """The packed package, in a project that has no other."""
 
-import json
-
 import pytest
 
 from tests.typescript.projects import PACKAGE, output_of, settings_of, waited_for
@@ -27,8 +25,8 @@ import { createContext, SourceTextModule } from "node:vm";
 const globals = { AbortController, URL, URLSearchParams, TextEncoder, TextDecoder, setTimeout, clearTimeout };
 const context = createContext({ ...globals, fetch, crypto, performance });
 const modules = {};
-const load = (name) =>
-  (modules[name] ??= new SourceTextModule(readFileSync(`node_modules/elicit-client/dist/esm/${name}`, "utf8"), { context }));
+const read = (name) => readFileSync(`node_modules/elicit-client/dist/esm/${name}`, "utf8");
+const load = (name) => (modules[name] ??= new SourceTextModule(read(name), { context }));
 await load("./index.js").link(load);
 await load("./index.js").evaluate();
 const { ELICIT_URL: url, ELICIT_API_KEY: apiKey } = process.env;
@@ -61,6 +59,8 @@ def test_it_needs_nothing_of_node(bare, world):
 
 
 def test_its_names_at_run_time(bare):
-    code = 'console.log(JSON.stringify(["", "/ai"].map((part) => Object.keys(require(`elicit-client${part}`)).sort())))'
-    names = json.loads(bare.node("--eval", code, settings={}))
-    assert names == [["Client", "ElicitError", "NotAccepted", "verifyWebhook"], ["withApprovals"]]
+    def names_in(module):
+        return bare.node("--print", f"Object.keys(require('{module}')).sort().join(' ')", settings={})
+
+    assert names_in("elicit-client") == "Client ElicitError NotAccepted verifyWebhook\n"
+    assert names_in("elicit-client/ai") == "withApprovals\n"

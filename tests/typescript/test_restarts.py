@@ -9,8 +9,8 @@ from tests.typescript.projects import output_of, script, settings_of, waited_for
 pytestmark = pytest.mark.runs_once
 
 
-def test_a_wait_outlasts_a_killed_server(bare, start_server):
-    world = World(start_server())
+def test_a_wait_outlasts_a_killed_server(bare, own_server):
+    world = World(own_server)
     asking = script('console.log((await new Client({ retryFor: 0 }).ask("Still there?")).value)')
     with bare.started(*asking, settings=settings_of(world)) as process:
         [question] = waited_for(world, process)
@@ -20,8 +20,8 @@ def test_a_wait_outlasts_a_killed_server(bare, start_server):
         assert output_of(process) == "yes\n"
 
 
-def test_a_killed_agent_finds_its_cards_on_a_restarted_server(project, start_server):
-    world = World(start_server())
+def test_a_killed_agent_finds_its_cards_on_a_restarted_server(project, own_server):
+    world = World(own_server)
     settings = settings_of(world)
     with project.started("resumable-agent.js", "run.json", "generateText", settings=settings) as killed:
         early, meanwhile, late = waited_for(world, killed, 3)

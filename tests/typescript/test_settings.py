@@ -11,13 +11,18 @@ from tests.typescript.projects import script
 pytestmark = pytest.mark.runs_once
 
 SAVED = json.dumps({"url": "http://saved.test/", "api_key": "saved-key", "chat_id": "saved-chat"})
-ALL = {"ELICIT_URL": " https://env.test/sub/api/v1/ ", "ELICIT_API_KEY": "env-key\n", "ELICIT_CHAT_ID": "env-chat"}
+ALL = {
+    "ELICIT_URL": " https://env.test/sub/api/v1/ ",
+    "ELICIT_API_KEY": "env-key\n",
+    "ELICIT_CHAT_ID": "env-chat",
+}
 USUAL = ".local/share/elicit"
 # Its `fetch` prints the first request and sends nothing. With no chat, that request is for the list of chats.
 REPORT = """
 const fetch = (url, { headers, body }) => {
   const chat = body ? JSON.parse(body).chat_id : "";
-  console.log(JSON.stringify([url.replace(/\\/api\\/v1\\/[^/]*$/, ""), headers.Authorization.slice(7), chat]));
+  const server = url.slice(0, url.lastIndexOf("/api/v1/"));
+  console.log(JSON.stringify([server, headers.Authorization.slice(7), chat]));
   process.exit();
 };
 const [url, apiKey, chatId] = JSON.parse(process.argv[1]);
@@ -54,7 +59,9 @@ def test_both_clients_agree(bare, tmp_path, monkeypatch, arguments, environment,
     for folder, text in files.items():
         (tmp_path / folder).mkdir(parents=True)
         (tmp_path / folder / "client.json").write_text(text)
-    environment = {name: value.format(home=tmp_path) for name, value in {"HOME": "{home}", **environment}.items()}
+    environment = {
+        name: value.format(home=tmp_path) for name, value in {"HOME": "{home}", **environment}.items()
+    }
     with monkeypatch.context() as patch:
         patch.setattr(os, "environ", environment)
         try:

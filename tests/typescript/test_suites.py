@@ -28,8 +28,8 @@ def test_the_adapter_on_version_7(project_on_ai7, world):
     run_suite(project_on_ai7, "ai.test.js", world, AI_VERSION="7")
 
 
-def test_webhooks_after_a_rotation(project, start_server):
-    world = World(start_server(ELICIT_WEBHOOK_ALLOW="127.0.0.1"))
+def test_webhooks_after_a_rotation(project, own_server):
+    world = World(own_server)
     old = world.agent.get("/webhook").json()["secret"]
     world.server.django(
         "from elicit_app.core import agents; from elicit_app.models import Agent\n"

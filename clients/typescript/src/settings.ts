@@ -25,7 +25,7 @@ export function resolveSettings(chosen: Partial<Settings>): Settings {
   if (!apiKey) {
     const message = saved.url
       ? `There is no key for ${url}. Set ELICIT_API_KEY: the key saved here is only for ${saved.url}.`
-      : "There is no key. Set ELICIT_API_KEY, or start a server on this machine with `elicit serve`.";
+      : "There is no key. Set ELICIT_URL and ELICIT_API_KEY, or start a server with `elicit serve`.";
     throw new ElicitError("unauthenticated", message);
   }
   if (!PRINTABLE_ASCII.test(apiKey)) {

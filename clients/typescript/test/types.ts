@@ -72,7 +72,9 @@ typeOf((await client.approve("plan", { tags: "" }, { editable: true, schema: Pla
   z.input<typeof Plan>
 >(true);
 // Untouched arguments come back as they are, so only those that fit the schema get its type.
-typeOf((await client.approve("plan", refund, { editable: true, schema: Plan })).arguments).is<JsonObject>(true);
+typeOf((await client.approve("plan", refund, { editable: true, schema: Plan })).arguments).is<JsonObject>(
+  true,
+);
 // @ts-expect-error A call cannot be left pending by a wait that runs out.
 await client.approve("refund", refund, { maxWait: 5 });
 
