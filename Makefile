@@ -67,8 +67,8 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	@if command -v npm >/dev/null || [ -n "$$TEST_EVERYTHING" ]; then $(MAKE) --no-print-directory lint-scripts; \
-	else echo "Left out: the checks of the browser scripts. npm is not installed (Debian package: npm)"; fi
+	@if command -v npm >/dev/null || [ -n "$$TEST_EVERYTHING" ]; then $(MAKE) --no-print-directory lint-scripts lint-typescript; \
+	else echo "Left out: the checks of the scripts and the TypeScript client. npm is not installed (Debian package: npm)"; fi
 
 lint-scripts: node_modules/.ready
 	npm run --silent lint
@@ -93,4 +93,4 @@ $(BIN)/python:
 		|| $(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/.run
 
--include clients/typescript/rules.mk
+include clients/typescript/rules.mk

@@ -26,7 +26,7 @@ def run(*command, cwd, **options):
 def pack(folder):
     """In a copy, so that several test processes can each do it at once."""
     npm = require("npm")
-    assert MODULES.exists(), "Run `make tools` first."
+    assert MODULES.exists(), "Run `make lint-typescript` first."
     shutil.copytree(PACKAGE, folder / "source", ignore=shutil.ignore_patterns("node_modules", "dist"))
     (folder / "source/node_modules").symlink_to(MODULES)
     run(npm, "pack", "--offline", "--no-ignore-scripts", "--pack-destination", folder, cwd=folder / "source")

@@ -1,5 +1,7 @@
 """The packed package, in a project that has no other."""
 
+import json
+
 import pytest
 
 from tests.typescript.projects import PACKAGE, output_of, settings_of, waited_for
@@ -37,6 +39,10 @@ console.log((await new (load("./index.js").namespace.Client)({ url, apiKey }).cr
 def test_it_brings_no_other_package(bare):
     assert [path.name for path in bare.folder.glob("node_modules/[!.]*")] == ["elicit-client"]
     assert '"resolved"' not in (PACKAGE / "package-lock.json").read_text()
+
+
+def test_it_has_the_version_of_the_python_client(light_wheel):
+    assert json.loads((PACKAGE / "package.json").read_text())["version"] == light_wheel.name.split("-")[1]
 
 
 def test_a_consumer_compiles_and_completes_a_round_trip(bare, world, tmp_path):
