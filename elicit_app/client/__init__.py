@@ -10,6 +10,7 @@ from elicit_app.protocol import Status
 from elicit_app.protocol.errors import ElicitError
 
 if TYPE_CHECKING:
+    from elicit_app.client.adapters.guarding import guard
     from elicit_app.client.attune import form_from_dict, form_from_template
 
 __all__ = [
@@ -27,11 +28,16 @@ __all__ = [
     "form_from_dict",
     "form_from_template",
     "forms",
+    "guard",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    """attune's calls load on first use, so that a short command starts quickly."""
+    """`guard` and attune's calls load on first use, so that a short command starts quickly."""
+    if name == "guard":
+        from elicit_app.client.adapters.guarding import guard
+
+        return guard
     if name not in ("form_from_dict", "form_from_template"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from elicit_app.client import attune
