@@ -146,7 +146,10 @@ class Pause:
             plain["editable"] = False
         try:
             return (yield from self._create(call, plain))
-        except (Invalid, TooLarge) as error:
+        except TooLarge as error:
+            return error
+        except Invalid as error:
+            # The model can mend a call. A fault elsewhere is for the programmer.
             if all(problem.field.partition(".")[0] == "call" for problem in error.problems):
                 return error
             raise
