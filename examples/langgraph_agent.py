@@ -1,13 +1,11 @@
-"""A LangGraph graph whose interrupts are answered in Elicit. Needs `pip install langgraph`."""
+"""A LangGraph graph with a node that asks about a call. Needs `pip install langgraph`."""
 
-import uuid
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import Command, interrupt
 
-from elicit_app.client import Client
+from elicit_app.client.adapters.langgraph import approve, resolve
 
 REFUND_SCHEMA = {
     "type": "object",
@@ -24,33 +22,15 @@ class Refund(TypedDict, total=False):
 
 
 def review(state: Refund) -> Refund:
-    """An interrupt's value is the question. What it returns is the elicitation."""
-    arguments = {"order": state["order"], "amount": state["amount"]}
-    answer = interrupt({"call": {"name": "refund", "arguments": arguments, "schema": REFUND_SCHEMA}})
-    if answer["status"] != "ACCEPTED":
-        return {"outcome": f"No refund: {answer['status']}"}
+    decision = approve("refund", {"order": state["order"], "amount": state["amount"]}, schema=REFUND_SCHEMA)
+    if decision.arguments is None:
+        return {"outcome": f"No refund: {decision.status}"}
     # The person may have edited them, so they replace what was asked for.
-    return {**answer["arguments"], "outcome": "approved"}
+    return {**decision.value, "outcome": "approved"}
 
 
 def pay(state: Refund) -> Refund:
     return {"outcome": f"Would refund {state['amount']} euros on order {state['order']}"}
-
-
-def run(graph: Any, start: Refund, thread_id: str) -> Refund:
-    """Run a graph to its end, putting each interrupt to a person."""
-    client = Client()
-    config = {"configurable": {"thread_id": thread_id}}
-    state = graph.invoke(start, config)
-    while pauses := state.get("__interrupt__"):
-        # With a lasting checkpointer, this key finds the same card again after a crash.
-        asked = {
-            one.id: client.create(**one.value, session=thread_id, idempotency_key=f"{thread_id}:{one.id}")
-            for one in pauses
-        }
-        answers = {id: client.wait(question).raw for id, question in asked.items()}
-        state = graph.invoke(Command(resume=answers), config)
-    return state
 
 
 def main() -> None:
@@ -58,7 +38,12 @@ def main() -> None:
     builder.add_edge(START, "review")
     builder.add_conditional_edges("review", lambda state: "pay" if state["outcome"] == "approved" else END)
     graph = builder.compile(checkpointer=InMemorySaver())
-    print(run(graph, {"order": "A-4182", "amount": 40}, str(uuid.uuid4()))["outcome"])
+
+    thread = {"configurable": {"thread_id": "order-4182"}}
+    state = graph.invoke({"order": "A-4182", "amount": 40}, thread)
+    while command := resolve(graph, thread):
+        state = graph.invoke(command, thread)
+    print(state["outcome"])
 
 
 if __name__ == "__main__":

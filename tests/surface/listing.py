@@ -15,7 +15,11 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def current():
-    return {line for part in (_rest, _routes, _commands, _python, _mcp, _words) for line in part()}
+    return {
+        line
+        for part in (_rest, _routes, _commands, _python, _adapters, _npm, _mcp, _words)
+        for line in part()
+    }
 
 
 def _rest():
@@ -128,6 +132,23 @@ def _python():
     for name, error in vars(errors).items():
         if inspect.isclass(error) and issubclass(error, errors.ElicitError):
             yield f"error {name} {error.status} {error.code}"
+
+
+def _adapters():
+    for framework in ("langgraph", "openai_agents", "pydantic_ai"):
+        module = import_module(f"elicit_app.client.adapters.{framework}")
+        for name in module.__all__:
+            yield from _signature(f"adapters.{framework}.{name}", getattr(module, name))
+
+
+def _npm():
+    source = ROOT / "clients/typescript/src"
+    for names in re.findall(r"export (?:type )?\{(.*?)\}", (source / "index.ts").read_text(), re.DOTALL):
+        yield from (f"npm {name}" for name in re.findall(r"(?:type )?(\w+)", names))
+    exported = re.findall(r"^export (?:async )?\w+ (\w+)", (source / "ai.ts").read_text(), re.MULTILINE)
+    yield from (f"npm ai {name}" for name in exported)
+    methods = re.findall(r"^  async (\w+)", (source / "client.ts").read_text(), re.MULTILINE)
+    yield from (f"npm Client.{name}" for name in methods)
 
 
 def _mcp():

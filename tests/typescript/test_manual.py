@@ -12,6 +12,7 @@ pytestmark = pytest.mark.runs_once
 # By some words of a snippet: how the person accepts each of its questions, and what it then prints.
 SCRIPTS = {
     "Deployment": ([{"content": {"region": "eu"}}], "2\n"),
+    "archive table": ([{}], "Dropping it\n"),
     "Which region?": ([{"content": {"answer": "us"}}], "us\n"),
     "NotAccepted": ([{}, {"arguments": {"order": "A-4182", "amount": 4}}], "Dropping it\nRefunding 4\n"),
     "verifyWebhook": ([{"content": {"answer": "Q3"}}], "{ answer: 'Q3' }\n"),
