@@ -12,6 +12,11 @@ from elicit_app.models import Elicitation, Message
 
 SCHEMA = {"type": "object", "properties": {"region": {"type": "string", "title": "Region"}}}
 
+# In no question but the oldest. Each run of three letters in the second is in many others.
+RARE_WORD, RARE_WORD_OF_COMMON_PARTS = "quokka", "restorder"
+_DEEDS = ["restore", "restart", "deploy", "migrate", "archive", "rebuild", "monitor", "scale"]
+_THINGS = ["orders", "billing", "storage", "accounts", "invoices", "the recorder", "the word list", "search"]
+
 _serial = itertools.count(1)
 
 
@@ -62,7 +67,7 @@ def _insert(model, rows):
 def fill(count, days=90):
     """A busy installation: 20 people, agents and chats, 10 tools, and 100 pending questions.
 
-    The oldest questions have a person, agent, chat, tool and status that no later one has.
+    The oldest have a person, agent, chat, tool, session, status, danger and words that no later one has.
     """
     dice = random.Random(0)
     teams = [provisioning.provision(f"person-{n}", f"agent-{n}") for n in range(20)]
@@ -75,14 +80,16 @@ def fill(count, days=90):
             min(dice.lognormvariate(4, 1.5), (period * (count - n)).total_seconds()),
         )
         if n < 120:
-            return question(
-                *rare, at, status=("ACCEPTED", "CANCELLED")[n % 2], wait=wait, tool_name="tool-rare"
-            )
+            message = f"In which region should {RARE_WORD} {RARE_WORD_OF_COMMON_PARTS} run?"
+            status = ("ACCEPTED", "CANCELLED")[n % 2]
+            session = {"session": {"id": "session-rare"}, "session_key": "session-rare"}
+            rarities = {"message": message, "tool_name": "tool-rare", "danger": True, **session}
+            return question(*rare, at, status=status, wait=wait, **rarities)
+        message = f"In which region should I {dice.choice(_DEEDS)} {dice.choice(_THINGS)} for ticket {n}?"
         status = dice.choices(["ACCEPTED", "DECLINED", "EXPIRED"], [8, 1, 1])[0]
         status = "PENDING" if n % (count // 100) == 0 else status
-        return question(
-            *dice.choice(teams), at, status=status, wait=wait, tool_name=f"tool-{dice.randrange(10)}"
-        )
+        tool = f"tool-{dice.randrange(10)}"
+        return question(*dice.choice(teams), at, status=status, wait=wait, message=message, tool_name=tool)
 
     for first in range(0, count, 10_000):
         store([nth(n) for n in range(first, min(count, first + 10_000))])
