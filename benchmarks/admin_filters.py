@@ -1,7 +1,8 @@
 """The admin over 1,000 and 1,000,000 questions: `python -m benchmarks.admin_filters SMALL BIG`.
 
-Both are URLs of scratch databases on this machine, as in DATABASE_URL. An empty one is filled first, which
-takes minutes. The figures are processor time, PostgreSQL's included, so that other load does not count.
+Both are URLs of scratch databases on this machine, as in DATABASE_URL. An empty one is filled and indexed
+first, which takes minutes. The figures are processor time, PostgreSQL's included, so that other load does not
+count.
 """
 
 import os
@@ -43,9 +44,16 @@ def pages(rare_chat: str, old_id: str) -> dict[str, str]:
         "common tool, common status": "tool=tool-3&status=ACCEPTED",
         "rare chat, common status": f"chat={rare_chat}&status=ACCEPTED",
         "search, common word": "q=region",
-        "search, rare word": "q=tool-rare",
+        "danger": "danger=yes",
+        "rare session": "session=session-rare",
+        "search, rare word": "q=quokka",
+        "search, rare tool": "q=tool-rare",
+        "search, rare and common": "q=quokka+region&status=ACCEPTED",
+        "search, rare of common parts": "q=restorder",
+        "search, rare and too short": "q=qu",
     }
     lists = {name: f"{QUESTIONS}?{query}" for name, query in filters.items()}
+    lists |= {"own chats, rare word": "/search?q=quokka", "own chats, common word": "/search?q=region"}
     return lists | {"overview, 30 days": "/admin/", "overview, 90 days": "/admin/?days=90"}
 
 
@@ -58,8 +66,9 @@ def processor_seconds(database: Any) -> float:
 
 def timer(url: str, count: int) -> Callable[[str], float]:
     # These need Django set up.
+    from benchmarks import search_index
     from elicit_app.core import provisioning
-    from elicit_app.models import Elicitation
+    from elicit_app.models import Chat, Elicitation, SearchEntry
     from tests.admin import history
 
     database = connections["default"] = ConnectionHandler({"default": dj_database_url.parse(url)})["default"]
@@ -69,8 +78,13 @@ def timer(url: str, count: int) -> Callable[[str], float]:
     if database.vendor == "postgresql":
         # The time of parallel workers would go uncounted.
         database.cursor().execute("SET max_parallel_workers_per_gather = 0")
+    if not SearchEntry.objects.exists():
+        search_index.build(lambda: processor_seconds(database))
     browser = Client(headers={"host": "localhost"})
-    browser.force_login(provisioning.provision("staff", "agent-0", staff=True)[0])
+    # As a member of every chat, which is the most that anyone's own search can cover.
+    for chat in Chat.objects.all():
+        person, *_ = provisioning.provision("staff", "agent-0", chat_id=chat.id, staff=True)
+    browser.force_login(person)
     oldest = Elicitation.objects.order_by("id")
     paths = pages(oldest[0].chat_id, oldest[100].id)
 
@@ -91,7 +105,7 @@ def main(small_url: str, big_url: str) -> None:
         first, *rounds = [[timed(name) for timed in timers] for _ in range(ROUNDS + 1)]
         small, big = map(statistics.median, zip(*rounds, strict=True))
         print(
-            f"{name:28}{small:6.0f} ms{big:6.0f} ms{big / small:6.2f}x  first: {first[1]:.0f} ms", flush=True
+            f"{name:30}{small:6.0f} ms{big:6.0f} ms{big / small:6.2f}x  first: {first[1]:.0f} ms", flush=True
         )
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from elicit_app.delivery import worker
 from elicit_app.protocol.errors import Unavailable
 from elicit_app.runtime import journal, metrics, pool, relay
 from elicit_app.runtime.feed import feed
+from elicit_app.search import indexing
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +21,7 @@ _EXPIRY_POLL_SECONDS = 0.5
 _PRESENCE_SECONDS = 0.25
 _SWEEP_SECONDS = 5
 _STATISTICS_SECONDS = 60
+_INDEX_SECONDS = 3
 _RETRY_SECONDS = 1
 _STOP_ATTEMPTS = 3
 _STOP_SECONDS = 3
@@ -51,9 +54,20 @@ async def _tally() -> None:
         await asyncio.sleep(_RETRY_SECONDS)
 
 
+async def _index() -> None:
+    await asyncio.sleep(_INDEX_SECONDS)
+    started = time.monotonic()
+    # A process that is overtaken leaves the backlog to the other.
+    while await pool.run(indexing.advance) is indexing.Progress.MORE_LEFT:
+        # Requests have at least half of the time to themselves.
+        await asyncio.sleep(time.monotonic() - started)
+        started = time.monotonic()
+
+
 def _jobs() -> list[Callable[[], Awaitable[None]]]:
     """Each does one round of its work, sleep included."""
-    return [feed.follow, _expire, _store_presence, _sweep_presence, _tally, *relay.jobs(), *worker.jobs()]
+    upkeep = [_expire, _store_presence, _sweep_presence, _tally, _index]
+    return [feed.follow, *upkeep, *relay.jobs(), *worker.jobs()]
 
 
 async def start() -> None:

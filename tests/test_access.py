@@ -130,6 +130,20 @@ def test_pages(cast, call):
     assert status(sessions["member"]) == 200
 
 
+def test_a_search_covers_only_ones_own_chats(cast):
+    home, _, sessions = cast
+    home.ask("Feed the quokka?")
+    home.say("The quokka is hungry")
+
+    def search(role, **query):
+        cookie = {"Cookie": f"elicit_session={sessions[role]}"}
+        reply = home.person.get(f"{home.server.url}/search", params={"q": "quokka", **query}, headers=cookie)
+        return reply.status_code, reply.text.count("<mark>")
+
+    assert [search(role) for role in sessions] == [(302, 0), (200, 2), (200, 0), (200, 0)]
+    assert [search(role, chat=home.chat_id)[0] for role in sessions] == [302, 200, 404, 404]
+
+
 def test_a_cookie_is_no_key(cast):
     home, _, _ = cast
     with api(home.server) as client:

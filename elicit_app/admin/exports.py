@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
 from elicit_app.admin import answers
-from elicit_app.cards import wording
+from elicit_app.admin.question_paging import Branches, nearest_ids
+from elicit_app.cards import describing, wording
 from elicit_app.cards.card import NOT_WHOLE
 from elicit_app.cards.parts import Change
 from elicit_app.core import closing, payloads
@@ -24,15 +24,19 @@ from elicit_app.protocol.recording import timestamp
 BATCH = 200
 # A cell with nothing visible this far in could hide a formula further on.
 _REACH = 1000
+# The most that a spreadsheet takes, in UTF-16 code units.
+LONGEST_CELL = 32_767
+_CUT = "… [cut here: the JSONL export has all of it]"
 CSV_COLUMNS = (
     *("id", "created_at", "status", "agent", "chat_id", "chat", "tool_name", "danger", "message", "url"),
     *("answer", "content", "comment", "responded_by", "closed_by", "channel", "closed_at", "expires_at"),
     *("collected_at", "votes", "metadata", "schema", "shown_placeholder", "shown_thread", "later_changes"),
     *("call", "arguments", "risks", "rule_id", "session", "answered_elsewhere_at"),
+    *("summary", "command", "approved_by", "voters"),
 )
 
 
-def response(questions: QuerySet[Elicitation], kind: str) -> StreamingHttpResponse:
+def response(questions: Branches, kind: str) -> StreamingHttpResponse:
     content_type, write = _FORMATS[kind]
     name = f"elicit-questions-{timezone.localdate()}.{kind}"
     return StreamingHttpResponse(
@@ -42,20 +46,20 @@ def response(questions: QuerySet[Elicitation], kind: str) -> StreamingHttpRespon
     )
 
 
-def _rows(questions: QuerySet[Elicitation]) -> Iterator[Elicitation]:
+def _rows(questions: Branches) -> Iterator[Elicitation]:
     """Newest first. Each batch is a whole query, since the next may run on another thread."""
-    ids = remaining = questions.order_by("-id").values_list("id", flat=True)
-    while batch := list(remaining[:BATCH]):
-        rows = Elicitation.objects.filter(pk__in=batch).select_related("agent", "chat").order_by("-id")
-        yield from rows
-        remaining = ids.filter(id__lt=batch[-1])
+    last = ""
+    while batch := nearest_ids(questions, BATCH, before=last):
+        yield from Elicitation.objects.filter(pk__in=batch).select_related("agent", "chat").order_by("-id")
+        last = batch[-1]
 
 
 def _record(question: Elicitation) -> dict[str, Any]:
     """The API's record, and what a reader would otherwise have to work out from it."""
     record = payloads.elicitation(closing.current(question))
     shown = record.shown or wording.current(record)
-    afterwards = wording.afterwards(record, shown)
+    card = describing.card(record)
+    afterwards, votes = card.afterwards, card.votes.votes if card.votes else ()
     return {
         **record.to_json(),
         "chat": question.chat.title,
@@ -63,6 +67,10 @@ def _record(question: Elicitation) -> dict[str, Any]:
         "shown_placeholder": shown.placeholder_text,
         "shown_thread": "\n".join(f"{one.author}: {one.text}" for one in shown.thread) or None,
         "later_changes": "\n".join(map(_in_words, afterwards.changes)) if afterwards else None,
+        "summary": card.gist,
+        "command": "\n".join(answers.commands(record, card)) or None,
+        "approved_by": ", ".join(answers.approvers(record)) or None,
+        "voters": "\n".join(vote.sentence for vote in votes) or None,
     }
 
 
@@ -105,13 +113,21 @@ def _as_csv(record: dict[str, Any]) -> str:
 
 
 def cell(value: Any) -> str:
-    """Text that no spreadsheet takes for a formula."""
+    """Text that no spreadsheet takes for a formula, or finds too long."""
     text = "" if value is None else value if isinstance(value, str) else jsontext.dumps(value)
     first = next((letter for letter in text[:_REACH] if unicodedata.category(letter)[0] not in "CZ"), "")
     is_formula = unicodedata.normalize("NFKC", first) in ("=", "+", "-", "@") or (
         not first and len(text) > _REACH
     )
-    return f"'{text}" if is_formula or text.startswith(("\t", "\r", "\n")) else text
+    return _fitted(f"'{text}" if is_formula or text.startswith(("\t", "\r", "\n")) else text)
+
+
+def _fitted(text: str) -> str:
+    units = text[: LONGEST_CELL + 1].encode("utf-16-le")
+    if len(units) <= 2 * LONGEST_CELL:
+        return text
+    # The cut may fall between the halves of an emoji.
+    return units[: 2 * (LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
 
 
 _FORMATS = {"csv": ("text/csv", _csv), "jsonl": ("application/jsonl", _json_lines)}

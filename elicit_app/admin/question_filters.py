@@ -1,10 +1,8 @@
 """The question list's filters. Neither they nor their choices read more as the table grows."""
 
-import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
-from functools import reduce
 from typing import Any
 
 from django import forms
@@ -13,16 +11,16 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from django.utils.text import smart_split, unescape_string_literal
 
-from elicit_app.models import Agent, Chat, Elicitation
+from elicit_app.admin.question_paging import Branches
+from elicit_app.models import Agent, AgentSession, Chat, Elicitation, Participant
 from elicit_app.models.elicitations import BY_AGENT, BY_STATUS, asked_between
-from elicit_app.protocol import Status, jsontext
-from elicit_app.schema.answers import masked
-from elicit_app.schema.compile import compile_form
+from elicit_app.protocol import Status
+from elicit_app.search import finding, indexing, terms
 
 _SUGGESTIONS = 100
-_SEARCHED = ("message", "comment", "url", "tool_name", "call", "arguments", "metadata", "closed_by")
+_RULED = {"any": Q(rule__isnull=False), "none": Q(rule__isnull=True)}
+_RULE_CHOICES = {"": "Any", "any": "Decided by a rule", "none": "Not by a rule"}
 _ID = re.compile(r"elicit_[0-9a-f]{24}")
 
 
@@ -39,7 +37,7 @@ def _name(label: str, suggestions: str) -> forms.CharField:
 class QuestionFilters(forms.Form):
     q = forms.CharField(
         label="Search",
-        max_length=200,
+        max_length=terms.LONGEST_QUERY,
         widget=forms.TextInput({"type": "search", "id": "searchbar", "placeholder": "Words, or an id"}),
     )
     status = forms.ChoiceField(choices=[("", "Any"), *((one.value, one.title()) for one in Status)])
@@ -47,12 +45,17 @@ class QuestionFilters(forms.Form):
     person = _name("Answered by", "people")
     chat = forms.CharField(widget=forms.Select)
     tool = _name("Tool", "tools")
-    rule = forms.CharField(label="Rule", widget=forms.TextInput({"placeholder": "Any, or an id"}))
+    danger = forms.ChoiceField(choices=[("", "Any"), ("yes", "Dangerous"), ("no", "Not dangerous")])
+    rule = forms.CharField(widget=forms.Select)
+    session = forms.CharField(widget=forms.TextInput({"placeholder": "Label, or an id"}))
     since = _day("Asked from")
     until = _day("Asked until")
     # The page: the questions just older, or just newer, than this id.
     before = forms.CharField(widget=forms.HiddenInput)
     after = forms.CharField(widget=forms.HiddenInput)
+
+    # What `branches` learns of a search.
+    may_miss_some = is_too_short = False
 
     def __init__(self, data: Any) -> None:
         super().__init__(data, label_suffix="")
@@ -80,14 +83,28 @@ class QuestionFilters(forms.Form):
         if since and until and since > until:
             self.add_error("until", "This is before the first day.")
 
-    def narrow(self, questions: QuerySet[Elicitation]) -> QuerySet[Elicitation]:
+    def branches(self, questions: QuerySet[Elicitation]) -> Branches:
         if not self.is_valid():
-            return questions.none()
+            return [questions.none()]
         chosen = self.cleaned_data
-        questions = questions.alias(by_agent=BY_AGENT, by_status=BY_STATUS).filter(**_equalities(chosen))
         start = chosen["since"] and _midnight(chosen["since"])
         end = chosen["until"] and _midnight(chosen["until"] + timedelta(days=1))
-        return questions.filter(asked_between(start, end), *_search(chosen["q"]))
+        questions = questions.alias(by_agent=BY_AGENT, by_status=BY_STATUS).filter(
+            asked_between(start, end), self._search(), *_conditions(chosen), **_equalities(chosen)
+        )
+        if not (person := chosen["person"]):
+            return [questions]
+        votes = Participant.objects.filter(user=person, voted_at__isnull=False)
+        return [questions.filter(responded_by=person), questions.filter(pk__in=votes.values("elicitation"))]
+
+    def _search(self) -> Q:
+        if _ID.fullmatch(query := self.cleaned_data["q"]):
+            return Q(pk=query)
+        if not (wanted := terms.read(query)):
+            return Q()
+        self.may_miss_some = not indexing.catch_up()
+        self.is_too_short = not finding.can_use_index(wanted)
+        return finding.questions_with(wanted)
 
     def suggest(self) -> dict[str, Iterable[str]]:
         """Fill in the choice of chats, and give the names that the other boxes offer."""
@@ -96,6 +113,9 @@ class QuestionFilters(forms.Form):
         if (chosen := self.cleaned_data.get("chat")) and chosen not in titles:
             titles[chosen] = dict(chats.filter(pk=chosen)).get(chosen, chosen)
         self.fields["chat"].widget.choices = [("", "Any"), *titles.items()]
+        rules = dict(_RULE_CHOICES)
+        rules.setdefault(self.cleaned_data.get("rule", ""), "One rule")
+        self.fields["rule"].widget.choices = list(rules.items())
         return {
             "agents": Agent.objects.order_by("name").values_list("name", flat=True)[:_SUGGESTIONS],
             "people": User.objects.order_by("username").values_list("username", flat=True)[:_SUGGESTIONS],
@@ -103,53 +123,30 @@ class QuestionFilters(forms.Form):
         }
 
 
+def _conditions(chosen: dict[str, Any]) -> Iterator[Q]:
+    if chosen["danger"]:
+        yield Q(danger=chosen["danger"] == "yes")
+    if rule := chosen["rule"]:
+        yield _RULED.get(rule, Q(rule=rule))
+    if session := chosen["session"]:
+        labelled = AgentSession.objects.filter(label=session).values_list("key", flat=True)
+        yield Q(session_key__in={session, *labelled})
+
+
 def _equalities(chosen: dict[str, Any]) -> dict[str, Any]:
     """Lookups for the chosen filters. Those on agent and status use their index only if none is narrower."""
-    columns = {
-        "chat": "chat",
-        "rule": "rule",
-        "person": "responded_by",
-        "tool": "tool_name",
-        "agent": "agent",
-        "status": "status",
-    }
-    given = {name for name in columns if chosen[name]}
-    if given == {"status"} or chosen["status"] == Status.PENDING:
+    columns = {"chat": "chat", "tool": "tool_name", "agent": "agent", "status": "status"}
+    is_narrow = any(chosen[name] for name in ("chat", "person", "session"))
+    is_narrow |= chosen["danger"] == "yes" or chosen["rule"] not in ("", "none")
+    if chosen["status"] == Status.PENDING or not (is_narrow or chosen["tool"] or chosen["agent"]):
         columns["status"] = "by_status"
-    elif not given & {"chat", "person", "rule"}:
+    elif not is_narrow:
         columns["agent"] = "by_agent"
-    return {column: chosen[name] for name, column in columns.items() if name in given}
+    return {column: chosen[name] for name, column in columns.items() if chosen[name]}
 
 
 def _midnight(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
-
-
-def _search(text: str) -> list[Q]:
-    if _ID.fullmatch(text):
-        return [Q(pk=text)]
-    conditions = []
-    for word in smart_split(text):
-        if word[0] in "\"'" and word[0] == word[-1]:
-            word = unescape_string_literal(word)
-        anywhere = [_in_answer(word), *(Q(**{f"{column}__icontains": word}) for column in _SEARCHED)]
-        conditions.append(
-            reduce(operator.or_, anywhere, Q(agent__in=Agent.objects.filter(name__icontains=word)))
-        )
-    return conditions
-
-
-def _in_answer(word: str) -> Q:
-    """Not in a secret, which a run of searches could spell out."""
-    may_hold_one = Q(schema__contains='"password"') | Q(schema__contains='"writeOnly"')
-    in_content = Q(content__icontains=word)
-    found = Elicitation.objects.filter(may_hold_one, in_content).values_list("pk", "schema", "content")
-    in_the_open = [
-        pk
-        for pk, schema, content in found.iterator()
-        if word.lower() in jsontext.dumps(masked(compile_form(schema or {}), content or {})).lower()
-    ]
-    return (in_content & ~may_hold_one) | Q(pk__in=in_the_open)
 
 
 def _tools() -> list[str]:

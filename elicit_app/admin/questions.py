@@ -1,5 +1,6 @@
 """Review questions: list, read, export and cancel. Nothing here edits or deletes one."""
 
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -12,7 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
-from django.urls import URLPattern, re_path
+from django.urls import URLPattern, re_path, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
@@ -24,12 +25,13 @@ from elicit_app.admin.question_filters import QuestionFilters
 from elicit_app.admin.question_list import QuestionList
 from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Afterwards, Outcome, Votes
+from elicit_app.cards.wording import VERDICTS
 from elicit_app.core import closing, payloads, plain_cards, presence, queries
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem
+from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem, Unavailable
 from elicit_app.rendering import literal
 from elicit_app.schema.answers import masked
 from elicit_app.schema.secrets import without_secret_defaults
@@ -65,6 +67,12 @@ def _answer_excerpt(lines: list[Line], length: int) -> str:
         shown.append(format_html("{}: {}", label, _excerpt(line.text, max(length, 1))))
         length -= len(line.text) + 2
     return format_html_join("; ", "{}", zip(shown))
+
+
+def _to_question(request: HttpRequest, question: Elicitation) -> HttpResponse:
+    """From the list. Its page's way back keeps the list's filters."""
+    query = {"_changelist_filters": request.GET.urlencode()} if request.GET else None
+    return redirect(reverse("admin:elicit_elicitation_change", args=[question.pk], query=query))
 
 
 @admin.register(Elicitation)
@@ -140,26 +148,29 @@ class QuestionAdmin(Screen):
                 for name, errors in filters.errors.items()
             )
         closing.expire_due()
-        return exports.response(filters.narrow(self.get_queryset(request)), kind)
+        branches = filters.branches(self.get_queryset(request))
+        if filters.may_miss_some:
+            raise Unavailable("Search is still being indexed, so this export could lack some. Try later.")
+        return exports.response(branches, kind)
 
     @admin.action(description="Export as CSV", permissions=["view"])
     def export_csv(self, request: HttpRequest, questions: QuerySet[Elicitation]) -> HttpResponseBase:
-        return exports.response(questions, "csv")
+        return exports.response([questions], "csv")
 
     @admin.action(description="Export as JSONL", permissions=["view"])
     def export_jsonl(self, request: HttpRequest, questions: QuerySet[Elicitation]) -> HttpResponseBase:
-        return exports.response(questions, "jsonl")
+        return exports.response([questions], "jsonl")
 
     @admin.action(description="Cancel pending questions", permissions=["cancel"])
     def cancel(self, request: HttpRequest, questions: QuerySet[Elicitation]) -> HttpResponse | None:
         form = ReasonForm(request.POST)
+        # The rows that were chosen, even if they have since left the list's filters.
+        ids = request.POST.getlist(ACTION_CHECKBOX_NAME)[:MOST_CANCELLED_AT_ONCE]
+        chosen = Elicitation.objects.filter(pk__in=ids).select_related("agent").order_by("-id")
         if "confirmed" in request.POST and form.is_valid():
-            # The rows that were confirmed, even if they have since left the list's filters.
-            ids = request.POST.getlist(ACTION_CHECKBOX_NAME)[:MOST_CANCELLED_AT_ONCE]
-            chosen = list(Elicitation.objects.filter(pk__in=ids).select_related("agent"))
-            self._cancel(request, chosen, form.cleaned_data["reason"])
-            return redirect("admin:elicit_elicitation_change", chosen[0].pk) if len(chosen) == 1 else None
-        pending = list(questions.filter(OPEN)[:MOST_CANCELLED_AT_ONCE])
+            self._cancel(request, list(chosen), form.cleaned_data["reason"])
+            return _to_question(request, chosen[0]) if len(chosen) == 1 else None
+        pending = list(chosen.filter(OPEN))
         if not pending:
             self.message_user(request, "Only a pending question can be cancelled.", messages.WARNING)
             return None
@@ -211,7 +222,14 @@ class QuestionAdmin(Screen):
 
     @admin.display(description="Closed by")
     def closer(self, row: Elicitation) -> str:
-        return f"A rule of {row.closed_by}" if row.rule_id else row.closed_by
+        closer = f"A rule of {row.closed_by}" if row.rule_id else row.closed_by
+        voters = [one for one in row.participants.all() if one.voted_at] if row.quorum > 1 else []
+        votes = (
+            (one.user.username, VERDICTS[one.vote], " (no longer counted)" if one.has_lapsed else "")
+            for one in sorted(voters, key=attrgetter("voted_at"))
+        )
+        lines = format_html_join("", '<div class="quiet"><bdi>{}</bdi>: {}{}</div>', votes)
+        return format_html("{}{}", closer, lines) if voters else closer
 
     @admin.display(description="Chat")
     def chat_title(self, row: Elicitation) -> str:

@@ -8,7 +8,7 @@ from elicit_app.protocol import Action
 from elicit_app.protocol.records import ElicitationRecord, MessageRecord, VoteRecord, WordingRecord
 
 _QUOTE_LENGTH = 40
-_VERDICTS: dict[str, str] = {Action.ACCEPT: "yes", Action.DECLINE: "no", Action.CANCEL: "dismissed"}
+VERDICTS: dict[str, str] = {Action.ACCEPT: "yes", Action.DECLINE: "no", Action.CANCEL: "dismissed"}
 
 
 def current(record: ElicitationRecord) -> WordingRecord:
@@ -30,7 +30,7 @@ def votes(record: ElicitationRecord, shown: WordingRecord) -> Votes | None:
 
 
 def _vote(record: ElicitationRecord, vote: VoteRecord, shown: WordingRecord) -> Vote:
-    sentence = f"{vote.user}: {_VERDICTS[vote.action]}"
+    sentence = f"{vote.user}: {VERDICTS[vote.action]}"
     if vote.comment:
         sentence += f", “{vote.comment}”"
     if not vote.counts:

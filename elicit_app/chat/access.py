@@ -19,6 +19,8 @@ from elicit_app.runtime.credentials import require_same_person
 
 View = Callable[..., HttpResponse]
 
+_SECTIONS = ("inbox", "search", "rules", "settings")
+
 
 def signed_in(*methods: str) -> Callable[[View], View]:
     """The view is called with the request and the person."""
@@ -46,7 +48,7 @@ def page(request: HttpRequest, person: Caller, template: str, context: dict[str,
     # Scripts read the token from its cookie, so that a pushed card needs none of its own.
     get_token(request)
     agents = Agent.objects.filter(people=person.user_id, is_active=True).order_by("name")
-    in_section = {name: request.path.startswith(reverse(name)) for name in ("inbox", "rules", "settings")}
+    in_section = {name: request.path.startswith(reverse(name)) for name in _SECTIONS}
     sidebar = context.get("sidebar") or inbox.snapshot(person)
     shared = {"sidebar": sidebar, "agents": agents, "in_section": in_section}
     return render(request, f"elicit/{template}.html", {**shared, **context})

@@ -27,7 +27,8 @@ def chat(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     shown = queries.chat(person, chat_id)
     viewer, wanted = Viewer(person), request.GET.get("question", "")
     items, ruled, before = timeline.history(viewer, chat_id, shown.last_seq + 1, wanted)
-    earlier = timeline.still_waiting(viewer, chat_id, before, wanted) if before else []
+    found = request.GET.get("at", "")
+    earlier = timeline.still_waiting(viewer, chat_id, before, wanted, found) if before else []
     context = {**_heading(shown), "earlier": earlier, "items": items, "ruled": ruled, "before": before}
     return page(request, person, "chat", context)
 

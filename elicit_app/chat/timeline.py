@@ -16,6 +16,8 @@ from elicit_app.models import Elicitation, Message, Step
 from elicit_app.models.prepared import prepared
 
 PAGE = 40
+# On each side of a search result that is older than the first page.
+_NEIGHBOURS = 5
 # A page of large items ends early, once it has this many characters.
 _PAGE_LENGTH = 1_000_000
 
@@ -79,12 +81,22 @@ def history(viewer: Viewer, chat_id: str, before: int, wanted: str = "") -> Page
     return Page([item for item in page if item.message.seq >= start], ruled, start)
 
 
-def still_waiting(viewer: Viewer, chat_id: str, before: int, wanted: str) -> list[Item]:
-    """Cards from before the first page: those that are pending, and the question `wanted`."""
+def still_waiting(viewer: Viewer, chat_id: str, before: int, wanted: str, found: str = "") -> list[Item]:
+    """From before the first page: pending cards, the question `wanted`, and what is around `found`."""
     pending = queries.pending().filter(chat=chat_id, placeholder__seq__lt=before).order_by("id")
     ids = [*pending.values_list("placeholder", flat=True)[:PAGE]]
     ids += Elicitation.objects.filter(pk=wanted, chat=chat_id).values_list("placeholder", flat=True)
+    ids += _with_neighbours(chat_id, found) if found else []
     return items(viewer, list(Message.objects.filter(pk__in=ids, seq__lt=before).order_by("seq")))
+
+
+def _with_neighbours(chat_id: str, message_id: str) -> list[str]:
+    seq = Message.objects.filter(pk=message_id, chat=chat_id).values_list("seq", flat=True).first()
+    if seq is None:
+        return []
+    shown = queries.messages(chat_id).filter(folding.HOLDS_NO_FOLDED_CALL, about=None)
+    ids = shown.values_list("id", flat=True)
+    return [*ids.filter(seq__lt=seq).reverse()[:_NEIGHBOURS], *ids.filter(seq__gte=seq)[: _NEIGHBOURS + 1]]
 
 
 @prepared

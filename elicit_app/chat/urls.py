@@ -11,6 +11,7 @@ from elicit_app.chat import (
     preferences,
     replies,
     rules_page,
+    search_page,
 )
 
 urlpatterns = [
@@ -40,6 +41,7 @@ urlpatterns = [
     path("questions/<id>/snooze", replies.snooze, name="snooze"),
     path("poll/inbox", polling.poll_inbox, name="poll-inbox"),
     path("poll/chats/<chat_id>", polling.poll_chat, name="poll-chat"),
+    path("search", search_page.show, name="search"),
     path("rules", rules_page.show, name="rules"),
     path("rules/rows", rules_page.listed_rows, name="rule-rows"),
     path("rules/add", rules_page.add, name="add-rule"),

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from elicit_app.core import keys
 from elicit_app.core.caller import Caller
-from elicit_app.models import Agent
+from elicit_app.models import Agent, SearchSweep
 from elicit_app.models.accounts import new_signing_secret
 
 # What an open socket or wait was let in on, or records its changes under.
@@ -24,6 +24,8 @@ def add(agent: Agent) -> None:
 def update(agent: Agent, columns: Collection[str], *, by: Caller) -> None:
     """Store only these columns: the rest may be stale, such as a signing secret that was just rotated."""
     agent.save(update_fields=columns)
+    if "name" in columns:
+        SearchSweep.objects.create(agent=agent)
     if _PROOF.intersection(columns):
         keys.access_changed(by=by, agent_id=agent.pk)
 

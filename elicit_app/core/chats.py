@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef
 
 from elicit_app.core import events, rules
 from elicit_app.core.caller import Caller
-from elicit_app.models import Agent, Chat, Member
+from elicit_app.models import Agent, Chat, Member, SearchSweep
 from elicit_app.protocol.errors import Forbidden, IdempotencyConflict, Invalid, Problem
 
 
@@ -95,6 +95,7 @@ def rename(chat: Chat, title: str, *, by: Caller) -> None:
     with events.writing(chat.id):
         Chat.objects.filter(pk=chat.id).update(title=title)
         chat.title = title
+        SearchSweep.objects.create(chat=chat)
         events.record(events.Type.CHAT_UPDATED, chat.id, by, title=title)
 
 

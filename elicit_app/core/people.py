@@ -7,6 +7,7 @@ from django.db import transaction
 
 from elicit_app.core import contacts, keys, own_agents
 from elicit_app.core.caller import SERVER, Caller
+from elicit_app.models import SearchSweep
 
 # What an open socket or wait was let in on, or records its answers under.
 _PROOF = {"is_active", "username", "password"}
@@ -27,6 +28,8 @@ def update(person: User, columns: Collection[str], *, by: Caller) -> None:
     person.save(update_fields=columns)
     if "is_active" in columns and not person.is_active:
         own_agents.disconnect_all(person.pk, by=by)
+    if "username" in columns:
+        SearchSweep.objects.create(user=person)
     if _PROOF.intersection(columns):
         keys.access_changed(by=by, user_id=person.pk)
 

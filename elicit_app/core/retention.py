@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from elicit_app.core import events, statistics
 from elicit_app.models import AgentSession, Delivery, Elicitation, Message, Rule
+from elicit_app.models.search import lock_entries
 
 # Each batch is one short transaction, so that a running server is not held up.
 _BATCH = 100
@@ -54,6 +55,7 @@ def _in_batches(old: QuerySet, erase_rows: Callable[[QuerySet], int]) -> int:
     erased, after = 0, ""
     while batch := dict(old.filter(pk__gt=after).order_by("pk").values_list("pk", "chat_id")[:_BATCH]):
         with events.writing(*batch.values()):
+            lock_entries()
             # Filtered again under the lock: a message may just have become a placeholder.
             erased += erase_rows(old.filter(pk__in=batch))
         *_, after = batch

@@ -6,6 +6,7 @@ from elicit_app.models.elicitations import AssignedGroup, Elicitation, Participa
 from elicit_app.models.events import Event
 from elicit_app.models.presence import Claim, Process
 from elicit_app.models.rules import Rule
+from elicit_app.models.search import SearchEntry, SearchMark, SearchSweep
 from elicit_app.models.sessions import AgentSession
 from elicit_app.models.statistics import Tally, TallyMark
 from elicit_app.models.submissions import Submission
@@ -29,6 +30,9 @@ __all__ = [
     "Process",
     "Profile",
     "Rule",
+    "SearchEntry",
+    "SearchMark",
+    "SearchSweep",
     "SignInAttempt",
     "SiteSettings",
     "Step",

@@ -150,6 +150,8 @@ class Elicitation(models.Model):
                 name="answer_by_person", fields=["responded_by", "id"], condition=_set("responded_by")
             ),
             models.Index(name="answer_by_rule", fields=["rule", "id"], condition=_set("rule")),
+            models.Index(name="answer_by_any_rule", fields=["id"], condition=_set("rule")),
+            models.Index(name="question_by_danger", fields=["id"], condition=models.Q(danger=True)),
             models.Index(
                 name="question_by_session", fields=["session_key", "id"], condition=_set("session_key")
             ),

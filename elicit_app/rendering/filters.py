@@ -18,6 +18,7 @@ def pretty_json(value: Any) -> str:
 
 _FILTERS: list[Callable[..., Any]] = [
     *(text.rich, literal.prose, literal.verbatim, literal.with_code, pretty_json, via, gist, text_of),
+    literal.highlighted,
     *(parts.draw, parts.template_of, parts.diff_lines, parts.tone),
     *(marks.marked, marks.folded, marks.compared),
     *(controls.frame_template, controls.controls_template, controls.fieldset_classes),

@@ -1,7 +1,7 @@
 """Untrusted text as safe HTML, just as it was written and with nothing hidden."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html import escape
 
 from django.utils.safestring import SafeString
@@ -32,6 +32,12 @@ def prose(text: str) -> SafeString:
 def isolated(text: str) -> SafeString:
     """Prose that stands among other words."""
     return SafeString(f"<bdi>{_marked(text)}</bdi>") if directions.of(text) == "rtl" else _marked(text)
+
+
+def highlighted(stretches: Iterable[tuple[str, bool]]) -> SafeString:
+    """Prose in which a search has found some stretches."""
+    drawn = (f"<mark>{_marked(text)}</mark>" if is_match else _marked(text) for text, is_match in stretches)
+    return SafeString("".join(drawn))
 
 
 def with_code(sentence: str) -> SafeString:

@@ -28,6 +28,8 @@ _FORMAT = "elicit-backup-1"
 _BATCH = 500
 # `migrate` fills these in. A backup's rows replace them, since other rows point at their ids.
 _GENERATED = ("django_content_type", "auth_permission")
+# The text index. A server makes it again in the background, so its rows are left out.
+_DERIVED = ("elicit_searchentry", "elicit_searchmark", "elicit_searchsweep")
 
 Tables = dict[str, type[Model]]
 Migrations = list[tuple[str, str]]
@@ -50,6 +52,8 @@ def write(target: IO[bytes]) -> Counter[str]:
         for name, model in tables.items():
             fields = model._meta.local_concrete_fields
             put({"table": name, "columns": [field.column for field in fields]})
+            if name in _DERIVED:
+                continue
             # The cast keeps stored JSON as the text that it is.
             columns = [Cast(one.attname, TextField()) if _is_text(one) else one.attname for one in fields]
             for row in model._base_manager.order_by("pk").values_list(*columns).iterator(_BATCH):

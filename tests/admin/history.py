@@ -12,8 +12,6 @@ from elicit_app.models import Elicitation, Message
 
 SCHEMA = {"type": "object", "properties": {"region": {"type": "string", "title": "Region"}}}
 
-# In no question but the oldest. Each run of three letters in the second is in many others.
-RARE_WORD, RARE_WORD_OF_COMMON_PARTS = "quokka", "restorder"
 _DEEDS = ["restore", "restart", "deploy", "migrate", "archive", "rebuild", "monitor", "scale"]
 _THINGS = ["orders", "billing", "storage", "accounts", "invoices", "the recorder", "the word list", "search"]
 
@@ -80,7 +78,8 @@ def fill(count, days=90):
             min(dice.lognormvariate(4, 1.5), (period * (count - n)).total_seconds()),
         )
         if n < 120:
-            message = f"In which region should {RARE_WORD} {RARE_WORD_OF_COMMON_PARTS} run?"
+            # Each run of three letters in "restorder" is in many later questions.
+            message = "In which region should quokka restorder run?"
             status = ("ACCEPTED", "CANCELLED")[n % 2]
             session = {"session": {"id": "session-rare"}, "session_key": "session-rare"}
             rarities = {"message": message, "tool_name": "tool-rare", "danger": True, **session}

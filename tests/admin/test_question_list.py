@@ -126,24 +126,28 @@ def plan(sql):
         ({"status": "ACCEPTED", "agent": "deployer"}, "question_by_agent"),
         ({"status": "ACCEPTED", "tool": "deploy"}, "question_by_tool"),
         ({"person": "ada", "agent": "deployer"}, "answer_by_person"),
+        ({"danger": "yes", "status": "ACCEPTED"}, "question_by_danger"),
+        ({"danger": "no", "rule": "none", "status": "ACCEPTED"}, "question_by_status"),
     ],
 )
 def test_the_list_takes_a_fixed_number_of_queries_and_no_sort_or_count(root, team, filters, index):
     statuses = ["PENDING", "ACCEPTED", "CANCELLED"] * 3
+    columns = {"tool_name": "deploy", "danger": filters.get("danger") == "yes"}
     history.store(
-        [history.question(*team.parties, timezone.now(), status=one, tool_name="deploy") for one in statuses]
+        [history.question(*team.parties, timezone.now(), status=one, **columns) for one in statuses]
     )
     with CaptureQueriesContext(connection) as queries:
         assert len(listed(root, **filters)) >= 3
     statements = [query["sql"] for query in queries]
 
-    assert len(statements) == 9 + len({"agent", "person"} & filters.keys())
+    # A name is looked up, and a person's votes are listed beside their answers.
+    assert len(statements) == 9 + ("agent" in filters) + 2 * ("person" in filters)
     assert not [sql for sql in statements if "COUNT(" in sql or "DISTINCT" in sql or "OFFSET" in sql]
     # PostgreSQL rightly ignores indexes on a table this small.
     if connection.vendor == "sqlite":
-        (page,) = [plan(sql) for sql in statements if sql.endswith("LIMIT 51")]
-        assert index in page
-        assert "TEMP B-TREE" not in page
+        pages = [plan(sql) for sql in statements if sql.endswith("LIMIT 51")]
+        assert index in pages[0]
+        assert "TEMP B-TREE" not in " ".join(pages)
 
 
 def test_the_admins_indexes_do_not_draw_queries_away_from_a_chats_own(team):

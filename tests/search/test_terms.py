@@ -35,7 +35,7 @@ MATCHES = {
     "b_lling": "",
     "4096": "form",
     "C:\\\\temp\\nD": "form",
-    '\'"paid": true\'': "form",
+    "'\"paid\": true'": "form",
     "ticket ops-7": "form",
     "older_than 30d": "call",
     "90d": "call",

@@ -4,6 +4,7 @@ import { startComposer } from "./composer.js";
 import { listen } from "./connection.js";
 import { all, announce, fromHTML, isShown, on } from "./dom.js";
 import { hasEntries } from "./drafts.js";
+import { showFound } from "./found.js";
 import { refreshHeading } from "./heading.js";
 import { holdKeys } from "./key-gate.js";
 import { foldRuns } from "./runs.js";
@@ -121,8 +122,9 @@ export function startChat(timeline) {
   showNewest();
   const wanted = all(".card").find((card) => card.id === new URLSearchParams(location.search).get("question"));
   wanted?.scrollIntoView();
+  const found = showFound(timeline);
   startComposer(chatId, showNewest);
-  wanted?.focus({ preventScroll: true });
+  (wanted ?? found)?.focus({ preventScroll: true });
   if (wanted) holdKeys(wanted);
 
   // A snooze is the person's own affair, so the chat's socket does not tell of it.

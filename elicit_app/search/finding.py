@@ -1,0 +1,48 @@
+"""Queries over the index. Call `indexing.catch_up` first."""
+
+from collections.abc import Sequence
+
+from django.db.models import Exists, OuterRef, Q
+
+from elicit_app.core import queries
+from elicit_app.core.caller import Caller
+from elicit_app.models import Elicitation, SearchEntry
+from elicit_app.models.search import TRIGRAM, messages_holding
+from elicit_app.search.terms import padded
+
+# With more matches than this, reading from the newest item on soon fills a page.
+MOST_LISTED = 10_000
+
+
+def can_use_index(terms: Sequence[str]) -> bool:
+    return any(len(padded(term)) >= TRIGRAM for term in terms)
+
+
+def questions_with(terms: Sequence[str]) -> Q:
+    """For staff: with no check of access."""
+    if (listed := _listed(terms)) is not None:
+        # By `pk`, which every other filter's index ends in.
+        return Q(pk__in=Elicitation.objects.filter(placeholder__in=listed).values("pk"))
+    in_either = (Q(text__contains=term) | Q(staff_text__contains=term) for term in map(padded, terms))
+    return Q(Exists(SearchEntry.objects.filter(*in_either, message=OuterRef("placeholder"))))
+
+
+def in_chats_of(person: Caller, terms: Sequence[str], *, chat_id: str, before: str, limit: int) -> list[str]:
+    """The ids of messages and placeholders, newest first. `chat_id` and `before` may be blank."""
+    in_text = (Q(text__contains=term) for term in map(padded, terms))
+    found = SearchEntry.objects.filter(*in_text, chat__in=queries.chat_ids(person))
+    if (listed := _listed(terms)) is not None:
+        found = found.filter(message__in=listed)
+    if chat_id:
+        found = found.filter(chat=chat_id)
+    if before:
+        found = found.filter(message__lt=before)
+    return list(found.order_by("-message_id").values_list("message", flat=True)[:limit])
+
+
+def _listed(terms: Sequence[str]) -> list[str] | None:
+    """Every match, or `None` if the terms are too short or too common for that."""
+    if not can_use_index(terms):
+        return None
+    found = messages_holding([padded(term) for term in terms], MOST_LISTED + 1)
+    return found if len(found) <= MOST_LISTED else None

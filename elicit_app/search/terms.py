@@ -1,0 +1,40 @@
+"""Text as it is compared. It is folded here, since the databases differ in what they take for a letter."""
+
+import re
+import unicodedata
+
+from django.utils.text import smart_split, unescape_string_literal
+
+LONGEST_QUERY = 200
+
+_ACCENTS = re.compile("[\u0300-\u036f]+")
+_SPACES = re.compile(r"\s{2,}|[^\S ]")
+# Phones curl the quotes that are typed, and Turkish has a small I without a dot.
+_SAME = str.maketrans("“”„‘’\N{LATIN SMALL LETTER DOTLESS I}", '"""\'\'i')
+_CURLED_PHRASE = re.compile(r"(?<!\S)[“„]([^\"“”„]*)[”“](?!\S)")
+_CJK = re.compile("[\u2e80-\ud7af\U00020000-\U0003ffff]+")
+_FILLER = "\x01"
+
+
+def fold(text: str) -> str:
+    """Without case, accents, widths and runs of white space."""
+    if text.isascii():
+        return _SPACES.sub(" ", text.lower())
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_SAME)
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", _ACCENTS.sub("", letters)))
+
+
+def padded(folded: str) -> str:
+    """As it is stored. A Chinese, Japanese or Korean word of one character is then a whole trigram."""
+    if folded.isascii():
+        return folded
+    return _CJK.sub(lambda run: _FILLER + _FILLER.join(run[0]) + _FILLER, folded)
+
+
+def read(query: str) -> list[str]:
+    """Its words and quoted phrases, folded. A match has them all."""
+    found = []
+    for word in smart_split(_CURLED_PHRASE.sub(r'"\1"', query)):
+        is_quoted = word[0] in "\"'" and word[0] == word[-1]
+        found.append(fold(unescape_string_literal(word) if is_quoted else word))
+    return [term for term in dict.fromkeys(found) if term]

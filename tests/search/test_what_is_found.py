@@ -1,0 +1,134 @@
+"""Whatever a question's page shows is found."""
+
+import pytest
+
+from elicit_app.core import agents, chats, keys, people, steps
+from elicit_app.core.caller import SERVER
+from elicit_app.protocol import builders
+from elicit_app.search import entries, finding
+from tests.admin.pages import QUESTIONS, listed, text
+from tests.cards.kinds import KINDS, marked, marks_in
+from tests.support.calls import shell, tool
+from tests.support.world import CONFIRMATION, form
+
+
+def unfound(root, question, *queries):
+    return [typed for typed in queries if listed(root, q=typed) != [question.id]]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_text_on_every_kind_of_card(root, team, kind):
+    body = marked(KINDS[kind])
+    question = team.ask(**body)
+    marks = sorted(marks_in(body))
+    assert unfound(root, question, *(" ".join(marks[n : n + 20]) for n in range(0, len(marks), 20))) == []
+
+
+def test_a_command_and_an_option_by_label_and_value(root, team):
+    command = team.respond(team.ask("Run this?", builders.command("kubectl delete namespace payments")))
+    regions = builders.choice([builders.option("r3", "Singapore"), builders.option("r4", "Lima")], "Zone")
+    choice = team.respond(team.ask("Where?", builders.form({"site": regions})), content={"site": "r3"})
+
+    assert unfound(root, command, "kubectl", '"delete namespace"', "PAYM") == []
+    assert unfound(root, choice, "singapore", "lima", "r4", "site", '"zone: singapore"') == []
+
+
+def test_a_call_with_its_edit_tool_and_session(root, team):
+    session = {"id": "s-81", "label": "Nightly billing", "subagent": "reviewer"}
+    question = team.ask("", call=shell('type "C:\\temp\\a b.txt"'), session=session)
+    team.respond(question, arguments={"command": "dir D:\\données"})
+    change = {"file_path": "/a.py", "old_string": "keep\nretries = 3", "new_string": "keep\nretries = 5"}
+    edit = team.ask("", call=tool("Edit", change))
+
+    typed = ("c:\\temp", "'\"C:\\temp\\a b'", "D:\\DONNÉES", "bash", "/srv/a", "nightly", "s-81", "reviewer")
+    assert unfound(root, question, *typed) == []
+    assert unfound(root, edit, '"keep retries = 3"', '"keep retries = 5"') == []
+
+
+@pytest.mark.parametrize("most_listed", [10, 0], ids=["from the index", "by reading"])
+def test_any_case_in_any_script(root, team, monkeypatch, most_listed):
+    monkeypatch.setattr(finding, "MOST_LISTED", most_listed)
+    team.ask("Something else, in 大阪")
+    question = team.ask(
+        "Émile, Straße, ΟΔΟΣ, Москва, IŞIK, ＡＰＩ, 去北京出差, 서울에서, don’t, 🚀, e\u0301tude"
+    )
+
+    typed = ("émile", "EMILE", "STRASSE", "οδος", "οδοσ", "МОСКВ", "ışık", "api", "don't", "🚀", "étude")
+    assert unfound(root, question, *typed, "北京", "京", "北京出差", "서울", "“straße, οδος”") == []
+    assert listed(root, q="京北") == listed(root, q="émil東") == []
+
+
+def test_a_phrase_as_it_reads_and_as_it_was_written(root, team):
+    question = team.ask("Drop **all** of `users`, as\n[the plan](https://example.com/p) says")
+    assert unfound(root, question, '"drop all of users, as the plan says"', "**all**", "example.com/p") == []
+
+
+def test_having_every_run_of_three_letters_is_no_match(root, team):
+    team.ask("Restore the orders")
+    assert listed(root, q="restorder") == []
+
+
+def test_every_revision_of_the_placeholder_and_the_thread(root, team):
+    question = team.ask()
+    assert listed(root, q="aardvark") == []
+    team.edit(question.placeholder, "aardvark")
+    team.edit(question.placeholder, "bittern")
+    remark, deleted = team.write(question, "caribou"), team.write(question, "dugong")
+    assert unfound(root, question, "aardvark bittern caribou dugong") == []
+    team.edit(remark, "echidna")
+    team.delete(deleted)
+    team.respond(question, "decline", comment="fossa")
+    team.write(question, "gharial")
+    assert unfound(root, question, "aardvark bittern caribou dugong echidna fossa gharial") == []
+
+
+def test_only_the_latest_of_endless_edits(root, team, monkeypatch):
+    monkeypatch.setattr(entries, "MOST_EARLIER_CHARACTERS", 1500)
+    question = team.ask()
+    for word in ("aardvark", "bittern", "caribou", "dugong"):
+        team.edit(question.placeholder, word.ljust(1000, "."))
+    assert unfound(root, question, "aardvark", "bittern", "caribou", "dugong") == ["aardvark"]
+
+
+def test_progress_lines_and_the_name_of_a_key(root, team):
+    team.asker = keys.identify(keys.issue(team.agent, name="Build farm"))
+    question = team.ask()
+    assert unfound(root, question, '"build farm"') == []
+    step = steps.add(question.placeholder, by=team.asker, status="RUNNING", origin={}, text="Compiling")
+    steps.change(step, by=team.asker, origin={}, text="Linking")
+    assert unfound(root, question, "compiling linking") == []
+
+
+def test_votes_with_their_people_and_comments(root, team):
+    question = team.colleague("grace").ask("Ship?", CONFIRMATION, quorum=2)
+    team.respond(question, comment="Checked the backups")
+    assert unfound(root, question, "backups", "ada") == []
+    team.respond(question, comment="And the replicas")
+    assert unfound(root, question, "backups replicas") == []
+
+
+def test_names_as_they_are_now(root, team):
+    grace = team.colleague("grace")
+    question = team.ask(assignees=["grace"])
+    chats.rename(team.chat, "Payments", by=SERVER)
+    assert unfound(root, question, "payments deployer grace") == []
+
+    chats.rename(team.chat, "Facturación", by=SERVER)
+    assert (unfound(root, question, "facturacion"), listed(root, q="payments")) == ([], [])
+    team.agent.name = "shipper"
+    agents.update(team.agent, ["name"], by=SERVER)
+    assert unfound(root, question, "shipper") == []
+    grace.person.username = "hopper"
+    people.update(grace.person, ["username"], by=SERVER)
+    assert (unfound(root, question, "hopper"), listed(root, q="grace")) == ([], [])
+
+
+def test_the_words_that_every_schema_has_find_nothing(root, team):
+    team.ask(schema=form(seats={"type": "integer", "title": "Seats"}))
+    assert [typed for typed in ("object", "properties", "integer", "title") if listed(root, q=typed)] == []
+
+
+def test_the_page_says_when_no_term_can_use_the_index(root, team):
+    team.ask("Run rm now in 北京")
+    notes = ["too short" in text(root.get(QUESTIONS, {"q": typed})) for typed in ("rm", "rm now", "京", "")]
+    assert notes == [True, False, False, False]
