@@ -32,12 +32,12 @@ def test_csv_has_the_answer_in_words_and_as_json(root, team):
     "formula", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", "  =1", "\u200b=1", "＝1"]
 )
 def test_no_cell_is_a_formula(root, make_team, formula):
-    team = make_team(person="@ada", agent="=agent")
+    team = make_team(person="+ada", agent="=agent")
     team.respond(team.ask(formula, tool_name=formula), "decline", comment=formula)
 
     (row,) = csv_rows(root.get(f"{QUESTIONS}export.csv"))
     assert {row["message"], row["tool_name"], row["comment"]} == {f"'{formula}"}
-    assert (row["responded_by"], row["agent"], row["chat"]) == ("'@ada", "'=agent", "'=agent")
+    assert (row["responded_by"], row["agent"], row["chat"]) == ("'+ada", "'=agent", "'=agent")
 
 
 def test_jsonl_is_exact_and_one_line_each(root, team):
