@@ -16,8 +16,8 @@ from benchmarks.drivers import AwaitHumansDriver, ChainlitDriver, RestDriver, Tr
 
 ROUNDS = 10
 TRIPS = {"Elicit": 50, "earlier": 50, "floor": 50, "chainlit": 50, "awaithumans": 4}
-# Elicit stores receipts in batches. Waiting for the last keeps it in Elicit's CPU time.
-_SETTLE = 0.4
+# Elicit stores receipts and indexes questions in batches. Waiting for the last keeps it in Elicit's CPU time.
+_SETTLE = {"Elicit": 3.4, "earlier": 3.4}
 
 
 class Round(NamedTuple):
@@ -39,7 +39,7 @@ async def measure(folder: Path) -> None:
         order = list(running)
         for number in range(ROUNDS):
             for name in order:
-                rounds[name].append(await _round(drivers[name], running[name].pid, TRIPS[name], number))
+                rounds[name].append(await _round(drivers[name], running[name].pid, name, number))
             if commit:
                 # Neither version always follows the peers, whose work leaves the caches cold.
                 order[:2] = reversed(order[:2])
@@ -57,12 +57,13 @@ async def _driver(name: str, server: servers.Running) -> Any:
     return await RestDriver().open(server.port, server.access)
 
 
-async def _round(driver: Any, pid: int, count: int, number: int) -> Round:
+async def _round(driver: Any, pid: int, name: str, number: int) -> Round:
+    count = TRIPS[name]
     for _ in range(2):
         await driver.trip(0.9)
     before = servers.cpu_seconds(pid)
     trips = [await driver.trip((n + (number + 0.5) / ROUNDS) / count) for n in range(count)]
-    await asyncio.sleep(_SETTLE)
+    await asyncio.sleep(_SETTLE.get(name, 0.4))
     return Round(trips, (servers.cpu_seconds(pid) - before) / count)
 
 

@@ -1,20 +1,17 @@
 """A question's answer and history in plain language."""
 
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from elicit_app.calls import summary as calls
 from elicit_app.calls.call import Call
-from elicit_app.cards.card import Card
-from elicit_app.cards.parts import Code, Input, Part
 from elicit_app.core.history import History
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Event
 from elicit_app.protocol import Action, Status
 from elicit_app.protocol.records import ElicitationRecord
-from elicit_app.schema import summary
+from elicit_app.schema import summary, top_level
 from elicit_app.schema.compile import compile_form
 
 # An agent that polls can add events without end.
@@ -59,22 +56,12 @@ def in_words(question: Elicitation) -> str:
     return "; ".join(f"{line.label}: {line.text}" for line in lines(question)) or "Confirmed"
 
 
-def commands(record: ElicitationRecord, card: Card) -> list[str]:
-    """In full: a call's as it was approved, or else those of the question and of the options picked."""
+def command(record: ElicitationRecord) -> str | None:
+    """In full. A call's is the one that was approved, if that was an edit."""
     if not record.call:
-        return list(_commands_in((*card.question, *card.inputs)))
+        return top_level.command(record.schema)
     call = record.call if record.arguments is None else {**record.call, "arguments": record.arguments}
-    command = Call.of(call).command
-    return [command] if command else []
-
-
-def _commands_in(parts: Iterable[Part]) -> Iterator[str]:
-    for part in parts:
-        if isinstance(part, Code) and part.role == "command":
-            yield part.text
-        elif isinstance(part, Input) and not part.is_dormant:
-            picked = (inner for choice in part.choices if choice.is_chosen for inner in choice.parts)
-            yield from _commands_in((*part.parts, *picked, *part.inputs))
+    return Call.of(call).command
 
 
 def approvers(record: ElicitationRecord) -> list[str]:

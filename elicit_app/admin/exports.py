@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from elicit_app.admin import answers
 from elicit_app.admin.question_paging import Branches, nearest_ids
-from elicit_app.cards import describing, wording
+from elicit_app.cards import wording
 from elicit_app.cards.card import NOT_WHOLE
 from elicit_app.cards.parts import Change
 from elicit_app.core import closing, payloads
@@ -58,8 +58,7 @@ def _record(question: Elicitation) -> dict[str, Any]:
     """The API's record, and what a reader would otherwise have to work out from it."""
     record = payloads.elicitation(closing.current(question))
     shown = record.shown or wording.current(record)
-    card = describing.card(record)
-    afterwards, votes = card.afterwards, card.votes.votes if card.votes else ()
+    afterwards, votes = wording.afterwards(record, shown), wording.votes(record, shown)
     return {
         **record.to_json(),
         "chat": question.chat.title,
@@ -67,10 +66,10 @@ def _record(question: Elicitation) -> dict[str, Any]:
         "shown_placeholder": shown.placeholder_text,
         "shown_thread": "\n".join(f"{one.author}: {one.text}" for one in shown.thread) or None,
         "later_changes": "\n".join(map(_in_words, afterwards.changes)) if afterwards else None,
-        "summary": card.gist,
-        "command": "\n".join(answers.commands(record, card)) or None,
+        "summary": payloads.gist(question),
+        "command": answers.command(record),
         "approved_by": ", ".join(answers.approvers(record)) or None,
-        "voters": "\n".join(vote.sentence for vote in votes) or None,
+        "voters": "\n".join(vote.sentence for vote in votes.votes) if votes else None,
     }
 
 

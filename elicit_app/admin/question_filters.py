@@ -1,6 +1,5 @@
 """The question list's filters. Neither they nor their choices read more as the table grows."""
 
-import re
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -21,7 +20,6 @@ from elicit_app.search import finding, indexing, terms
 _SUGGESTIONS = 100
 _RULED = {"any": Q(rule__isnull=False), "none": Q(rule__isnull=True)}
 _RULE_CHOICES = {"": "Any", "any": "Decided by a rule", "none": "Not by a rule"}
-_ID = re.compile(r"elicit_[0-9a-f]{24}")
 
 
 def _day(label: str) -> forms.DateField:
@@ -98,7 +96,7 @@ class QuestionFilters(forms.Form):
         return [questions.filter(responded_by=person), questions.filter(pk__in=votes.values("elicitation"))]
 
     def _search(self) -> Q:
-        if _ID.fullmatch(query := self.cleaned_data["q"]):
+        if finding.is_id(query := self.cleaned_data["q"]):
             return Q(pk=query)
         if not (wanted := terms.read(query)):
             return Q()

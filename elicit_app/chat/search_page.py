@@ -89,7 +89,7 @@ def _result(item: entries.Item, chat_title: str, wanted: Sequence[str]) -> Resul
         headline = _gist(question)
     else:
         words = item.shown[:1]
-        headline = next(filter(None, (excerpts.around(term, words) for term in (*wanted, ""))), "…")
+        headline = excerpts.around(wanted[0], words) or excerpts.around("", words) or "…"
     lacking = [term for term in wanted if term not in terms.fold(headline)]
     return Result(
         link=reverse("chat", args=[message.chat_id], query=place),

@@ -8,15 +8,22 @@ from django.db import migrations, models
 
 from elicit_app.models.columns import JSONText
 
-_ADD = "INSERT INTO elicit_trigrams (rowid, text, staff_text) VALUES (new.id, new.text, new.staff_text);"
-_REMOVE = (
-    "INSERT INTO elicit_trigrams (elicit_trigrams, rowid, text, staff_text)"
-    " VALUES ('delete', old.id, old.text, old.staff_text);"
-)
+# Indexing a very long entry would hold up SQLite's writers for seconds. It gets one trigram of its own
+# instead, which every search asks for too.
+_LONGEST, _TOO_LONG = 100_000, "'\x02\x02\x02'"
+
+
+def _indexed(row: str) -> str:
+    words = f"{row}.text || {row}.staff_text"
+    return f"{row}.id, CASE WHEN length({words}) > {_LONGEST} THEN {_TOO_LONG} ELSE {words} END"
+
+
+_ADD = f"INSERT INTO elicit_trigrams (rowid, words) VALUES ({_indexed('new')});"
+_REMOVE = f"INSERT INTO elicit_trigrams (elicit_trigrams, rowid, words) VALUES ('delete', {_indexed('old')});"
 _INDEX = {
     "sqlite": [
-        "CREATE VIRTUAL TABLE elicit_trigrams USING fts5(text, staff_text, content=elicit_searchentry,"
-        " content_rowid=id, tokenize='trigram case_sensitive 1', detail=none, columnsize=0)",
+        "CREATE VIRTUAL TABLE elicit_trigrams"
+        " USING fts5(words, content='', tokenize='trigram case_sensitive 1', detail=none, columnsize=0)",
         f"CREATE TRIGGER entry_added AFTER INSERT ON elicit_searchentry BEGIN {_ADD} END",
         f"CREATE TRIGGER entry_changed AFTER UPDATE ON elicit_searchentry BEGIN {_REMOVE} {_ADD} END",
         f"CREATE TRIGGER entry_removed AFTER DELETE ON elicit_searchentry BEGIN {_REMOVE} END",
@@ -25,8 +32,10 @@ _INDEX = {
     # every letter outside ASCII.
     "postgresql": [
         'CREATE FUNCTION elicit_trigrams(words text) RETURNS text[] LANGUAGE plpgsql IMMUTABLE STRICT AS $$'
-        " DECLARE letters text[] := string_to_array(words, NULL);"
-        " BEGIN RETURN ARRAY(SELECT a || b || c FROM"
+        " DECLARE letters text[]; BEGIN"
+        f" IF length(words) > {_LONGEST} THEN RETURN ARRAY[{_TOO_LONG}]; END IF;"
+        " letters := string_to_array(words, NULL);"
+        " RETURN ARRAY(SELECT a || b || c FROM"
         " (SELECT unnest(letters) a, unnest(letters[2:]) b, unnest(letters[3:]) c) runs WHERE c IS NOT NULL);"
         " END $$",
         # Every search reads all of the pending list.

@@ -13,6 +13,8 @@ from elicit_app.models.columns import JSONText
 
 # The index holds each run of so many characters.
 TRIGRAM = 3
+# All that it holds of an entry of over 100,000 characters. Every search reads those.
+_TOO_LONG = "\x02\x02\x02"
 
 
 class SearchEntry(models.Model):
@@ -106,20 +108,19 @@ def _holding_on_sqlite(terms: Sequence[str], trigrams: list[str], limit: int) ->
     found = rows.every(
         "SELECT e.message_id FROM elicit_trigrams CROSS JOIN elicit_searchentry e"
         f" WHERE elicit_trigrams MATCH %s AND e.id = elicit_trigrams.rowid AND {has_terms} LIMIT %s",
-        *(quoted, *terms, limit),
+        *(f'({quoted}) OR "{_TOO_LONG}"', *terms, limit),
     )
     return [message_id for (message_id,) in found]
 
 
 def _holding_on_postgresql(terms: Sequence[str], trigrams: list[str], limit: int) -> list[str]:
+    has = 'elicit_trigrams(text || staff_text) COLLATE "C" @> %s::text[]'
     has_terms = " AND ".join(["strpos(text || staff_text, %s) > 0"] * len(terms))
     with transaction.atomic():
         # A scan, or a bitmap too large for its memory, would work out each row's trigrams again.
         rows.run("SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
         found = rows.every(
-            "SELECT message_id FROM elicit_searchentry"
-            ' WHERE elicit_trigrams(text || staff_text) COLLATE "C" @> %s::text[]'
-            f" AND {has_terms} LIMIT %s",
-            *(trigrams, *terms, limit),
+            f"SELECT message_id FROM elicit_searchentry WHERE ({has} OR {has}) AND {has_terms} LIMIT %s",
+            *(trigrams, [_TOO_LONG], *terms, limit),
         )
     return [message_id for (message_id,) in found]

@@ -25,16 +25,16 @@ def of_prose(text: str, text_format: str) -> Iterator[str]:
 
 
 def of_json(value: Any) -> Iterator[str]:
-    """Its keys and values, without JSON's escapes."""
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield key
-            yield from of_json(inner)
+    """Its keys and strings, without JSON's escapes. A number reads the same wherever it is shown."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from value
+        yield from of_json(list(value.values()))
     elif isinstance(value, list):
         for inner in value:
-            yield from of_json(inner)
-    elif value is not None:
-        yield value if isinstance(value, str) else jsontext.dumps(value)
+            if isinstance(inner, (str, dict, list)):
+                yield from of_json(inner)
 
 
 def of_schema(schema: Any) -> Iterator[str]:
@@ -48,6 +48,8 @@ def of_schema(schema: Any) -> Iterator[str]:
         for keyword, inner in schema.items():
             if keyword in ("const", "enum", "default", "examples"):
                 yield from of_json(inner)
+                # The value of an option can be a number that only its title stands for.
+                yield "" if isinstance(inner, str) else jsontext.dumps(inner)
             elif keyword == "properties" and isinstance(inner, dict):
                 yield from inner
                 yield from of_schema(list(inner.values()))

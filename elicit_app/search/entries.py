@@ -1,5 +1,6 @@
 """What a message or a question is found by: all that its pages show, and no secret that they hide."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ _READ_AT_ONCE = 25
 # The events that have words of their own, and the keys that hold them.
 _WORDED = (Event.Type.MESSAGE_UPDATED, Event.Type.MESSAGE_DELETED, Event.Type.VOTED)
 _WORDS = ("previous_text", "step_text", "comment")
+_FILE_BYTES = re.compile(r";base64,[A-Za-z0-9+/]{1000,}")
 
 
 @dataclass
@@ -112,7 +114,8 @@ def _timeline(question: Elicitation) -> Iterator[str]:
 
 def _lines(pieces: Iterable[str]) -> dict[str, None]:
     """Each once, in order."""
-    return dict.fromkeys(filter(None, (terms.fold(piece).strip() for piece in dict.fromkeys(pieces))))
+    lines = (terms.fold(_FILE_BYTES.sub("", piece)).strip() for piece in dict.fromkeys(pieces))
+    return dict.fromkeys(filter(None, lines))
 
 
 def _joined(lines: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from elicit_app.search.terms import LONGEST_QUERY, fold
 _LEAD, _LENGTH = 40, 200
 # A place in folded text is found by folding ever shorter parts of it, so a long text is taken in windows.
 _WINDOW = 2000
+_MOST_READ = 100_000
 
 
 class Stretch(NamedTuple):
@@ -29,12 +30,14 @@ def marked(text: str, terms: Sequence[str]) -> list[Stretch]:
 
 
 def around(term: str, pieces: Iterable[str]) -> str:
-    """One line from the first piece that has the term, or nothing."""
+    """One line from the first piece that has the term. Nothing if it comes very late, or not at all."""
+    room = _MOST_READ
     for piece in pieces:
-        for offset in range(0, len(piece), _WINDOW):
+        for offset in range(0, min(len(piece), room), _WINDOW):
             window = piece[offset : offset + _WINDOW + 2 * LONGEST_QUERY]
             if (place := fold(window).find(term)) >= 0:
                 return _line(piece, offset + _unfolded(window, place))
+        room -= len(piece)
     return ""
 
 

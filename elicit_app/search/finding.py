@@ -1,5 +1,6 @@
 """Queries over the index. Call `indexing.catch_up` first."""
 
+import re
 from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef, Q
@@ -12,6 +13,12 @@ from elicit_app.search.terms import padded
 
 # With more matches than this, reading from the newest item on soon fills a page.
 MOST_LISTED = 10_000
+# Ids are not indexed: their random digits would match many a number and word.
+_ID = re.compile(r"elicit_[0-9a-f]{24}")
+
+
+def is_id(text: str) -> bool:
+    return bool(_ID.fullmatch(text))
 
 
 def can_use_index(terms: Sequence[str]) -> bool:
@@ -29,15 +36,20 @@ def questions_with(terms: Sequence[str]) -> Q:
 
 def in_chats_of(person: Caller, terms: Sequence[str], *, chat_id: str, before: str, limit: int) -> list[str]:
     """The ids of messages and placeholders, newest first. `chat_id` and `before` may be blank."""
-    in_text = (Q(text__contains=term) for term in map(padded, terms))
-    found = SearchEntry.objects.filter(*in_text, chat__in=queries.chat_ids(person))
-    if (listed := _listed(terms)) is not None:
-        found = found.filter(message__in=listed)
+    found = SearchEntry.objects.filter(_shows(terms), chat__in=queries.chat_ids(person))
     if chat_id:
         found = found.filter(chat=chat_id)
     if before:
         found = found.filter(message__lt=before)
     return list(found.order_by("-message_id").values_list("message", flat=True)[:limit])
+
+
+def _shows(terms: Sequence[str]) -> Q:
+    if is_id(" ".join(terms)):
+        return Q(message__elicitation=terms[0])
+    in_text = Q(*(Q(text__contains=term) for term in map(padded, terms)))
+    listed = _listed(terms)
+    return in_text if listed is None else in_text & Q(message__in=listed)
 
 
 def _listed(terms: Sequence[str]) -> list[str] | None:

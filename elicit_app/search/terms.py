@@ -8,6 +8,8 @@ from django.utils.text import smart_split, unescape_string_literal
 LONGEST_QUERY = 200
 
 _ACCENTS = re.compile("[\u0300-\u036f]+")
+# Normalizing a run of combining marks takes the square of its length, so a long one is taken in parts.
+_MANY_MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 # Phones curl the quotes that are typed, and Turkish has a small I without a dot.
 _SAME = str.maketrans("“”„‘’\N{LATIN SMALL LETTER DOTLESS I}", '"""\'\'i')
@@ -20,8 +22,12 @@ def fold(text: str) -> str:
     """Without case, accents, widths and runs of white space."""
     if text.isascii():
         return _SPACES.sub(" ", text.lower())
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(_SAME)
-    return _SPACES.sub(" ", unicodedata.normalize("NFC", _ACCENTS.sub("", letters)))
+    return _SPACES.sub(" ", "".join(map(_plain_letters, _MANY_MARKS.split(text))))
+
+
+def _plain_letters(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", letters).translate(_SAME))
 
 
 def padded(folded: str) -> str:

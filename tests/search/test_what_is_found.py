@@ -1,11 +1,13 @@
 """Whatever a question's page shows is found."""
 
+import unicodedata
+
 import pytest
 
 from elicit_app.core import agents, chats, keys, people, steps
 from elicit_app.core.caller import SERVER
 from elicit_app.protocol import builders
-from elicit_app.search import entries, finding
+from elicit_app.search import entries, finding, terms
 from tests.admin.pages import QUESTIONS, listed, text
 from tests.cards.kinds import KINDS, marked, marks_in
 from tests.support.calls import shell, tool
@@ -61,6 +63,29 @@ def test_any_case_in_any_script(root, team, monkeypatch, most_listed):
 def test_a_phrase_as_it_reads_and_as_it_was_written(root, team):
     question = team.ask("Drop **all** of `users`, as\n[the plan](https://example.com/p) says")
     assert unfound(root, question, '"drop all of users, as the plan says"', "**all**", "example.com/p") == []
+
+
+def test_a_text_too_long_for_the_index(root, team):
+    question = team.ask("Feed the quokka?")
+    assert unfound(root, question, "quokka") == []
+    team.respond(question, content={"answer": "lorem " * 20_000 + "Émile"})
+    assert (unfound(root, question, "quokka emile"), listed(root, q="dugong")) == ([], [])
+
+
+def test_a_flood_of_combining_marks_is_folded_in_parts(monkeypatch):
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text)
+    )
+    assert terms.fold("É" + "\u0315\u0316\uff9e" * 5000 + "Z").replace("\u3099", "") == "ez"
+    assert max(lengths) < 50
+
+
+def test_a_number_behind_a_title_is_found_and_a_files_bytes_are_not(root, team):
+    size = {"oneOf": [{"const": 4096, "title": "Large"}, {"const": 512, "title": "Small"}]}
+    question = team.ask(schema=form(size=size, photo={"type": "string"}))
+    team.respond(question, content={"photo": "data:image/png;base64," + "quokka" * 500})
+    assert unfound(root, question, "4096", "image/png", "quokka") == ["quokka"]
 
 
 def test_having_every_run_of_three_letters_is_no_match(root, team):

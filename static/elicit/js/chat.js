@@ -124,7 +124,8 @@ export function startChat(timeline) {
   wanted?.scrollIntoView();
   const found = showFound(timeline);
   startComposer(chatId, showNewest);
-  (wanted ?? found)?.focus({ preventScroll: true });
+  // The Enter that searched and the one that opened a result must not be followed by one that answers.
+  (found ?? wanted)?.focus({ preventScroll: true });
   if (wanted) holdKeys(wanted);
 
   // A snooze is the person's own affair, so the chat's socket does not tell of it.
