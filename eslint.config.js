@@ -7,5 +7,5 @@ export default [
   { ignores: [...unchecked, ".venv/", "benchmarks/.peers/", "build/", "clients/typescript/", "dist/"] },
   js.configs.recommended,
   { files: ["static/**", "tests/**"], languageOptions: { globals: globals.browser } },
-  { files: [".ci/**", "tests/scripts/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: [".ci/**", "tests/scripts/**", "tests/sign_on/**"], languageOptions: { globals: globals.nodeBuiltin } },
 ];

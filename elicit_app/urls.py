@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import admin
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -34,3 +35,5 @@ urlpatterns = [
     path("", include("elicit_app.chat.urls")),
     *registry.urlpatterns(),
 ]
+if settings.ELICIT_OIDC:
+    urlpatterns.append(path("accounts/sign-on/", include("elicit_app.sign_on.urls")))

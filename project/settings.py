@@ -100,6 +100,8 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+if not ELICIT_PASSWORDS:
+    AUTH_PASSWORD_VALIDATORS = [{"NAME": "elicit_app.core.sign_in.NoPassword"}]
 DATA_UPLOAD_MAX_MEMORY_SIZE = ELICIT_LIMITS.body_bytes
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2 * ELICIT_LIMITS.schema_nodes
 

@@ -117,7 +117,7 @@ def _after(prefix: str, rules: list[str]) -> set[str]:
 
 def _group(entry: str) -> tuple[str, str]:
     theirs, equals, ours = (part.strip() for part in entry.rpartition("="))
-    if not ours or (equals and not theirs) or len(ours) > _LONGEST_GROUP_NAME:
+    if not ours or ours.startswith("@") or (equals and not theirs) or len(ours) > _LONGEST_GROUP_NAME:
         raise ImproperlyConfigured(
             f"ELICIT_OIDC_GROUPS must be a list like 'oncall, their-name=our-name', not {entry!r}."
         )

@@ -15,7 +15,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
-from elicit_app.admin.base import PartyInline, Screen, changed_columns, questions_link, staff
+from elicit_app.admin.base import PartyInline, changed_columns, questions_link, staff
+from elicit_app.admin.identities import WithSignOn
 from elicit_app.admin.keys import KeyInline
 from elicit_app.core import agents, people, sign_in
 from elicit_app.core.caller import Caller
@@ -58,7 +59,7 @@ class PasswordForm(AdminPasswordChangeForm):
 
 
 @admin.register(User)
-class PersonAdmin(Screen, UserAdmin):
+class PersonAdmin(WithSignOn, UserAdmin):
     add_form = NewPersonForm
     add_form_template = change_form_template = "admin/elicit/person.html"
     add_fieldsets = ((None, {"fields": ("username", "email")}),)

@@ -13,10 +13,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 
-from elicit_app.chat import passwords
+from elicit_app.chat import accounts, passwords
 from elicit_app.chat.access import page, signed_in
 from elicit_app.chat.notification_settings import NotificationsForm
-from elicit_app.core import keys, preferences, site_settings
+from elicit_app.core import identities, keys, preferences, sign_in, site_settings
 from elicit_app.core.caller import Caller
 from elicit_app.http import once
 from elicit_app.models import ApiKey
@@ -61,6 +61,9 @@ def settings_page(request: HttpRequest, person: Caller, **extra: Any) -> HttpRes
         "may_connect": site_settings.current().own_agents,
         "password_form": passwords.form(request, _user(request)),
         "reset_minutes": passwords.reset_minutes(request),
+        "identity": identities.of(_user(request)),
+        "has_password": identities.has_password(_user(request)),
+        **accounts.ways_in(),
     }
     return page(request, person, "settings", context | extra)
 
@@ -118,6 +121,7 @@ def revoke_key(request: HttpRequest, person: Caller, key_id: int) -> HttpRespons
 
 @signed_in("POST")
 def save_password(request: HttpRequest, person: Caller) -> HttpResponse:
+    sign_in.require_passwords()
     user = _user(request)
     form = passwords.form(request, user, request.POST)
     if not form.is_valid():

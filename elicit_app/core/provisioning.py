@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from elicit_app.core import agents, chats, keys, names
+from elicit_app.core import agents, chats, keys, names, sign_in
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, Chat
 from elicit_app.protocol.errors import Invalid
@@ -28,6 +28,8 @@ def provision(
     """Create what is missing, grant the agent the person, and put both in the chat."""
     user = User.objects.filter(username=user_name).first() or User(username=user_name)
     agent = Agent.objects.filter(name=agent_name).first() or Agent(name=agent_name)
+    if password:
+        sign_in.require_passwords()
     if password or not user.pk:
         user.set_password(password or None)
     if staff:

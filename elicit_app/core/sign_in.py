@@ -1,4 +1,4 @@
-"""One-time sign-in links, and the throttle on passwords."""
+"""One-time sign-in links, the throttle on passwords, and their being turned off."""
 
 import hashlib
 from datetime import timedelta
@@ -7,17 +7,35 @@ from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
 from elicit_app.models import SignInAttempt
-from elicit_app.protocol.errors import RateLimited
+from elicit_app.protocol.errors import Forbidden, RateLimited
 
 WINDOW = timedelta(minutes=10)
 # The second and third are higher so that a stranger cannot cheaply lock a person or an office out.
 ATTEMPTS_PER_NAME_AND_ADDRESS = 5
 ATTEMPTS_PER_NAME = 50
 ATTEMPTS_PER_ADDRESS = 50
+
+_PASSWORDS_ARE_OFF = "Passwords are turned off here (ELICIT_PASSWORDS). Use single sign-on or a sign-in link."
+
+
+class NoPassword:
+    """The only validator while passwords are off, so that Django's own forms and commands set none."""
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        raise ValidationError(_PASSWORDS_ARE_OFF)
+
+    def get_help_text(self) -> str:
+        return _PASSWORDS_ARE_OFF
+
+
+def require_passwords() -> None:
+    if not settings.ELICIT_PASSWORDS:
+        raise Forbidden(_PASSWORDS_ARE_OFF)
 
 
 class _LinkTokens(PasswordResetTokenGenerator):

@@ -16,7 +16,7 @@ from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
 
-from elicit_app.http import faults, lanes
+from elicit_app.http import detours, faults, lanes
 from elicit_app.http.handlers import Handler
 from elicit_app.http.middleware import ROUTE
 from elicit_app.protocol import JSONObject, jsontext
@@ -42,6 +42,7 @@ class _Reply:
     rest: Iterator[bytes] | None = None
     close: Callable[[], None] | None = None
     park: Park | None = None
+    detour: detours.Work | None = None
     route: str = "other"
 
 
@@ -83,10 +84,13 @@ class Gateway:
             await (unless_hung_up(receive, turn.wait()) if may_be_dropped else turn.wait())
             # From here a hang-up changes nothing: the view ends, and so does what it parks.
             reply = await turn.start(partial(self._run, scope, body))
+        if reply.detour:
+            found = {detours.OUTCOME: await detours.outcome(reply.detour)}
+            reply = await pool.run(self._run, scope, body, found)
         journal.request(reply.route, scope["method"], reply.status, time.perf_counter() - started)
         return reply
 
-    def _run(self, scope: Scope, body: bytes) -> _Reply:
+    def _run(self, scope: Scope, body: bytes, found: dict[str, Any] | None = None) -> _Reply:
         reply = _Reply()
 
         def start_response(status: str, headers: list[tuple[str, str]], error: Any = None) -> Any:
@@ -94,12 +98,14 @@ class Gateway:
             reply.headers = [_encoded(*header) for header in headers]
 
         environ = _environ(scope, body)
+        environ.update(found or ())
         response: Any = self._django(environ, start_response)
         reply.route = environ.get(ROUTE, reply.route)
         if response.streaming:
             reply.rest, reply.close = iter(response), response.close
             return reply
         reply.park = getattr(response, "park", None)
+        reply.detour = getattr(response, "detour", None)
         reply.body = b"" if reply.park else response.content
         response.close()
         return reply

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from elicit_app.http import faults, zones
+from elicit_app.http import detours, faults, zones
 from elicit_app.rendering import budget
 
 # Where the pattern that matched is left in `request.META`, for metrics and logs.
@@ -37,5 +37,7 @@ class GuardMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, detours.Detour):
+            return error.response()
         known = faults.known(error)
         return faults.response(request, known) if known else None

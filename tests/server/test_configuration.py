@@ -81,7 +81,8 @@ def test_two_first_starts_with_one_process_id_agree_on_a_secret(tmp_path, monkey
 
 
 def test_every_setting_is_documented():
-    source = "".join((ROOT / "project" / name).read_text() for name in ("settings.py", "environment.py"))
+    files = ("settings.py", "environment.py", "sign_on.py")
+    source = "".join((ROOT / "project" / name).read_text() for name in files)
     limits = {
         f"ELICIT_MAX_{name.upper()}" for name in vars(environment.limits()) if name != "creates_per_minute"
     }

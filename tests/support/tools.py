@@ -49,6 +49,9 @@ _FOLDERS = (
 _CLAUDE_CODE = "@anthropic-ai/claude-code@2.1.358"
 # It is 300 MB, so it stays apart from the packages that the linters need.
 _CLAUDE_CODE_FOLDER = Path(sys.prefix, "claude-code", _CLAUDE_CODE.rpartition("@")[2])
+# Its next major version needs Node.js 22.
+_OIDC_PROVIDER = "oidc-provider@8.8.1"
+_OIDC_PROVIDER_FOLDER = Path(sys.prefix, *_OIDC_PROVIDER.split("@"))
 
 
 def find(name):
@@ -78,12 +81,22 @@ def _claude_code():
     return next(_CLAUDE_CODE_FOLDER.glob("node_modules/@anthropic-ai/claude-code-linux-*/claude"), None)
 
 
+def require_oidc_provider():
+    """The package's folder."""
+    why = f"The sign-on provider is not installed (with npm, `make tools` gets {_OIDC_PROVIDER})"
+    return _oidc_provider() or pytest.skip(why)
+
+
+def _oidc_provider():
+    return next(_OIDC_PROVIDER_FOLDER.glob("node_modules/oidc-provider"), None)
+
+
 def _missing():
     return [name for name in TOOLS if not find(name)]
 
 
 def _install():
-    """Only root may add system packages. Anyone may have a Chromium and a Claude Code of their own."""
+    """Only root may add system packages. Anyone may have a Chromium and npm packages of their own."""
     if _missing() and os.geteuid() == 0 and shutil.which("apt-get"):
         wanted = [TOOLS[name] for name in _missing()]
         unattended = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
@@ -93,9 +106,16 @@ def _install():
                 subprocess.run(["apt-get", "install", "-y", "-qq", option, *packages], env=unattended)
     if "Chromium" in _missing():
         subprocess.run([sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"])
-    if sys.platform == "linux" and not _claude_code() and (npm := find("npm")):
+    if sys.platform == "linux" and not _claude_code():
+        _install_from_npm(_CLAUDE_CODE, _CLAUDE_CODE_FOLDER)
+    if not _oidc_provider():
+        _install_from_npm(_OIDC_PROVIDER, _OIDC_PROVIDER_FOLDER)
+
+
+def _install_from_npm(package, folder):
+    if npm := find("npm"):
         options = ["--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund", "--include=optional"]
-        subprocess.run([npm, "install", "--prefix", _CLAUDE_CODE_FOLDER, *options, _CLAUDE_CODE])
+        subprocess.run([npm, "install", "--prefix", folder, *options, package])
 
 
 if __name__ == "__main__":

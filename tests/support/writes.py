@@ -7,7 +7,10 @@ from pathlib import Path
 import elicit_app
 
 PACKAGE = Path(elicit_app.__file__).parent
-DOORS = ("api", "unique", "mcp", "chat", "sockets", "admin", "management", "server", "http", "runtime")
+DOORS = (
+    *("api", "unique", "mcp", "chat", "sign_on", "sockets", "admin"),
+    *("management", "server", "http", "runtime"),
+)
 
 _WRITE = re.compile(r'\s*(?:INSERT(?: OR IGNORE)? INTO|UPDATE|DELETE FROM) "?((?:elicit|auth_user)\w*)')
 # Django's own sign-in stores these, as it does sessions.

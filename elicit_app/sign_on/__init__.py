@@ -1,0 +1,1 @@
+"""Single sign-on by OpenID Connect. Nothing imports this package unless a provider is set up."""
