@@ -5,10 +5,11 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import datetime
 
 from django.utils import timezone
 
-from elicit_app.core import closing, presence, statistics
+from elicit_app.core import closing, escalation, presence, statistics, stranding
 from elicit_app.delivery import worker
 from elicit_app.protocol.errors import Unavailable
 from elicit_app.runtime import journal, metrics, pool, relay
@@ -17,7 +18,8 @@ from elicit_app.search import indexing
 
 logger = logging.getLogger(__name__)
 
-_EXPIRY_POLL_SECONDS = 0.5
+_DUE_POLL_SECONDS = 0.5
+_REVIEW_SECONDS = 600
 _PRESENCE_SECONDS = 0.25
 _SWEEP_SECONDS = 5
 _STATISTICS_SECONDS = 60
@@ -31,9 +33,21 @@ _starting = asyncio.Lock()
 
 
 async def _expire() -> None:
-    deadline = await pool.run(closing.expire_due)
-    until_due = (deadline - timezone.now()).total_seconds() if deadline else _EXPIRY_POLL_SECONDS
-    await asyncio.sleep(min(until_due, _EXPIRY_POLL_SECONDS))
+    await _sleep_until(await pool.run(closing.expire_due))
+
+
+async def _escalate() -> None:
+    await _sleep_until(await pool.run(escalation.fire_due))
+
+
+async def _sleep_until(due: datetime | None) -> None:
+    until_due = (due - timezone.now()).total_seconds() if due else _DUE_POLL_SECONDS
+    await asyncio.sleep(min(until_due, _DUE_POLL_SECONDS))
+
+
+async def _review_stranded() -> None:
+    await pool.run(stranding.review_all)
+    await asyncio.sleep(_REVIEW_SECONDS)
 
 
 async def _store_presence() -> None:
@@ -66,7 +80,7 @@ async def _index() -> None:
 
 def _jobs() -> list[Callable[[], Awaitable[None]]]:
     """Each does one round of its work, sleep included."""
-    upkeep = [_expire, _store_presence, _sweep_presence, _tally, _index]
+    upkeep = [_expire, _escalate, _review_stranded, _store_presence, _sweep_presence, _tally, _index]
     return [feed.follow, *upkeep, *relay.jobs(), *worker.jobs()]
 
 

@@ -23,6 +23,7 @@ REST = {
     "POST /elicitations": [401, 403, 403, 201, 201, 404, 401, 403],
     "POST /elicitations/{id}/respond": [401, 200, 404, 403, 403, 404, 401, 404],
     "POST /elicitations/{id}/snooze": [401, 200, 404, 403, 403, 404, 401, 404],
+    "POST /elicitations/{id}/reassign": [401, 200, 404, 403, 403, 404, 401, 404],
     "POST /elicitations/{id}/cancel": [401, 403, 404, 200, 403, 404, 401, 404],
     "POST /agents": [401, 201, 201, 403, 403, 403, 401, 201],
     "DELETE /elicitations/{id}": [401, 405, 405, 405, 405, 405, 401, 405],
@@ -31,6 +32,11 @@ REST = {
 
 def revoke(server, key):
     server.django(f"keys.revoke(ApiKey.objects.get(pk=keys.identify({key!r}).key_id), by=SERVER)")
+
+
+def colleague_of(world):
+    people = world.person.get(f"/chats/{world.chat_id}").json()["people"]
+    return next(name for name in people if name != world.user)
 
 
 @pytest.fixture(scope="module")
@@ -49,9 +55,10 @@ def test_rest(cast, call):
     method, route = call.split()
     bodies = {"messages": {"text": "hi"}, "{message}": {"text": "hi"}, "respond": {"action": "accept"}}
     bodies["elicitations"] = {"chat_id": home.chat_id, "message": "?"}
+    bodies["reassign"] = {"to": colleague_of(home)}
     statuses = []
     for key in keys.values():
-        question = home.ask(schema=CONFIRMATION)
+        question = home.ask(schema=CONFIRMATION, assignees=[home.user])
         path = route.format(chat=home.chat_id, id=question["id"], message=question["message_id"])
         bodies["agents"] = {"name": f"own-{question['id']}"}
         body = bodies.get(route.rpartition("/")[2]) if method in ("POST", "PATCH") else None
@@ -105,12 +112,15 @@ def test_sockets(cast):
         "POST /questions/{id}/respond",
         "POST /questions/{id}/ask-back",
         "POST /questions/{id}/snooze",
+        "GET /questions/{id}/receivers",
+        "POST /questions/{id}/reassign",
     ],
 )
 def test_pages(cast, call):
     home, _, sessions = cast
     method, route = call.split()
-    url = home.server.url + route.format(chat=home.chat_id, id=home.ask(schema=CONFIRMATION)["id"])
+    question = home.ask(schema=CONFIRMATION, assignees=[home.user])
+    url = home.server.url + route.format(chat=home.chat_id, id=question["id"])
 
     def status(session, **headers):
         headers = {
@@ -119,7 +129,7 @@ def test_pages(cast, call):
             **headers,
         }
         return home.person.request(
-            method, url, headers=headers, data={"action": "accept", "text": "hi"}
+            method, url, headers=headers, data={"action": "accept", "text": "hi", "to": colleague_of(home)}
         ).status_code
 
     # Each request also carries the member's bearer key, which pages must ignore.

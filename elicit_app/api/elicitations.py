@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 
 from elicit_app.api import inputs, outputs
 from elicit_app.api.endpoint import endpoint, page, parked, reply
-from elicit_app.core import answering, asking, payloads, policy, presence, queries, templates
+from elicit_app.core import answering, asking, payloads, policy, presence, queries, reassigning, templates
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.http import rest
@@ -79,7 +79,8 @@ class WaitView(APIView):
     def get(self, request: Request, caller: Caller, id: str, **options: Any) -> HttpResponse:
         """Wait until it closes. A wait that runs out gives it back still PENDING, which is not an answer."""
         wait = Wait(rest.bearer(request), id, **options)
-        return parked(partial(wait.reply, *wait.read(caller)))
+        caller, record = wait.read(caller)
+        return parked(partial(wait.with_news_since(record).reply, caller, record))
 
 
 class RespondView(APIView):
@@ -126,6 +127,16 @@ class HandoffView(APIView):
         return reply(payloads.elicitation(elicitation).to_json())
 
 
+class ReassignView(APIView):
+    @endpoint("reassign_elicitation", outputs.Elicitation, body=inputs.NewReassignment)
+    def post(self, request: Request, caller: Caller, id: str) -> HttpResponse:
+        """Hand a question that is assigned to you to another member. Needs a personal key."""
+        elicitation = queries.elicitation(caller, id)
+        policy.require_person(caller)
+        reassigning.hand_over(elicitation, by=caller, **rest.parse(inputs.NewReassignment, request.data))
+        return reply(payloads.elicitation(elicitation).to_json())
+
+
 class SnoozeView(APIView):
     @endpoint("snooze_elicitation", outputs.Elicitation, body=inputs.Snooze)
     def post(self, request: Request, caller: Caller, id: str) -> HttpResponse:
@@ -139,7 +150,7 @@ class SnoozeView(APIView):
 class InboxView(APIView):
     @endpoint("list_inbox", outputs.ElicitationPage, query=inputs.Page)
     def get(self, request: Request, caller: Caller, limit: int, after: str = "") -> HttpResponse:
-        """What is yours to answer and not snoozed, oldest first. Needs a personal key."""
+        """What is yours to answer and not snoozed, by priority and then by age. Needs a personal key."""
         policy.require_person(caller)
-        rows = queries.inbox(caller).select_related("agent").filter(id__gt=after).order_by("id")
+        rows = queries.inbox_after(caller, after).select_related("agent")
         return page(request, rows, limit, lambda found: list(map(payloads.elicitation, found)))

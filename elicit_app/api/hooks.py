@@ -20,7 +20,7 @@ from elicit_app.http import rest
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.errors import AlreadyClosed
-from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.protocol.records import ElicitationRecord, why_stranded
 from elicit_app.runtime import pool
 from elicit_app.runtime.waiting import Wait
 
@@ -40,7 +40,7 @@ class ClaudeCodeView(APIView):
     def post(self, request: Request, caller: Caller, chat_id: str = "") -> HttpResponse:
         """Takes a hook's input and, once a person responds, gives its output. Needs an agent key.
 
-        `{}` is no decision. If the caller hangs up, the question is withdrawn.
+        `{}` is no decision. If the caller hangs up, or nobody is left to answer, the question is withdrawn.
         """
         policy.require_agent(caller)
         if report := claude_reports.read(request.data):
@@ -49,7 +49,7 @@ class ClaudeCodeView(APIView):
         if hook is None:
             return reply({})
         elicitation, record, *_ = _ask(chat_id, hook, caller)
-        wait = Wait(rest.bearer(request), elicitation.id, _LONGEST_WAIT)
+        wait = Wait(rest.bearer(request), elicitation.id, _LONGEST_WAIT, wake_on_stranded=True)
         return parked(partial(_decide, hook, wait, caller, elicitation, record))
 
 
@@ -94,9 +94,9 @@ async def _decide(
         return hook.reply(elicitation)
     finally:
         if elicitation.status == Status.PENDING:
-            await asyncio.shield(pool.run(_withdraw, row, by))
+            await asyncio.shield(pool.run(_withdraw, row, by, why_stranded(elicitation) or _STOPPED))
 
 
-def _withdraw(elicitation: Elicitation, by: Caller) -> None:
+def _withdraw(elicitation: Elicitation, by: Caller, reason: str) -> None:
     with suppress(AlreadyClosed):
-        asking.withdraw(elicitation, by=by, reason=_STOPPED)
+        asking.withdraw(elicitation, by=by, reason=reason)

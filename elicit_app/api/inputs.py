@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from elicit_app.http.rest import Flag, Input, Seconds, Text, Word
 from elicit_app.models import Template
-from elicit_app.protocol import MAX_WAIT_SECONDS, Action, Status
+from elicit_app.protocol import MAX_WAIT_SECONDS, PRIORITIES, Action, Status
 
 _TEXT_FORMATS = ["markdown", "plain"]
 _MOST_AT_ONCE = 200
@@ -41,6 +41,11 @@ class Session(Input):
     subagent = Text(required=False, max_length=200)
 
 
+class NewStep(Input):
+    after = Seconds(help_text="Seconds after the question is asked.")
+    to = serializers.ListField(child=Text(), help_text="User names and `@group`s.")
+
+
 class NewElicitation(Input):
     chat_id = Text()
     message = Text(required=False, help_text="The question. Required, but with a `template` or a `call`.")
@@ -59,9 +64,11 @@ class NewElicitation(Input):
     metadata = serializers.DictField(required=False, help_text="Yours; returned as it was sent.")
     callback_url = Text(required=False, help_text="Receives a signed POST when the question closes.")
     assignees = serializers.ListField(
-        child=Text(), required=False, help_text="User names; only they may answer."
+        child=Text(), required=False, help_text="User names and `@group`s; only they may answer."
     )
     quorum = serializers.IntegerField(min_value=1, required=False, help_text="How many people must confirm.")
+    priority = Word(PRIORITIES, required=False, help_text="An urgent one leads the inbox, with no delay.")
+    escalate = NewStep(many=True, required=False, help_text="Each tells more people, while it is unanswered.")
     replaces = Text(required=False, help_text="A pending question of yours, which this one cancels.")
 
 
@@ -111,6 +118,11 @@ class Withdrawal(Input):
 class HandoffReport(Input):
     status = Word(["started", "failed"])
     error = Text(required=False)
+
+
+class NewReassignment(Input):
+    to = Text(help_text="The user name of another person in the chat.")
+    comment = Text(required=False, help_text="Shown on the card.")
 
 
 class Snooze(Input):
@@ -165,6 +177,9 @@ class MessageWait(Input):
 
 class ElicitationWait(MessageWait):
     wake_on_message = serializers.BooleanField(default=False, help_text="Also wake when a person asks back.")
+    wake_on_stranded = serializers.BooleanField(
+        default=False, help_text="Return at once if it is stranded. Any wait returns when it becomes so."
+    )
 
 
 class TargetChat(Input):

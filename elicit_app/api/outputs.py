@@ -16,6 +16,7 @@ Shape = type[serializers.Serializer]
 _SCALARS = {
     str: serializers.CharField,
     int: serializers.IntegerField,
+    float: serializers.FloatField,
     bool: serializers.BooleanField,
     datetime: serializers.DateTimeField,
 }

@@ -10,6 +10,7 @@ _ROUTES = {
     "v1/elicitations/<str:id>/cancel": ("cancel", elicitations.CancelView),
     "v1/elicitations/<str:id>/handoff": ("handoff", elicitations.HandoffView),
     "v1/elicitations/<str:id>/snooze": ("snooze", elicitations.SnoozeView),
+    "v1/elicitations/<str:id>/reassign": ("reassign", elicitations.ReassignView),
     "v1/decisions": ("decisions", elicitations.DecisionsView),
     "v1/rules": ("rules", rules.RulesView),
     "v1/rules/<str:id>": ("rule", rules.RuleView),

@@ -1,8 +1,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from elicit_app.cards.parts import Afterwards, Input, Note, Outcome, Part, Prose, Thread, Votes
-from elicit_app.protocol import Status
+from elicit_app.cards.parts import Afterwards, Alert, Input, Moves, Note, Outcome, Part, Prose, Thread, Votes
+from elicit_app.protocol import Priority, Status
 from elicit_app.schema.fields import Field
 
 DANGER = "This may not be reversible. Read it before you agree."
@@ -28,6 +28,7 @@ class Card:
     asked_at: datetime
     expires_at: datetime | None
     danger: bool
+    priority: Priority
     two_step: bool
     # "Run" or "Confirm".
     accept_label: str
@@ -43,6 +44,9 @@ class Card:
     inputs: tuple[Input, ...]
     thread: Thread | None
     assignees: Note | None
+    moves: Moves | None
+    # That nobody is left to answer it, or to collect the answer.
+    alerts: tuple[Alert, ...]
     votes: Votes | None
     outcome: Outcome | None
     afterwards: Afterwards | None
@@ -56,7 +60,12 @@ class Card:
         return self.outcome.label if self.outcome else self.status.title()
 
     @property
+    def priority_label(self) -> str:
+        return {"urgent": "Urgent", "low": "Low priority"}.get(self.priority, "")
+
+    @property
     def parts(self) -> tuple[Part, ...]:
         """Everything under the heading, in reading order."""
-        around = (self.thread, self.assignees, self.votes, self.outcome, self.afterwards)
+        people = (self.assignees, self.moves, *self.alerts, self.votes)
+        around = (self.thread, *people, self.outcome, self.afterwards)
         return tuple(part for part in (self.placeholder, *self.question, *self.inputs, *around) if part)

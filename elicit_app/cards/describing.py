@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from elicit_app.calls.call import Call
-from elicit_app.cards import outcomes, tool_calls, wording
+from elicit_app.cards import outcomes, passing, tool_calls, wording
 from elicit_app.cards.card import Card
 from elicit_app.cards.gist import gist
 from elicit_app.cards.inputs import Inputs, evidence
@@ -36,6 +36,7 @@ def card(record: ElicitationRecord) -> Card:
         asked_at=record.created_at,
         expires_at=record.expires_at,
         danger=record.danger,
+        priority=record.priority,
         two_step=record.two_step,
         accept_label="Run" if "command" in form.hints or (call and call.command is not None) else "Confirm",
         comment_fate=comments.fate(record.dialect, record.metadata, record.schema, record.call),
@@ -46,6 +47,8 @@ def card(record: ElicitationRecord) -> Card:
         inputs=inputs,
         thread=Thread(tuple(map(wording.remark, shown.thread))) if shown.thread else None,
         assignees=Note(", ".join(record.assignees), "For") if record.assignees else None,
+        moves=passing.moves(record),
+        alerts=tuple(passing.alerts(record)),
         votes=wording.votes(record, shown),
         outcome=outcomes.outcome(record, form),
         afterwards=wording.afterwards(record, shown),

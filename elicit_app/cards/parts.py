@@ -228,6 +228,23 @@ class Votes:
 
 
 @dataclass(frozen=True)
+class Move:
+    # Such as "Escalated to @leads" or "ada handed it to bob".
+    text: str
+    at: datetime
+    comment: str = ""
+    # A step that has yet to fire.
+    is_next: bool = False
+
+
+@dataclass(frozen=True)
+class Moves:
+    """Where the question has been passed, in order, and where it goes next."""
+
+    moves: tuple[Move, ...]
+
+
+@dataclass(frozen=True)
 class Outcome:
     status: Status
     # Answered, Confirmed, Refused, Dismissed, Withdrawn, Replaced or Expired, or that a call ran elsewhere.
@@ -267,4 +284,4 @@ class Afterwards:
 
 CallPart = ToolCall | Arguments | Comparison | RuleLink
 _Said = Alert | Reference | Prose | Note | Code | Items | Link
-Part = _Said | CallPart | Input | Thread | Votes | Outcome | Afterwards
+Part = _Said | CallPart | Input | Thread | Moves | Votes | Outcome | Afterwards

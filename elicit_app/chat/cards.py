@@ -87,6 +87,8 @@ class CardView:
             repr(row.handoff),
             self.owed_prefill,
             row.answered_elsewhere_at,
+            # Its groups can still change, and with them who may say that they are back.
+            row.status == Status.EXPIRED and self.can_answer,
         )
         return self.viewer.person, where, row.id, row.closed_at, names, since_closing
 
@@ -123,6 +125,8 @@ class CardView:
             "plain-yes": self.in_inbox and self.card.is_pending and policy.may_accept_in_bulk(self.question),
             "partial": bool(self.line and self.line.hidden),
             "voted": self.has_voted,
+            "others": self.card.is_pending and not self.can_answer,
+            "priority": self.question.priority,
             "mine": self.is_mine,
             "snoozed": self.snoozed_until and self.snoozed_until.isoformat(),
             "replaced-by": self.record.replaced_by,
@@ -278,7 +282,7 @@ class CardView:
     def folded(self) -> list[Part]:
         in_sight = self.in_sight
         rest = [part for part in self.card.question if part not in in_sight]
-        return [*rest, *self.card.inputs, *filter(None, [self.card.assignees])]
+        return [*rest, *self.card.inputs, *filter(None, [self.card.assignees, self.card.moves])]
 
     @property
     def content(self) -> JSONObject | None:

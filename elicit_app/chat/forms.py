@@ -15,7 +15,7 @@ from elicit_app.protocol.errors import Invalid, Problem
 from elicit_app.schema.scalars import Habits
 
 # A person reads the errors of these beside the one box that they typed in, so its name would only puzzle.
-_UNNAMED = (NON_FIELD_ERRORS, "text", "until")
+_UNNAMED = (NON_FIELD_ERRORS, "text", "until", "to")
 _CHOOSE_A_TIME = "Choose a date and a time."
 
 
@@ -146,6 +146,11 @@ class SnoozeForm(forms.Form):
             return until and until.astimezone(UTC)
         except OverflowError:
             raise forms.ValidationError(_CHOOSE_A_TIME) from None
+
+
+class ReassignForm(forms.Form):
+    to = Text(required=True, error_messages={"required": "Choose a person."})
+    comment = Text()
 
 
 class NewChatForm(forms.Form):

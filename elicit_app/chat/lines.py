@@ -86,6 +86,10 @@ def of(card: Card) -> Line:
         line.add(part)
     if card.thread:
         line.hidden.append("a message")
+    if card.moves and any(move.comment for move in card.moves.moves):
+        line.hidden.append("a note")
+    if card.alerts:
+        line.hidden.append("a warning")
     if card.votes:
         line.hidden.append("votes")
     if card.outcome and any(isinstance(part, Comparison) for part in card.outcome.parts):

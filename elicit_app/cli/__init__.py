@@ -22,6 +22,7 @@ COMMANDS = {
     "cancel": ("questions", "Withdraw a question that you asked."),
     "handoff": ("questions", "Report how a new session that the person picked went."),
     "respond": ("questions", "Answer, decline or cancel questions, with your personal key."),
+    "reassign": ("questions", "Hand a question of yours to another person, with your personal key."),
     "rules": ("ruling", "List, add or revoke your rules, with your personal key."),
     "say": ("chatting", "Post a message, or reply on a question's card."),
     "messages": ("chatting", "List a chat's messages, or wait for a person's next one."),

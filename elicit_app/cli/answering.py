@@ -37,24 +37,33 @@ def inbox(parser: ArgumentParser) -> Command:
 
 
 def _unseen(client: Client, *, watch: bool) -> Iterator[Elicitation]:
-    """Each question once, oldest first, as it stands when its turn comes."""
+    """Each question once. The inbox is read at each turn, so an urgent one that has just come is next."""
     seen: set[str] = set()
     while True:
-        fresh = [one for one in client.inbox() if one.id not in seen]
-        if not fresh and watch:
-            fresh = _await_more(client, seen)
-        if not fresh:
+        question = _first_unseen(client, seen)
+        if question is None and watch:
+            question = _await_more(client, seen)
+        if question is None:
             return
-        for question in fresh:
-            seen.add(question.id)
-            if (question := client.get(question)).pending:
-                yield question
+        seen.add(question.id)
+        yield question
 
 
-def _await_more(client: Client, seen: set[str]) -> list[Elicitation]:
+def _first_unseen(client: Client, seen: set[str]) -> Elicitation | None:
+    """Those that were skipped are still in the inbox, so it reads on until it is past them."""
+    limit = 1
+    while True:
+        found = client.inbox(limit=limit)
+        unseen = next((one for one in found if one.id not in seen), None)
+        if unseen is not None or len(found) < limit:
+            return unseen
+        limit *= 8
+
+
+def _await_more(client: Client, seen: set[str]) -> Elicitation:
     with waiting.progress("Watching for questions. Ctrl-C stops."):
         while True:
             time.sleep(_WATCH_SECONDS)
             with suppress(Unreachable, Unavailable):
-                if fresh := [one for one in client.inbox() if one.id not in seen]:
-                    return fresh
+                if (question := _first_unseen(client, seen)) is not None:
+                    return question

@@ -1,7 +1,7 @@
 """`ask`, `approve`, `create` and `templates`."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,12 +10,13 @@ from elicit_app.cli import arguments, output, program, waiting
 from elicit_app.cli.arguments import Command, json_object
 from elicit_app.client import Client, Elicitation
 from elicit_app.client.connection import given
-from elicit_app.protocol import JSONObject, builders
+from elicit_app.protocol import PRIORITIES, JSONObject, builders
 from elicit_app.protocol.errors import Invalid
 
 _SHELL_TOOL = "shell"
 _FORM_DETAILS = ("url", "template", "multiple", "other", "tool_name")
-_DETAILS = ("text_format", "expires_in", "danger", "callback_url", "assignees", "quorum", "replaces")
+_ROUTING = ("assignees", "quorum", "priority", "escalate")
+_DETAILS = ("text_format", "expires_in", "danger", "callback_url", "replaces", *_ROUTING)
 
 
 def ask(parser: ArgumentParser) -> Command:
@@ -89,12 +90,21 @@ def _add_details(parser: ArgumentParser) -> None:
     add("--session", metavar="ID", help="the run of the agent that asks")
     add("--session-label", metavar="TEXT", help="what people see that session as")
     add("--metadata", metavar="JSON|@FILE", help="an object of yours, returned as it was sent")
-    add("--assignee", action="append", dest="assignees", metavar="USER", help="only they may answer")
+    add("--assignee", action="append", dest="assignees", metavar="NAME", help="only this user or @group")
     add("--quorum", type=int, metavar="N", help="how many people must confirm")
+    add("--priority", type=arguments.word, choices=PRIORITIES, help="urgent leads the inbox, with no delay")
+    add("--escalate", action="append", type=_step, metavar="S:NAME,...", help="tell them after S seconds")
     add("--replaces", metavar="ID", help="a pending question of yours, which this one cancels")
     add("--callback-url", metavar="URL", help="a webhook to call when it closes")
     add("--idempotency-key", metavar="KEY", help="running the command again gives the same question")
     arguments.add_chat(parser)
+
+
+def _step(text: str) -> JSONObject:
+    seconds, _, names = text.partition(":")
+    if not names.strip():
+        raise ArgumentTypeError(f"give seconds and names, as in 300:ada,@oncall, not {text!r}")
+    return {"after": arguments.seconds(seconds), "to": [name.strip() for name in names.split(",")]}
 
 
 def _ask_and_wait(make: Callable[[Client, Namespace], Elicitation], args: Namespace) -> int:

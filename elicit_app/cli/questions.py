@@ -33,13 +33,21 @@ def pending(parser: ArgumentParser) -> Command:
         if args.json:
             output.emit([one.raw for one in found])
         elif found:
-            rows = [[one.id, one.agent, output.local_time(one.created_at), _gist(one)] for one in found]
+            rows = [
+                [one.id, one.agent, output.local_time(one.created_at), _marks(one) + _gist(one)]
+                for one in found
+            ]
             output.table(["id", "agent", "asked", "question"], rows)
         else:
             output.tell("Nothing is pending.")
         return 0
 
     return run
+
+
+def _marks(question: Elicitation) -> str:
+    marks = {question.priority: question.priority != "normal", "stranded": question.stranded}
+    return "".join(f"[{mark}] " for mark, applies in marks.items() if applies)
 
 
 def _gist(question: Elicitation) -> str:
@@ -66,6 +74,23 @@ def handoff(parser: ArgumentParser) -> Command:
     parser.add_argument("--error", metavar="TEXT", help="why it failed")
     arguments.add_json(parser)
     return lambda args: _done(arguments.agent().report_handoff(args.id, args.status, args.error), args)
+
+
+def reassign(parser: ArgumentParser) -> Command:
+    parser.add_argument("id")
+    parser.add_argument("to", metavar="USER", help="a person in its chat; you can then no longer answer it")
+    parser.add_argument("--comment", metavar="TEXT", help="shown on the card")
+    arguments.add_json(parser)
+
+    def run(args: Namespace) -> int:
+        question = arguments.person().reassign(args.id, args.to, comment=args.comment)
+        if args.json:
+            output.emit(question.raw)
+        else:
+            output.out(f"{question.id} is now for {', '.join(question.assignees)}")
+        return 0
+
+    return run
 
 
 def respond(parser: ArgumentParser) -> Command:

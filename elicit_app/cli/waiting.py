@@ -12,6 +12,7 @@ from elicit_app.cli import arguments, output, program
 from elicit_app.cli.arguments import Command
 from elicit_app.client import Client, Elicitation, Status
 from elicit_app.client.connection import id_of
+from elicit_app.protocol.records import why_stranded
 
 EXIT_CODES = {
     Status.ACCEPTED: 0,
@@ -33,6 +34,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--max-wait", type=arguments.seconds, metavar="S", help="exit 5 after S seconds; it stays pending")
     add("--wake-on-message", action="store_true", help="also exit 5 when the person asks back on the card")
+    add("--wake-on-stranded", action="store_true", help="also exit 5 when too few are left who can answer")
     arguments.add_json(parser)
 
 
@@ -41,7 +43,11 @@ def finish(client: Client, question: Elicitation | str, args: Namespace, after: 
     try:
         with progress("Waiting for an answer"):
             found = client.wait(
-                question, max_wait=args.max_wait, wake_on_message=args.wake_on_message, after=after
+                question,
+                max_wait=args.max_wait,
+                wake_on_message=args.wake_on_message,
+                after=after,
+                wake_on_stranded=args.wake_on_stranded,
             )
     except KeyboardInterrupt:
         again, cancel = (f"{program.NAME} {verb} {id_of(question)}" for verb in ("wait", "cancel"))
@@ -67,6 +73,8 @@ def _remarks(found: Elicitation, wakes: bool) -> Iterator[str]:
             again += " --wake-on-message" + (f" --after {found.thread[-1].id}" if found.thread else "")
         if found.asked_back:
             yield f"Reply with: {program.NAME} say --about {found.id} TEXT"
+        if why := why_stranded(found):
+            yield f"{why} Wait for staff to add someone, or ask others with --replaces {found.id}."
         yield f"PENDING, which is not an answer. Keep waiting with: {again}"
     elif not found.accepted or found.comment or found.rule_id:
         who = f"a rule of {found.responded_by}" if found.rule_id else found.responded_by

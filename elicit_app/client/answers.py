@@ -16,7 +16,7 @@ from elicit_app.protocol.errors import ElicitError
 class Answers(Questions):
     @operation
     def inbox(self, *, limit: int | None = None) -> Steps[list[Elicitation]]:
-        """What is yours to answer, oldest first. Needs a personal key."""
+        """What is yours to answer, by priority and then by age. Needs a personal key."""
         return list(map(Elicitation, (yield from self._pages("/inbox", limit=limit))))
 
     @operation
@@ -54,6 +54,13 @@ class Answers(Questions):
             return []
         reply = yield from self._call("POST", "/decisions", given(ids=ids, action=action, comment=comment))
         return [rebuilt(one["error"]) if "error" in one else Elicitation(one) for one in reply["results"]]
+
+    @operation
+    def reassign(
+        self, question: Elicitation | str, to: str, *, comment: str | None = None
+    ) -> Steps[Elicitation]:
+        """Hand a question that is assigned to you to another person in its chat. Needs a personal key."""
+        return (yield from self._act(question, "reassign", to=to, comment=comment))
 
     @operation
     def snooze(self, question: Elicitation | str, until: datetime | None) -> Steps[Elicitation]:

@@ -10,8 +10,9 @@ from elicit_app.client.connection import Connection, breather, deadline_after, g
 from elicit_app.client.records import ANSWER, Elicitation, Model
 from elicit_app.client.steps import Steps, operation
 from elicit_app.client.transport import Unreachable
-from elicit_app.protocol import JSONObject, Status, builders, jsontext
+from elicit_app.protocol import JSONObject, Priority, Status, builders, jsontext
 from elicit_app.protocol.errors import Invalid, Unavailable
+from elicit_app.protocol.records import why_stranded
 
 Schema = JSONObject | str | type[Model]
 
@@ -28,6 +29,9 @@ class CommonDetails(TypedDict, total=False):
     callback_url: str | None
     assignees: list[str] | None
     quorum: int | None
+    priority: Priority | None
+    # Each step is `{"after": seconds, "to": names}`.
+    escalate: list[JSONObject] | None
     replaces: Elicitation | str | None
     # Its id, or `{"id", "label"}`.
     session: JSONObject | str | None
@@ -54,12 +58,21 @@ class Questions(Connection):
         *,
         max_wait: float | None = None,
         wake_on_message: bool = False,
+        wake_on_stranded: bool = False,
         **details: Unpack[Details],
     ) -> Steps[Elicitation]:
         """`create`, then `wait`."""
         deadline_after(max_wait)
         question = yield from Questions.create(self, message, schema, **details)
-        return (yield from Questions.wait(self, question, max_wait=max_wait, wake_on_message=wake_on_message))
+        return (
+            yield from Questions.wait(
+                self,
+                question,
+                max_wait=max_wait,
+                wake_on_message=wake_on_message,
+                wake_on_stranded=wake_on_stranded,
+            )
+        )
 
     @operation
     def confirm(
@@ -170,11 +183,14 @@ class Questions(Connection):
         max_wait: float | None = None,
         wake_on_message: bool = False,
         after: str | None = None,
+        wake_on_stranded: bool = False,
     ) -> Steps[Elicitation]:
         """Wait until it closes, through restarts of the server. After `max_wait` it is still PENDING.
 
         With `wake_on_message`, it also returns PENDING when a person writes on the card after the message
         `after`, which by default is the last one that `question` holds.
+
+        If too few are left who can answer, it warns and waits on, or with `wake_on_stranded` returns PENDING.
         """
         deadline = deadline_after(max_wait)
         path = f"/elicitations/{segment(question)}/wait"
@@ -182,6 +198,8 @@ class Questions(Connection):
         if known is not None and known.thread and not after:
             after = known.thread[-1].id
         waking = {"wake_on_message": "true", "after": after} if wake_on_message else {}
+        if wake_on_stranded:
+            waking["wake_on_stranded"] = "true"
         while True:
             try:
                 raw = yield from self._poll(path, deadline, **waking)
@@ -190,9 +208,14 @@ class Questions(Connection):
                     raise
                 self._warn(f"{error.message} The question was {known.status} when last seen.")
                 return known
+            was_stranded = known is not None and known.stranded
             known = Elicitation(raw, _model_of(question), after)
             if isinstance(question, Elicitation):
                 known.warnings = question.warnings
+            if known.stranded and wake_on_stranded:
+                return known
+            if known.stranded and not was_stranded:
+                self._warn(f"{why_stranded(known)} {known.id} stays pending until someone can.")
             if not known.pending or (wake_on_message and known.asked_back) or time.monotonic() >= deadline:
                 return known
             yield breather(deadline)

@@ -15,6 +15,7 @@ from elicit_app.protocol.records import (
     TemplateRecord,
     is_edited,
     unheard,
+    why_stranded,
 )
 
 ANSWER = "answer"
@@ -134,6 +135,11 @@ class Elicitation(Received, ElicitationRecord):
     @property
     def pending(self) -> bool:
         return self.status is Status.PENDING
+
+    @property
+    def stranded(self) -> bool:
+        """Whether it is pending with too few people left who can answer it."""
+        return bool(why_stranded(self))
 
     @property
     def value(self) -> Any:

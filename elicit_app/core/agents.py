@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from elicit_app.core import keys
+from elicit_app.core import keys, rosters
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, SearchSweep
 from elicit_app.models.accounts import new_signing_secret
@@ -23,7 +23,8 @@ def add(agent: Agent) -> None:
 @transaction.atomic
 def update(agent: Agent, columns: Collection[str], *, by: Caller) -> None:
     """Store only these columns: the rest may be stale, such as a signing secret that was just rotated."""
-    agent.save(update_fields=columns)
+    with rosters.changing(rosters.chats_of(agents=[agent.pk] if "is_active" in columns else []), [], by=by):
+        agent.save(update_fields=columns)
     if "name" in columns:
         SearchSweep.objects.create(agent=agent)
     if _PROOF.intersection(columns):

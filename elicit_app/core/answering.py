@@ -63,6 +63,8 @@ def respond(
         handoff = _check_content(elicitation, content, launch) if action is Action.ACCEPT else None
         with events.writing(elicitation.chat_id):
             queries.require_member(by, elicitation.chat_id)
+            # Again, now that no group can change and nobody can hand it over.
+            policy.require_answerer(elicitation, by)
             if record := _settle(elicitation, response, by, handoff):
                 return record
     error = closing.already_closed(elicitation)

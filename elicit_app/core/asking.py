@@ -4,20 +4,31 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import IntegrityError
 from django.utils import timezone
 
 from elicit_app.calls.call import Call
-from elicit_app.core import closing, events, messages, outbox, payloads, policy, queries, ruling, sessions
+from elicit_app.core import (
+    assigning,
+    closing,
+    escalation,
+    events,
+    messages,
+    outbox,
+    payloads,
+    policy,
+    queries,
+    routing,
+    ruling,
+    sessions,
+)
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
-from elicit_app.models import Agent, Elicitation, Message, Participant, rows
+from elicit_app.models import Agent, Elicitation, Message, rows
 from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.errors import (
     Conflict,
     IdempotencyConflict,
-    Invalid,
     NotFound,
     Problem,
     RateLimited,
@@ -55,15 +66,16 @@ def ask(
     columns = {**question.columns(), "idempotency_key": key, "fingerprint": fingerprints[0]}
     try:
         with events.writing(chat_id):
-            queries.require_member(by, chat_id)
+            has_people = queries.has_people(by, chat_id)
             earlier = _earlier(by, key, fingerprints) if key else None
             if reuse_pending and not key:
                 own = queries.pending().filter(chat=chat_id, agent=by.agent_id)
                 earlier = own.filter(fingerprint__in=fingerprints).first()
             if earlier is None:
                 _check_quota(by)
-                created, record = _create(chat_id, question, columns, by, placeholder)
-                return Asked(created, record, True, warnings)
+                route = routing.of(question, chat_id, has_people=has_people)
+                created, record = _create(chat_id, question, columns, route, by, placeholder)
+                return Asked(created, record, True, warnings + route.warnings)
     except IntegrityError:
         # The same key, used in another chat at the same moment.
         if not key or (earlier := _earlier(by, key, fingerprints)) is None:
@@ -117,20 +129,24 @@ def _create(
     chat_id: str,
     question: Question,
     columns: JSONObject,
+    route: routing.Route,
     by: Caller,
     placeholder: Message | None,
 ) -> tuple[Elicitation, ElicitationRecord]:
-    assignees = _assignees(chat_id, question)
     now = timezone.now()
     elicitation = rows.new(
         Elicitation,
         chat_id=chat_id,
         key_id=by.key_id,
-        has_assignees=bool(assignees),
+        has_assignees=bool(route.assignees),
+        has_groups=any(one.group_id for one in route.assignees) or None,
+        escalation=route.steps or None,
+        stranded_at=now if route.is_stranded else None,
         created_at=now,
         expires_at=now + timedelta(seconds=question.expires_in) if question.expires_in else None,
         **columns,
     )
+    elicitation.escalates_at = escalation.next_due(elicitation)
     # Its other columns load if they are ever read.
     elicitation.agent = Agent.from_db("default", ["id", "name"], [by.agent_id, by.name])
     if question.replaces:
@@ -141,14 +157,12 @@ def _create(
         placeholder = messages.insert(chat_id, by=by, **words)
         seq = placeholder.seq
     elicitation.placeholder = placeholder
-    decider = _apply_rules(elicitation, question.tool_call, assignees) if question.tool_call else None
+    decider = _apply_rules(elicitation, question.tool_call, route.answerers) if question.tool_call else None
     rows.insert(elicitation)
     if question.session:
         sessions.note_question(elicitation)
-    if assignees:
-        Participant.objects.bulk_create(
-            Participant(elicitation=elicitation, user_id=one, assigned=True) for one in assignees
-        )
+    if route.assignees:
+        assigning.store(elicitation, route.assignees)
     record = payloads.elicitation(elicitation)
     subject = events.Subject(record, payloads.message(placeholder, elicitation.id))
     ids = {"elicitation_id": elicitation.id, "message_id": placeholder.id}
@@ -160,13 +174,13 @@ def _create(
     return elicitation, record
 
 
-def _apply_rules(elicitation: Elicitation, call: Call, assignees: list[int]) -> Caller | None:
+def _apply_rules(elicitation: Elicitation, call: Call, answerers: list[int] | None) -> Caller | None:
     """Close it and say whose rule that was, or else note the rules that its card offers."""
-    if found := ruling.decide(elicitation, call, among=assignees):
+    if found := ruling.decide(elicitation, call, among=answerers):
         elicitation.agent.callback_url = found.rules[0].callback_url
         closing.close_unstored(elicitation, found.status, by=found.by, **found.columns)
         return found.by
-    elicitation.offers = [scope.to_json() for scope in ruling.offers(elicitation, call, among=assignees)]
+    elicitation.offers = [scope.to_json() for scope in ruling.offers(elicitation, call, among=answerers)]
     return None
 
 
@@ -174,25 +188,6 @@ def _is_free(placeholder: Message, chat_id: str, by: Caller) -> bool:
     """Read again under the lock: words that it gained meanwhile would be on the card, but on no record."""
     own = Message.objects.filter(pk=placeholder.id, chat=chat_id, agent=by.agent_id)
     return own.filter(text="", about=None, deleted_at=None, elicitation=None).exists()
-
-
-def _assignees(chat_id: str, question: Question) -> list[int]:
-    if not question.assignees and question.quorum == 1:
-        return []
-    people = dict(User.objects.filter(member__chat=chat_id, is_active=True).values_list("username", "pk"))
-    names = list(dict.fromkeys(question.assignees))
-    problems = [
-        Problem("assignees", f"'{name}' is not a person in this chat.")
-        for name in names
-        if name not in people
-    ]
-    if question.quorum > len(names or people):
-        problems.append(
-            Problem("quorum", f"Only {len(names or people)} can answer, so this can never be met.")
-        )
-    if problems:
-        raise Invalid(problems)
-    return [people[name] for name in names]
 
 
 def _supersede(old_id: str, new: Elicitation, by: Caller) -> None:

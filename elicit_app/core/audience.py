@@ -1,38 +1,36 @@
 """Who is told of a question, and when."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
+from django.contrib.auth.models import User
 from django.db.models import F
 from django.utils import timezone
 
-from elicit_app.core import channels, queries
+from elicit_app.core import channels, policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Contact, Elicitation
 from elicit_app.models.accounts import DEFAULT_NOTIFY_DELAY
 
 
-class Recipient(NamedTuple):
-    contact: Contact
-    due_at: datetime
+def contacts_for(question: Elicitation) -> list[Contact]:
+    """Those to tell of a new question. With no channel set up, this makes no query."""
+    return contacts_of(policy.answerers(question)) if channels.reaching_people() else []
 
 
-def recipients(question: Elicitation) -> list[Recipient]:
-    """Each contact to tell of a new question, and when. With no channel set up, this makes no query."""
-    reaching = channels.reaching_people()
-    if not reaching:
-        return []
-    contacts = Contact.objects.filter(channel__in=reaching, is_on=True, user__member__chat=question.chat_id)
-    if question.has_assignees:
-        contacts = contacts.filter(user__in=question.participants.filter(assigned=True).values("user"))
-    found = []
-    for contact in contacts.annotate(chosen_delay=F("user__profile__notify_delay")):
-        delay = DEFAULT_NOTIFY_DELAY if contact.chosen_delay is None else contact.chosen_delay
-        if digest := reaching[contact.channel].digest:
-            delay = max(delay, digest.gather_seconds)
-        found.append(Recipient(contact, question.created_at + timedelta(seconds=delay)))
-    return found
+def contacts_of(people: Iterable[User | int]) -> list[Contact]:
+    contacts = Contact.objects.filter(channel__in=channels.reaching_people(), is_on=True, user__in=people)
+    return list(contacts.annotate(chosen_delay=F("user__profile__notify_delay")))
+
+
+def delay(contact: Contact, question: Elicitation) -> timedelta:
+    """How long a person has to answer in the browser before they are told. For one of `contacts_of`."""
+    if question.is_urgent:
+        return timedelta()
+    chosen = vars(contact)["chosen_delay"]
+    digest = channels.reaching_people()[contact.channel].digest
+    seconds = DEFAULT_NOTIFY_DELAY if chosen is None else chosen
+    return timedelta(seconds=max(seconds, digest.gather_seconds if digest else 0))
 
 
 def is_listening(contact: Contact) -> bool:

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from elicit_app.core import events, rules
+from elicit_app.core import events, rosters, rules
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, Chat, Member, SearchSweep
 from elicit_app.protocol.errors import Forbidden, IdempotencyConflict, Invalid, Problem
@@ -101,13 +101,13 @@ def rename(chat: Chat, title: str, *, by: Caller) -> None:
 
 def add_member(chat: Chat, party: User | Agent, *, by: Caller) -> None:
     who: dict[str, Any] = {"agent_id" if isinstance(party, Agent) else "user_id": party.pk}
-    with events.writing(chat.id):
+    with rosters.changing([chat.id], [party.pk] if isinstance(party, User) else [], by=by):
         if Member.objects.get_or_create(chat=chat, **who)[1]:
             events.record(events.Type.MEMBER_ADDED, chat.id, by, name=str(party), **who)
 
 
 def remove_member(member: Member, *, by: Caller) -> None:
-    with events.writing(member.chat_id):
+    with rosters.changing([member.chat_id], [member.user_id] if member.user_id else [], by=by):
         if Member.objects.filter(pk=member.pk).delete()[0]:
             who: dict[str, Any] = {"user_id": member.user_id, "agent_id": member.agent_id}
             events.record(events.Type.MEMBER_REMOVED, member.chat_id, by, name=str(member), **who)

@@ -35,6 +35,9 @@ def close(
             break
         if not _was_reworded(elicitation):
             return None
+    if elicitation.has_assignees or elicitation.escalation:
+        # It may have been passed on between the reading of its row and the locking of its chat.
+        elicitation.refresh_from_db(fields=["has_groups", "escalation", "reassignments", "stranded_at"])
     if elicitation.quorum > 1:
         votes.lapse_absent(elicitation)
     for name, value in columns.items():

@@ -15,13 +15,14 @@ from elicit_app.core.events import Notice, Type
 from elicit_app.core.inbox_view import Origin, View
 from elicit_app.core.isolation import isolated
 from elicit_app.models import AgentSession, Chat, Event, Participant
+from elicit_app.models.elicitations import BY_PRIORITY
 from elicit_app.models.prepared import prepared
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.recording import timestamp
 
 # The inbox shows this many cards at once, and the sidebar this many chats besides those that wait.
 SHOWN = 50
-_ORIGIN = "chat", "agent__name", "session_key"
+_ORIGIN = "chat", "agent__name", "session_key", "priority"
 
 
 def snapshot(person: Caller, view: View | None = None) -> JSONObject:
@@ -32,8 +33,8 @@ def snapshot(person: Caller, view: View | None = None) -> JSONObject:
     recent = _recent_chats(user_id, now - inbox_sessions.RECENT)
     snoozed = list(snoozes(person))
     arrivals = [
-        {"id": key, "at": timestamp(at), "danger": danger, "was_snoozed": at != created_at}
-        for key, at, created_at, danger in (_arrivals(user_id, now) if counts else ())
+        {"id": key, "at": timestamp(at), "danger": danger, "urgent": rank < 0, "was_snoozed": bool(snooze)}
+        for key, at, danger, rank, snooze in (_arrivals(user_id, now) if counts else ())
     ]
     found = {
         "at": timestamp(now),
@@ -89,7 +90,7 @@ def chat_ids(person: Caller) -> list[str]:
 
 
 def _shown(user_id: int | None, now: datetime, view: View) -> dict[str, Origin]:
-    """The oldest questions that pass the view's filters, each group's together."""
+    """The first questions that pass the view's filters, each group's together."""
     found = _oldest(user_id, now, **view.lookups) if view.lookups else _waiting(user_id, now)
     groups: dict[str, dict[str, Origin]] = {}
     for key, *columns in found:
@@ -147,8 +148,8 @@ def _counts(user_id: int | None, now: datetime) -> QuerySet[Any, Any]:
 
 
 def _oldest(user_id: int | None, now: datetime, **filters: str) -> QuerySet[Any, Any]:
-    """Each revision is in its original's place."""
-    found = queries.inbox_at(user_id, now).filter(**filters).order_by(Coalesce("original", "id"))
+    """By priority, and then by age. Each revision is in its original's place."""
+    found = queries.inbox_at(user_id, now).filter(**filters).order_by(BY_PRIORITY, Coalesce("original", "id"))
     return found.values_list("id", *_ORIGIN)[:SHOWN]
 
 
@@ -159,11 +160,12 @@ def _waiting(user_id: int | None, now: datetime) -> QuerySet[Any, Any]:
 
 @prepared
 def _arrivals(user_id: int | None, now: datetime) -> QuerySet[Any, Any]:
-    """What last came into the inbox, by being asked or by the end of a snooze. The latest is first."""
+    """What last came into the inbox, by being asked or passed on, or after a snooze. The latest is first."""
     participant = Participant.objects.filter(elicitation=OuterRef("pk"), user=user_id)
-    arrived_at = Coalesce(Subquery(participant.values("snoozed_until")), "created_at")
+    snooze, call = (Subquery(participant.values(column)) for column in ("snoozed_until", "called_at"))
+    arrived_at = Coalesce(snooze, call, "created_at")
     latest = queries.inbox_at(user_id, now).annotate(at=arrived_at).order_by("-at", "-id")
-    return latest.values_list("id", "at", "created_at", "danger")[:SHOWN]
+    return latest.values_list("id", "at", "danger", BY_PRIORITY, snooze)[:SHOWN]
 
 
 @prepared

@@ -12,6 +12,8 @@ class Origin(NamedTuple):
     chat: str
     agent: str
     session: str | None
+    # `None` is normal.
+    priority: str | None
 
 
 class View(NamedTuple):
@@ -43,6 +45,9 @@ class View(NamedTuple):
         return all(wanted in ("", value) for wanted, value in pairs)
 
     def group_of(self, origin: Origin) -> str:
+        if origin.priority and self.group != "none":
+            # Or a group with one urgent question would put its others ahead of the next urgent one.
+            return f"\n{origin.priority}"
         if self.group == "session":
             return session_group(origin.agent, origin.session) if origin.session else ""
         return {"agent": origin.agent, "chat": origin.chat}.get(self.group, "")

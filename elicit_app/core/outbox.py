@@ -1,10 +1,11 @@
 """Queue what a change must send, in the change's own transaction. With nothing set up, this is free."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from elicit_app.core import audience, channels
@@ -18,7 +19,26 @@ listeners: list[Callable[[], None]] = []
 
 
 def asked(question: Elicitation) -> None:
-    add(notice(contact, question, due_at) for contact, due_at in audience.recipients(question))
+    contacts = audience.contacts_for(question)
+    add(notice(one, question, question.created_at + audience.delay(one, question)) for one in contacts)
+
+
+def called(questions: Sequence[Elicitation], user_ids: Sequence[int], *, why: str = "") -> None:
+    """Tell these people, in place of any notice that they have yet to get.
+
+    `why` is for a call to them in particular. That goes at once, and even to someone who was told before.
+    """
+    if not (contacts := audience.contacts_of(user_ids)):
+        return
+    now = timezone.now()
+    for question in questions:
+        _unsent_notices(question).filter(contact__in=contacts).delete()
+        due = {one: now if why else now + audience.delay(one, question) for one in contacts}
+        add(notice(one, question, due_at, body=why) for one, due_at in due.items())
+
+
+def _unsent_notices(question: Elicitation) -> QuerySet[Delivery]:
+    return question.deliveries.filter(kind=Kind.NOTICE, state=Delivery.State.QUEUED, attempts=0)
 
 
 def changed(question: Elicitation, posted: Message | None = None) -> None:
@@ -29,7 +49,7 @@ def changed(question: Elicitation, posted: Message | None = None) -> None:
 
 def closed(question: Elicitation, record: ElicitationRecord) -> None:
     if channels.reaching_people():
-        question.deliveries.filter(kind=Kind.NOTICE, state=Delivery.State.QUEUED, attempts=0).delete()
+        _unsent_notices(question).delete()
     for channel in channels.configured():
         add(channel.on_close(question, record))
 
@@ -39,9 +59,16 @@ def overtaken(question: Elicitation, record: ElicitationRecord) -> None:
         add(channel.on_overtaken(question, record))
 
 
-def notice(contact: Contact, question: Elicitation, due_at: datetime | None = None) -> Delivery:
-    about = {"contact": contact, "elicitation": question}
-    return to_person(contact.channel, Kind.NOTICE, contact.user_id, due_at, **about)
+def notice(
+    contact: Contact, question: Elicitation, due_at: datetime | None = None, body: str = ""
+) -> Delivery:
+    about = {"contact": contact, "elicitation": question, "body": body}
+    row = to_person(contact.channel, Kind.NOTICE, contact.user_id, due_at, **about)
+    channel = channels.named(contact.channel)
+    if question.is_urgent and channel and channel.digest:
+        # The usual lane rests after each digest.
+        row.lane += ":urgent"
+    return row
 
 
 def to_person(

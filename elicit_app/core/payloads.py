@@ -24,9 +24,12 @@ from elicit_app.protocol.recording import replaced
 from elicit_app.protocol.records import (
     ChatRecord,
     ElicitationRecord,
+    EscalationRecord,
     MessageRecord,
+    ReassignmentRecord,
     RiskMarkRecord,
     RuleRecord,
+    StepRecord,
     TemplateRecord,
     VoteRecord,
     WordingRecord,
@@ -47,6 +50,7 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
     now = _wording(history, row.revision)
     agent = presence.of(row)
     marks = [RiskMarkRecord(**mark) for mark in row.risks or ()]
+    steps = [{**step, "to": [to["name"] for to in step["to"]]} for step in row.escalation or ()]
     record = ElicitationRecord(
         id=row.id,
         chat_id=row.chat_id,
@@ -70,7 +74,14 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
         metadata=row.metadata,
         template=row.template or None,
         callback_url=row.callback_url or None,
-        assignees=[one.user.username for one in participants if one.assigned],
+        assignees=_assignees(row, participants),
+        priority=row.shown_priority,
+        escalate=list(map(StepRecord.from_json, steps)),
+        escalations=[EscalationRecord.from_json(step) for step in steps if "at" in step],
+        escalates_at=row.escalates_at if row.is_pending else None,
+        reassignments=list(map(ReassignmentRecord.from_json, row.reassignments or ())),
+        stranded_at=row.stranded_at,
+        agent_removed_at=row.agent_removed_at,
         quorum=row.quorum,
         approvals=policy.approvals(row),
         votes=_votes(row, participants, history),
@@ -110,6 +121,13 @@ def approved_arguments(row: Elicitation) -> JSONObject | None:
     if not row.call or row.status != Status.ACCEPTED:
         return None
     return row.call["arguments"] if row.arguments is None else row.arguments
+
+
+def _assignees(row: Elicitation, participants: list[Participant]) -> list[str]:
+    placed = [(one.place or 0, one.user.username) for one in participants if one.assigned]
+    if row.has_groups:
+        placed += [(group.place, str(group)) for group in row.assigned_groups.all()]
+    return [name for _, name in sorted(placed, key=lambda pair: pair[0])]
 
 
 def _wording(history: History, revision: int) -> WordingRecord:

@@ -1,11 +1,12 @@
 """Writes to a person's account, and to groups."""
 
 from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
 
 from django.contrib.auth.models import Group, Permission, User
 from django.db import transaction
 
-from elicit_app.core import contacts, keys, own_agents
+from elicit_app.core import contacts, keys, own_agents, rosters
 from elicit_app.core.caller import SERVER, Caller
 from elicit_app.models import SearchSweep
 
@@ -25,9 +26,10 @@ def update(person: User, columns: Collection[str], *, by: Caller) -> None:
     """Store only these columns: the rest may be stale, and an old `last_login` would revive a used link."""
     if "email" in columns:
         contacts.readdress(person.pk, User.objects.get(pk=person.pk).email, person.email)
-    person.save(update_fields=columns)
-    if "is_active" in columns and not person.is_active:
-        own_agents.disconnect_all(person.pk, by=by)
+    with _changing([person.pk] if "is_active" in columns else [], by):
+        person.save(update_fields=columns)
+        if "is_active" in columns and not person.is_active:
+            own_agents.disconnect_all(person.pk, by=by)
     if "username" in columns:
         SearchSweep.objects.create(user=person)
     if _PROOF.intersection(columns):
@@ -40,29 +42,44 @@ def add_group(name: str) -> Group:
 
 
 def set_groups(person: User, groups: Iterable[Group], *, by: Caller = SERVER) -> None:
-    person.groups.set(groups)
+    wanted = set(groups)
+    if wanted != set(person.groups.all()):
+        with _changing([person.pk], by):
+            person.groups.set(wanted)
 
 
 def join(person: User, groups: Iterable[Group], *, by: Caller) -> None:
-    person.groups.add(*groups)
+    with _changing([person.pk], by):
+        person.groups.add(*groups)
 
 
 def leave(person: User, groups: Iterable[Group], *, by: Caller) -> None:
-    person.groups.remove(*groups)
+    with _changing([person.pk], by):
+        person.groups.remove(*groups)
 
 
 def set_members(group: Group, people: Iterable[User], *, by: Caller) -> None:
-    group.user_set.set(people)
+    wanted, present = {person.pk for person in people}, set(group.user_set.values_list("pk", flat=True))
+    with _changing(wanted ^ present, by):
+        group.user_set.remove(*present - wanted)
+        group.user_set.add(*wanted - present)
 
 
+@transaction.atomic
 def rename_group(group: Group, name: str, *, by: Caller) -> None:
     group.name = name
+    rosters.follow_name(group, by=by)
     group.save(update_fields=["name"])
 
 
 def delete_group(group: Group, *, by: Caller) -> None:
-    group.delete()
+    with _changing(list(group.user_set.values_list("pk", flat=True)), by):
+        group.delete()
 
 
 def set_permissions(person: User, permissions: Iterable[Permission]) -> None:
     person.user_permissions.set(permissions)
+
+
+def _changing(user_ids: Collection[int], by: Caller) -> AbstractContextManager[None]:
+    return rosters.changing(rosters.chats_of(people=user_ids), user_ids, by=by)

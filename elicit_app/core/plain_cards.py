@@ -26,6 +26,7 @@ def of(row: Elicitation) -> Card:
         asked_at=row.created_at,
         expires_at=row.expires_at,
         danger=row.danger,
+        priority=row.shown_priority,
         two_step=True,
         accept_label="",
         comment_fate="",
@@ -36,6 +37,8 @@ def of(row: Elicitation) -> Card:
         inputs=(),
         thread=None,
         assignees=None,
+        moves=None,
+        alerts=(),
         votes=None,
         outcome=Outcome(status, verdict, sentence, row.closed_at, (), row.comment, (), ran_elsewhere)
         if row.closed_at

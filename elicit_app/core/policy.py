@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from django.db.models import Exists, Q, QuerySet
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from elicit_app.core.caller import Caller
 from elicit_app.models import AssignedGroup, Elicitation, Message, Participant
+from elicit_app.models.prepared import prepared
 from elicit_app.protocol import Action
 from elicit_app.protocol.errors import CardChanged, Forbidden, Invalid, NotFound
 from elicit_app.schema import hints, top_level
@@ -85,11 +87,29 @@ def is_assigned(question: Any, person: Any) -> Q:
     return Q(Exists(part.filter(assigned=True))) | Q(in_a_group, ~has_handed_over)
 
 
+def is_for(person: Any) -> Q:
+    """Of questions in this person's chats, those that they may answer."""
+    return Q(has_assignees=False) | is_assigned(OuterRef("pk"), person)
+
+
+def people_in(chat_id: str) -> QuerySet[User]:
+    return User.objects.filter(member__chat=chat_id, is_active=True)
+
+
+def answerers(elicitation: Elicitation) -> QuerySet[User]:
+    """Who may answer it now."""
+    people = people_in(elicitation.chat_id)
+    return people.filter(is_assigned(elicitation.id, OuterRef("pk"))) if elicitation.has_assignees else people
+
+
 def may_answer(elicitation: Elicitation, person: Caller) -> bool:
     """For a person who is known to be in its chat."""
-    if not elicitation.has_assignees:
-        return True
-    return elicitation.participants.filter(user=person.user_id, assigned=True).exists()
+    return not elicitation.has_assignees or bool(_if_assigned(elicitation.id, person.user_id))
+
+
+@prepared
+def _if_assigned(question_id: str, user_id: int | None) -> QuerySet[Any, Any]:
+    return Elicitation.objects.filter(is_assigned(question_id, user_id), pk=question_id).values_list("pk")
 
 
 def require_answerer(elicitation: Elicitation, caller: Caller) -> None:
@@ -107,7 +127,7 @@ def counted_votes(elicitation: Elicitation) -> QuerySet[Participant]:
     votes = elicitation.participants.filter(HAS_VOTED)
     if not elicitation.is_pending:
         return votes
-    return votes.filter(user__is_active=True, user__member__chat=elicitation.chat_id)
+    return votes.filter(user__in=answerers(elicitation))
 
 
 def approvals(elicitation: Elicitation) -> int:

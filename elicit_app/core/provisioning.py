@@ -1,12 +1,12 @@
 """Set up a person, an agent and a chat in one step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from elicit_app.core import agents, chats, keys, names, sign_in
+from elicit_app.core import agents, chats, keys, names, people, sign_in
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, Chat
 from elicit_app.protocol.errors import Invalid
@@ -24,6 +24,7 @@ def provision(
     title: str = "",
     staff: bool = False,
     password: str = "",
+    groups: Sequence[str] = (),
 ) -> tuple[User, Agent, Chat]:
     """Create what is missing, grant the agent the person, and put both in the chat."""
     user = User.objects.filter(username=user_name).first() or User(username=user_name)
@@ -47,6 +48,8 @@ def provision(
     if password:
         keys.access_changed(by=COMMAND, user_id=user.pk)
     agents.grant_person(user, to=[agent])
+    if groups:
+        people.join(user, [_group(name) for name in groups], by=COMMAND)
     if not chat_id:
         return user, agent, chats.create(title or agent.name, [user, agent], by=COMMAND)[0]
     chat = Chat.objects.filter(pk=chat_id).first()
@@ -57,12 +60,27 @@ def provision(
     return user, agent, chat
 
 
+def _group(name: str) -> Group:
+    name = name.strip().removeprefix("@")
+    try:
+        Group(name=name).clean_fields()
+    except ValidationError as error:
+        raise Invalid.field("--group", " ".join(error.messages)) from None
+    if known := names.taken(Group).get(names.folded(name)):
+        return Group.objects.get(pk=known)
+    if fault := names.fault(Group, name):
+        raise Invalid.field("--group", fault)
+    return people.add_group(name)
+
+
 @transaction.atomic
 def provision_with_keys(
-    user_name: str, agent_name: str, *, chat_id: str, staff: bool, password: str
+    user_name: str, agent_name: str, *, chat_id: str, staff: bool, password: str, groups: Sequence[str] = ()
 ) -> dict[str, str]:
     """Provision, and give the person and the agent a new key each: all of that, or none of it."""
-    user, agent, chat = provision(user_name, agent_name, chat_id=chat_id, staff=staff, password=password)
+    user, agent, chat = provision(
+        user_name, agent_name, chat_id=chat_id, staff=staff, password=password, groups=groups
+    )
     return {
         "user": user.username,
         "user_key": keys.issue(user, "provision"),

@@ -9,9 +9,11 @@ from django.utils import timezone
 from elicit_app.core import closing, policy
 from elicit_app.core.caller import Caller
 from elicit_app.models import Agent, Chat, Elicitation, Event, Member, Message, Participant, Step, rows
-from elicit_app.models.elicitations import OPEN
+from elicit_app.models.elicitations import BY_PRIORITY, OPEN
 from elicit_app.models.prepared import prepared
 from elicit_app.protocol.errors import NotFound
+
+_NO_CHAT = "There is no chat with this chat_id, or you are not a member of it."
 
 
 def chat_ids(caller: Caller) -> QuerySet:
@@ -40,7 +42,21 @@ def is_member(caller: Caller, chat_id: str) -> bool:
 
 def require_member(caller: Caller, chat_id: str) -> None:
     if not is_member(caller, chat_id):
-        raise NotFound("There is no chat with this chat_id, or you are not a member of it.")
+        raise NotFound(_NO_CHAT)
+
+
+def has_people(agent: Caller, chat_id: str) -> bool:
+    """Whether an active person is in a chat. One query also does the work of `require_member`."""
+    found = rows.first(
+        "SELECT EXISTS (SELECT 1 FROM elicit_member p JOIN auth_user u ON u.id = p.user_id"
+        " WHERE p.chat_id = m.chat_id AND u.is_active)"
+        " FROM elicit_member m WHERE m.chat_id = %s AND m.agent_id = %s",
+        chat_id,
+        agent.agent_id,
+    )
+    if found is None:
+        raise NotFound(_NO_CHAT)
+    return bool(found[0])
 
 
 def message(caller: Caller, message_id: str) -> Message:
@@ -119,10 +135,19 @@ def inbox_at(user_id: int | None, now: datetime) -> QuerySet[Elicitation]:
     """What waits for this person: theirs to answer, not voted on and not snoozed."""
     participant = Participant.objects.filter(elicitation=OuterRef("pk"), user=user_id)
     return pending(now).filter(
-        Q(has_assignees=False) | Exists(participant.filter(assigned=True)),
+        policy.is_for(user_id),
         ~Exists(participant.filter(policy.HAS_VOTED | Q(snoozed_until__gt=now))),
         chat__in=chat_ids_of(user_id),
     )
+
+
+def inbox_after(person: Caller, question_id: str) -> QuerySet[Elicitation]:
+    """In order of priority and then of age, from after this question, which need no longer be in it."""
+    found = inbox(person).annotate(rank=BY_PRIORITY).order_by("rank", "id")
+    if not question_id:
+        return found
+    last = Elicitation.objects.filter(pk=question_id).values_list(BY_PRIORITY, flat=True).first() or 0
+    return found.filter(Q(rank__gt=last) | Q(rank=last, id__gt=question_id))
 
 
 def snoozed(person: Caller) -> QuerySet[Participant]:

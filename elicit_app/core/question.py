@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,7 @@ from elicit_app.schema.compile import compile_form
 
 MAX_EXPIRES_IN = 10 * 365 * 86400
 _COLUMNS = {column.name for column in Elicitation._meta.concrete_fields}
+_NOT_A_SPAN = "Must be more than 0 seconds, and at most ten years."
 _NOT_A_LINK = "Must be an http or https link, with no spaces and no user name."
 
 
@@ -54,6 +56,9 @@ class Question:
     call: JSONObject | None = None
     session: JSONObject | None = None
     awaits_report: bool = False
+    priority: str = "normal"
+    # Each is `{"after": seconds, "to": names}`.
+    escalate: list[JSONObject] = field(default_factory=list)
 
     @cached_property
     def tool_call(self) -> Call | None:
@@ -79,18 +84,35 @@ class Question:
             Problem(name, "Use 200 or fewer characters.") for name in names if len(names[name]) > 200
         ]
         if self.expires_in is not None and not 0 < self.expires_in <= MAX_EXPIRES_IN:
-            problems.append(Problem("expires_in", "Must be more than 0 seconds, and at most ten years."))
+            problems.append(Problem("expires_in", _NOT_A_SPAN))
         if self.url and not is_web_link(self.url):
             problems.append(Problem("url", _NOT_A_LINK))
         if self.callback_url and (fault := callback_fault(self.callback_url)):
             problems.append(Problem("callback_url", fault))
+        problems += self._routing_problems()
         try:
             found = self._check_call(self.call) if self.call else self._check_schema()
         except Invalid as error:
             problems += error.problems
         if problems:
             raise Invalid(problems)
-        return found
+        return found + [
+            f"escalate.{place}: the question expires first, so this step will never fire."
+            for place, step in enumerate(self.escalate)
+            if self.expires_in and step["after"] >= self.expires_in
+        ]
+
+    def _routing_problems(self) -> Iterator[Problem]:
+        limits = settings.ELICIT_LIMITS
+        if sum(name.startswith("@") for name in self.assignees) > limits.step_names:
+            yield Problem("assignees", f"Name at most {limits.step_names} groups.")
+        if len(self.escalate) > limits.escalation_steps:
+            yield Problem("escalate", f"Give at most {limits.escalation_steps} steps.")
+        for place, step in enumerate(self.escalate[: limits.escalation_steps]):
+            if not 0 < step["after"] <= MAX_EXPIRES_IN:
+                yield Problem(f"escalate.{place}.after", _NOT_A_SPAN)
+            if not 0 < len(step["to"]) <= limits.step_names:
+                yield Problem(f"escalate.{place}.to", f"Give from 1 to {limits.step_names} names.")
 
     def _check_call(self, call: JSONObject) -> list[str]:
         if self.schema is not None or self.url:
@@ -129,6 +151,7 @@ class Question:
     def columns(self) -> dict[str, Any]:
         """With what the server adds. That may change between versions, so it is in no fingerprint."""
         columns = {name: value for name, value in vars(self).items() if name in _COLUMNS}
+        columns["priority"] = None if self.priority == "normal" else self.priority
         if self.session:
             columns["session_key"] = self.session["id"]
         if call := self.tool_call:

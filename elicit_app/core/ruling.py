@@ -20,6 +20,9 @@ CHANNEL = "rule"
 # How many waiting calls are compared with a new rule, oldest first.
 MOST_WAITING = 200
 
+# The people who may answer, or `None` for all in the chat.
+Among = Collection[int] | None
+
 
 class _Candidate(NamedTuple):
     id: str
@@ -58,7 +61,7 @@ class Ruling(NamedTuple):
         return [rule.id for rule in self.rules]
 
 
-def decide(question: Elicitation, call: Call, *, among: Collection[int] = ()) -> Ruling | None:
+def decide(question: Elicitation, call: Call, *, among: Among = None) -> Ruling | None:
     """Inside `events.writing`: what the rules say, counted as a use. With `among`, only those people's."""
     ruling = _ruling(question, call, _candidates(question, matching.keys(call), among, lock=True))
     if ruling:
@@ -66,7 +69,7 @@ def decide(question: Elicitation, call: Call, *, among: Collection[int] = ()) ->
     return ruling
 
 
-def offers(question: Elicitation, call: Call, *, among: Collection[int] = ()) -> list[Scope]:
+def offers(question: Elicitation, call: Call, *, among: Among = None) -> list[Scope]:
     """What its card offers: the narrowest scopes that allow it, and then any others of their kind."""
     offered = offering.offers(call) if policy.rule_may_allow(question) else []
     if not (keys := kinds.keys(offered)):
@@ -117,8 +120,7 @@ def _own_ruling(
     if question.revision:
         return None
     call = Call.of(question.call)
-    assigned = question.participants.filter(assigned=True).values_list("user", flat=True)
-    among = list(assigned) if question.has_assignees else ()
+    among = set(policy.answerers(question).values_list("pk", flat=True)) if question.has_assignees else None
     candidates = _candidates(question, matching.keys(call), among, lock=lock)
     theirs = [one for one in candidates if one.author_id == person.user_id]
     theirs.sort(key=lambda one: one.id in preferred)
@@ -146,7 +148,7 @@ def _author(candidate: _Candidate) -> int:
 
 
 def _candidates(
-    question: Elicitation, keys: set[str] | None, among: Collection[int], *, lock: bool
+    question: Elicitation, keys: set[str] | None, among: Among, *, lock: bool
 ) -> list[_Candidate]:
     """The live rules under these keys, or under any, of people who could answer it now."""
     sql = (
@@ -163,7 +165,7 @@ def _candidates(
         sql += " ORDER BY r.id FOR NO KEY UPDATE OF r"
     asked = question.agent_id, timezone.now(), question.session_key or "", question.chat_id
     found = map(_candidate, sorted(rows.every(sql, *asked, *keys or ())))
-    return [one for one in found if not among or one.author_id in among]
+    return [one for one in found if among is None or one.author_id in among]
 
 
 def _candidate(row: tuple[Any, ...]) -> _Candidate:

@@ -1,15 +1,38 @@
 """Pending questions that too few people are left to answer, or whose agent is gone."""
 
 from collections.abc import Collection, Mapping
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
-from elicit_app.core import policy, queries
+from elicit_app.core import events, outbox, policy, queries
+from elicit_app.core.caller import SERVER, Caller
 from elicit_app.models import Agent, Elicitation, Member
+
+
+class _Turn(NamedTuple):
+    """A mark that must be set or cleared, and the event that says so."""
+
+    event: str
+    condition: Q
+    column: str
+    is_set: bool
+
+
+_IS_SHORT, _IS_STRANDED = Q(answerers__lt=F("quorum")), Q(stranded_at__isnull=False)
+_HAS_AGENT, _LOST_AGENT = Q(has_agent=True), Q(agent_removed_at__isnull=False)
+_TURNS = (
+    _Turn(events.Type.STRANDED, _IS_SHORT & ~_IS_STRANDED, "stranded_at", True),
+    _Turn(events.Type.UNSTRANDED, ~_IS_SHORT & _IS_STRANDED, "stranded_at", False),
+    _Turn(events.Type.AGENT_REMOVED, ~_HAS_AGENT & ~_LOST_AGENT, "agent_removed_at", True),
+    _Turn(events.Type.AGENT_RESTORED, _HAS_AGENT & _LOST_AGENT, "agent_removed_at", False),
+)
 
 
 class Loss(NamedTuple):
@@ -42,14 +65,31 @@ def foresee(
             group.user_set.set(people)
         for person, theirs in (groups or {}).items():
             person.groups.set(theirs)
-        newly = (_IS_SHORT & Q(stranded_at=None)) | Q(has_agent=False, agent_removed_at=None)
+        newly = reduce(or_, (turn.condition for turn in _TURNS if turn.is_set))
         found = _with_counts(queries.pending()).filter(newly).select_related("agent", "chat").order_by("id")
         losses = [Loss(one, _reason(one.quorum, one.answerers)) for one in found]
         transaction.set_rollback(True)
     return losses
 
 
-_IS_SHORT = Q(answerers__lt=F("quorum"))
+def review(questions: QuerySet[Elicitation], *, by: Caller) -> None:
+    """Inside `events.writing`: set and clear the marks of these, each with its event."""
+    now = timezone.now()
+    for event, condition, column, is_set in _TURNS:
+        found = list(_with_counts(questions).filter(condition).order_by("id"))
+        for question in found:
+            setattr(question, column, now if is_set else None)
+            outbox.changed(question)
+        Elicitation.objects.bulk_update(found, [column], batch_size=events.BATCH)
+        events.record_each(event, found, by)
+
+
+def review_all() -> None:
+    """For questions from before these marks, and for members changed straight in the database."""
+    is_wrong = reduce(or_, (turn.condition for turn in _TURNS))
+    for chat_id in set(_with_counts(queries.pending()).filter(is_wrong).values_list("chat", flat=True)):
+        with events.writing(chat_id):
+            review(queries.pending().filter(chat=chat_id), by=SERVER)
 
 
 def _with_counts(questions: QuerySet[Elicitation]) -> QuerySet:

@@ -69,7 +69,9 @@ def begin(first: Due) -> list[Delivery]:
     if batch and batch[0].kind == Kind.NOTICE:
         batch = _still_wanted(batch)
     if batch and _digest(batch[0]):
-        others = queued.filter(contact=batch[0].contact, kind=Kind.NOTICE).exclude(pk=first.id)
+        others = queued.filter(contact=batch[0].contact, lane=first.lane, kind=Kind.NOTICE).exclude(
+            pk=first.id
+        )
         batch += _still_wanted(list(others.order_by("id")[:_LARGEST_DIGEST]))
     if not batch:
         leases.release(first.lane)
@@ -118,7 +120,8 @@ def forget_old() -> None:
 
 def _digest(delivery: Delivery) -> channels.Digest | None:
     channel = channels.named(delivery.channel)
-    return channel.digest if channel and delivery.kind == Kind.NOTICE else None
+    is_urgent = delivery.elicitation and delivery.elicitation.is_urgent
+    return channel.digest if channel and delivery.kind == Kind.NOTICE and not is_urgent else None
 
 
 def _rest(delivery: Delivery, problem: Failed | Skipped | None) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 from elicit_app.dialects import claude
 from elicit_app.dialects.parameters import Parameters
 from elicit_app.protocol import JSONObject, Status, builders, jsontext
-from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.protocol.records import ElicitationRecord, why_stranded
 
 _ASK = "AskUserQuestion"
 _BASH_TOOLS = ("Bash", "Monitor")
@@ -28,7 +28,9 @@ class Hook:
     call_id: str = ""
 
     def reply(self, elicitation: ElicitationRecord) -> JSONObject:
-        """Empty unless a person or their rule decided. Claude Code then goes by its own prompt."""
+        """No decision unless a person or their rule made one. Claude Code then goes by its own prompt."""
+        if why := why_stranded(elicitation):
+            return {"systemMessage": f"Elicit: {why} Ask its staff to add a person to the chat."}
         if not elicitation.responded_by or elicitation.answered_elsewhere_at:
             return {}
         output: JSONObject

@@ -3,7 +3,7 @@
 from elicit_app.dialects import attune
 from elicit_app.mcp import forms, questions, waits
 from elicit_app.mcp.tool import Tool, argument
-from elicit_app.protocol import JSONObject, Status
+from elicit_app.protocol import PRIORITIES, JSONObject, Status
 
 INSTRUCTIONS = (
     "Elicit reaches a person in their browser chat. Use ask_user for a decision or for facts, "
@@ -41,7 +41,15 @@ _SLOTS = argument("object", "Text for each of the template's slots.")
 _ASKING = {
     "danger": argument("boolean", "True if it cannot be undone: drawn in red, confirmed in two steps."),
     "expires_in": argument("number", "Seconds until it expires unanswered. Default: never."),
-    "assignees": argument("array", "User names. Only they may answer.", items=_TEXT),
+    "assignees": argument("array", "User names or @groups. Only they may answer.", items=_TEXT),
+    "priority": argument(
+        "string", "urgent interrupts people at once. Default: normal.", enum=list(PRIORITIES)
+    ),
+    "escalate": argument(
+        "array",
+        "If it is unanswered `after` seconds, also ask these people or @groups.",
+        items=_object("after", "to", after={"type": "number"}, to=_TEXTS),
+    ),
     "replaces": argument("string", "The id of your pending question that this one revises and cancels."),
     "session": {
         "anyOf": [_TEXT, _object("id", id=_TEXT, label=_TEXT)],

@@ -1,7 +1,7 @@
 """Results as a model reads them: what happened, and what to do next."""
 
 from elicit_app.protocol import JSONObject, Status
-from elicit_app.protocol.records import ElicitationRecord, MessageRecord, is_edited
+from elicit_app.protocol.records import ElicitationRecord, MessageRecord, is_edited, why_stranded
 from elicit_app.schema.compile import compile_form
 
 _ALWAYS = ("id", "status", "content", "link")
@@ -15,6 +15,9 @@ _IF_ANY = (
     "replaced_by",
     "risks",
     "rule_id",
+    "escalations",
+    "reassignments",
+    "stranded_at",
 )
 
 _CONFIRMED = "The person confirmed. Go on as you described, and heed any `comment`."
@@ -80,6 +83,12 @@ def _next(elicitation: ElicitationRecord, has_news: bool, after: str) -> str:
             "Not answered yet: the person wrote to you in `thread`. "
             f'Reply with send_message(about="{id}"), then call {again}. '
             f'If the question must change, ask again with replaces="{id}" instead.'
+        )
+    if why := why_stranded(elicitation):
+        return (
+            f"{why} That is no answer, so do not go ahead. It stays open until staff or a step add someone: "
+            f'call {_wait(id, after)} to wait for that, ask other people with replaces="{id}", '
+            "or withdraw it with cancel_question."
         )
     return (
         "Not answered yet, so do not go ahead or assume an answer. "

@@ -8,7 +8,7 @@ from elicit_app.core.question import Question
 from elicit_app.dialects.parameters import Parameters, is_number
 from elicit_app.mcp import outcomes, waits
 from elicit_app.mcp.tool import Call
-from elicit_app.protocol import JSONObject, builders
+from elicit_app.protocol import PRIORITIES, JSONObject, builders
 from elicit_app.protocol.errors import AlreadyClosed, Invalid
 from elicit_app.runtime import pool
 
@@ -61,7 +61,8 @@ def _post(call: Call) -> JSONObject:
 async def _ask_and_wait(call: Call, read: Callable[[Parameters], Question]) -> JSONObject:
     seconds = waits.seconds(call.given)
     asked = await pool.run(_ask, call, read)
-    outcome = await waits.outcome(call, asked.elicitation.id, seconds)
+    is_news = asked.is_new and asked.record.stranded_at
+    outcome = await waits.outcome(call, asked.elicitation.id, 0 if is_news else seconds)
     return {**outcome, "warnings": asked.warnings} if asked.warnings else outcome
 
 
@@ -71,6 +72,8 @@ def _ask(call: Call, read: Callable[[Parameters], Question]) -> asking.Asked:
         danger=given.flag("danger"),
         expires_in=given.timeout("expires_in"),
         assignees=given.labels("assignees"),
+        priority=given.word("priority", PRIORITIES, "normal") if given.given.get("priority") else "normal",
+        escalate=[_step(one) for one in given.objects("escalate")],
         replaces=given.text("replaces"),
         session=_session(given),
     )
@@ -81,6 +84,11 @@ def _ask(call: Call, read: Callable[[Parameters], Question]) -> asking.Asked:
     if question.replaces and not chat_id:
         chat_id = queries.elicitation(caller, question.replaces).chat_id
     return asking.ask(_chat(call, chat_id), question, by=caller, reuse_pending=True)
+
+
+def _step(given: Parameters) -> JSONObject:
+    given.refuse_unknown(("after", "to"))
+    return {"after": given.number("after") or 0, "to": given.labels("to")}
 
 
 def _chat(call: Call, named: str) -> str:

@@ -25,7 +25,7 @@ def seconds(given: Parameters) -> float:
 
 
 async def outcome(call: Call, id: str, timeout: float, after: str = "") -> JSONObject:
-    """The question once it closes, its person asks back, or the time is up."""
+    """The question once it closes, its person asks back, it becomes stranded, or the time is up."""
     wait = Wait(call.visitor.credentials, id, timeout, wake_on_message=True, after=after)
     since = hub.mark
     caller, elicitation = await pool.run(wait.read, call.visitor.caller)
@@ -36,10 +36,10 @@ async def outcome(call: Call, id: str, timeout: float, after: str = "") -> JSONO
         )
     reporting = asyncio.create_task(_report(call, elicitation, timeout))
     try:
-        elicitation = await wait.resume(caller, elicitation, since)
+        elicitation = await wait.with_news_since(elicitation).resume(caller, elicitation, since)
     finally:
         reporting.cancel()
-    return outcomes.question(elicitation, has_news=wait.is_over(elicitation), after=after)
+    return outcomes.question(elicitation, has_news=wait.has_message(elicitation), after=after)
 
 
 async def _report(call: Call, elicitation: ElicitationRecord, timeout: float) -> None:

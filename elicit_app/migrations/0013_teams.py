@@ -40,7 +40,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='elicitation',
-            name='hand_overs',
+            name='reassignments',
             field=elicit_app.models.columns.JSONText(null=True),
         ),
         migrations.AddField(
@@ -76,7 +76,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='event',
             name='type',
-            field=models.CharField(choices=[('chat.updated', 'Chat renamed'), ('member.added', 'Member added'), ('member.removed', 'Member removed'), ('message.created', 'Message posted'), ('message.updated', 'Message changed'), ('message.deleted', 'Message deleted'), ('elicitation.created', 'Asked'), ('elicitation.voted', 'Voted'), ('elicitation.closed', 'Closed'), ('elicitation.collected', 'Collected by the agent'), ('elicitation.handoff', 'Handoff reported'), ('elicitation.overtaken', 'Ran, approved elsewhere'), ('elicitation.escalated', 'Escalated'), ('elicitation.handed_over', 'Handed over'), ('elicitation.reassigned', 'Who can answer changed'), ('elicitation.stranded', 'Too few left to answer'), ('elicitation.unstranded', 'Can be answered again'), ('elicitation.agent_removed', 'Agent removed'), ('elicitation.agent_restored', 'Agent restored'), ('session.updated', 'Session changed'), ('agent.waiting', 'Agent began waiting'), ('agent.left', 'Agent stopped waiting'), ('access.changed', 'Access changed'), ('inbox.snoozed', 'Snoozed'), ('rule.changed', 'Rule made or ended')], max_length=30),
+            field=models.CharField(choices=[('chat.updated', 'Chat renamed'), ('member.added', 'Member added'), ('member.removed', 'Member removed'), ('message.created', 'Message posted'), ('message.updated', 'Message changed'), ('message.deleted', 'Message deleted'), ('elicitation.created', 'Asked'), ('elicitation.voted', 'Voted'), ('elicitation.closed', 'Closed'), ('elicitation.collected', 'Collected by the agent'), ('elicitation.handoff', 'Handoff reported'), ('elicitation.overtaken', 'Ran, approved elsewhere'), ('elicitation.escalated', 'Escalated'), ('elicitation.reassigned', 'Reassigned'), ('elicitation.answerers_changed', 'Who can answer changed'), ('elicitation.stranded', 'Too few left to answer'), ('elicitation.unstranded', 'Can be answered again'), ('elicitation.agent_removed', 'Agent removed'), ('elicitation.agent_restored', 'Agent restored'), ('session.updated', 'Session changed'), ('agent.waiting', 'Agent began waiting'), ('agent.left', 'Agent stopped waiting'), ('access.changed', 'Access changed'), ('inbox.snoozed', 'Snoozed'), ('rule.changed', 'Rule made or ended')], max_length=30),
         ),
         migrations.AddIndex(
             model_name='elicitation',

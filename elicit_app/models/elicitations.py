@@ -1,5 +1,5 @@
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, cast
 
 from django.conf import settings
 from django.contrib.auth.models import Group
@@ -11,7 +11,7 @@ from elicit_app.models.accounts import Agent, ApiKey
 from elicit_app.models.chats import Chat, Message, TextFormat
 from elicit_app.models.columns import JSONText, id_column
 from elicit_app.models.rules import Rule
-from elicit_app.protocol import Status
+from elicit_app.protocol import Priority, Status
 
 # Partial indexes use this, not the status: SQLite cannot match their condition to a bound parameter.
 OPEN = models.Q(closed_at__isnull=True)
@@ -19,6 +19,10 @@ OPEN = models.Q(closed_at__isnull=True)
 # and would use a plain index on either column even where a chat's own is far narrower.
 BY_AGENT = Abs("agent", output_field=models.BigIntegerField())
 BY_STATUS = Upper("status")
+# An inbox's order.
+BY_PRIORITY = models.Case(
+    models.When(priority="urgent", then=-1), models.When(priority="low", then=1), default=0
+)
 
 
 def _set(column: str) -> models.Q:
@@ -71,7 +75,7 @@ class Elicitation(models.Model):
     escalation = JSONText(null=True)
     # When the next of them is due.
     escalates_at = models.DateTimeField(null=True)
-    hand_overs = JSONText(null=True)
+    reassignments = JSONText(null=True)
     # Since when fewer people can answer than its quorum.
     stranded_at = models.DateTimeField(null=True)
     # Since when its agent is inactive, or out of the chat.
@@ -181,6 +185,14 @@ class Elicitation(models.Model):
     def is_shared(self) -> bool:
         """Whether its card names people: those it is assigned to, or who voted."""
         return self.has_assignees or self.quorum > 1
+
+    @property
+    def shown_priority(self) -> Priority:
+        return cast(Priority, self.priority or "normal")
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.priority == "urgent"
 
     @property
     def is_overdue(self) -> bool:

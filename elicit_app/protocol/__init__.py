@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal, get_args
 
 JSONObject = dict[str, Any]
 
 MAX_WAIT_SECONDS = 600
+
+Priority = Literal["low", "normal", "urgent"]
+PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 
 
 class Status(StrEnum):
@@ -38,6 +41,8 @@ class Limits:
     answer_steps: int = 300_000
     thread_messages: int = 200
     thread_characters: int = 1024 * 1024
+    escalation_steps: int = 10
+    step_names: int = 100
     pending: int = 20_000
     creates_per_minute: int = 1200
 

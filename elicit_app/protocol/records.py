@@ -6,7 +6,7 @@ A field's help, in `Annotated`, goes into the OpenAPI document.
 from datetime import datetime
 from typing import Annotated, Literal
 
-from elicit_app.protocol import JSONObject, Status, jsontext
+from elicit_app.protocol import JSONObject, Priority, Status, jsontext
 from elicit_app.protocol.recording import Record
 
 
@@ -69,6 +69,26 @@ class RiskMarkRecord(Record):
     edited: Annotated[bool, "Whether this is in the edited `arguments`, and not in the call as asked."]
 
 
+class StepRecord(Record):
+    after: Annotated[float, "Seconds after the question was asked."]
+    to: list[str]
+
+
+class EscalationRecord(StepRecord):
+    """A step that has fired."""
+
+    at: datetime
+    told: Annotated[list[str], "Those of its people who were in the chat, and had not voted."]
+
+
+class ReassignmentRecord(Record):
+    by: str
+    giver: Annotated[str | None, "Who gave up their right to answer. Null if staff added an assignee."]
+    to: str
+    comment: str | None
+    at: datetime
+
+
 class ElicitationRecord(Record):
     id: str
     chat_id: str
@@ -93,7 +113,14 @@ class ElicitationRecord(Record):
     metadata: JSONObject
     template: str | None
     callback_url: str | None
-    assignees: list[str]
+    assignees: Annotated[list[str], "User names and `@group`s, with those that steps have added."]
+    priority: Priority = "normal"
+    escalate: Annotated[list[StepRecord], "All of its steps, earliest first."]
+    escalations: Annotated[list[EscalationRecord], "Those that have fired."]
+    escalates_at: Annotated[datetime | None, "When the next one will."]
+    reassignments: list[ReassignmentRecord]
+    stranded_at: Annotated[datetime | None, "Set while fewer people can answer than `quorum`."]
+    agent_removed_at: Annotated[datetime | None, "Set while its agent is inactive, or out of the chat."]
     quorum: int
     approvals: Annotated[int, "The votes to accept that count."]
     votes: list[VoteRecord]
@@ -160,6 +187,15 @@ def is_edited(question: ElicitationRecord) -> bool:
     if not question.call or question.arguments is None:
         return False
     return not jsontext.same(question.arguments, question.call["arguments"])
+
+
+def why_stranded(question: ElicitationRecord) -> str:
+    """Empty unless it is pending, and too few can answer it."""
+    if question.status != Status.PENDING or not question.stranded_at:
+        return ""
+    if question.quorum == 1:
+        return "Nobody is left who can answer this question."
+    return f"Too few people are left to give this question its {question.quorum} approvals."
 
 
 def unheard(question: ElicitationRecord, after: str | None) -> list[MessageRecord]:

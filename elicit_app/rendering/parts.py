@@ -38,6 +38,7 @@ def template_of(part: Part) -> str:
             | parts.Comparison()
             | parts.Input()
             | parts.Thread()
+            | parts.Moves()
             | parts.Votes()
             | parts.Outcome()
             | parts.Afterwards()

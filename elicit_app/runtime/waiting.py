@@ -3,8 +3,8 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
 
 from django.utils import timezone
 
@@ -35,6 +35,11 @@ class Wait:
     wake_on_message: bool = False
     # The last message of the card's thread that the waiter has seen.
     after: str = ""
+    wake_on_stranded: bool = False
+
+    def with_news_since(self, elicitation: ElicitationRecord) -> Self:
+        """One that also ends if it becomes stranded. That happens once, so a caller's loop cannot spin."""
+        return self if elicitation.stranded_at else replace(self, wake_on_stranded=True)
 
     def read(self, caller: Caller | None = None) -> tuple[Caller, ElicitationRecord]:
         """On a pool thread: the question as it is now. Raises if access has ended."""
@@ -42,8 +47,11 @@ class Wait:
         return caller, payloads.elicitation(queries.elicitation(caller, self.elicitation_id))
 
     def is_over(self, elicitation: ElicitationRecord) -> bool:
-        if elicitation.status != Status.PENDING:
+        if elicitation.status != Status.PENDING or (self.wake_on_stranded and elicitation.stranded_at):
             return True
+        return self.has_message(elicitation)
+
+    def has_message(self, elicitation: ElicitationRecord) -> bool:
         return self.wake_on_message and bool(unheard(elicitation, self.after))
 
     async def resume(self, caller: Caller, elicitation: ElicitationRecord, since: int) -> ElicitationRecord:
@@ -95,6 +103,8 @@ class Wait:
     def _wants(self, notice: Notice) -> bool:
         if notice.elicitation_id != self.elicitation_id:
             return changes_access(notice)
+        if notice.type == Type.STRANDED:
+            return self.wake_on_stranded
         return notice.type == Type.CLOSED or (self.wake_on_message and notice.type == Type.MESSAGE_CREATED)
 
 

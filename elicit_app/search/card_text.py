@@ -91,6 +91,8 @@ def _of_part(part: parts.Part) -> Iterable[str]:
             return _of_input(part)
         case parts.Thread():
             return _of_remarks(part.remarks)
+        case parts.Moves():
+            return [text for move in part.moves for text in (move.text, move.comment)]
         case parts.Votes():
             return [text for vote in part.votes for text in (vote.sentence, *_of_remarks(vote.saw or ()))]
         case parts.Outcome():

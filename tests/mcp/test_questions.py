@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from mcp.shared.exceptions import MCPError
 
 from tests.mcp.clients import connect, outcome
+from tests.support.oncall import remove, set_group
 from tests.support.server import eventually
 from tests.support.world import World, form
 
@@ -211,3 +214,19 @@ def test_the_audit_trail_names_the_channel(world, agent):
     question = ask(agent)
     events = f"Event.objects.filter(elicitation_id={question['id']!r}).order_by('seq')"
     assert world.server.django(f"result = {events}.first().channel") == "mcp"
+
+
+def test_a_question_is_routed_and_the_model_hears_when_nobody_is_left(world, agent):
+    bob = world.colleague()
+    steps = [{"after": 600, "to": [world.user]}]
+    question = ask(
+        agent, assignees=[set_group(world.user, bob)], priority="Urgent", escalate=json.dumps(steps)
+    )
+    assert (world.get(question)["priority"], world.get(question)["escalate"]) == ("urgent", steps)
+    assert "escalate[0].when" in agent.error("ask_user", question="?", escalate=[{"when": 5}])
+
+    waiting = parked(world, agent, question)
+    remove(bob)
+    told = waiting.result(15).structured_content
+    assert (told["status"], bool(told["stranded_at"])) == ("PENDING", True)
+    assert told["next"].startswith("Nobody is left")

@@ -9,6 +9,7 @@ const ROUTES = [
   "GET /elicitations/{id}",
   "GET /elicitations/{id}/wait",
   "POST /elicitations/{id}/cancel",
+  "POST /elicitations/{id}/reassign",
   "GET /webhook",
 ];
 const SCALARS = { string: "string", integer: "number", number: "number", boolean: "boolean" };

@@ -96,7 +96,7 @@ async function decide(cards: Cards, requests: ApprovalRequest[], asking: Asking)
         refusal:
           typeof card === "string"
             ? `${NOT_SHOWN} ${card}`
-            : refusalIn(await cards.wait(card.id, Infinity, signal)),
+            : refusalIn(await cards.wait(card.id, Infinity, { signal })),
       })),
     ),
   );

@@ -31,6 +31,7 @@ export interface Routes {
       after?: string;
       timeout?: number;
       wake_on_message?: boolean;
+      wake_on_stranded?: boolean;
     };
     body: never;
     reply: Elicitation;
@@ -38,6 +39,11 @@ export interface Routes {
   "POST /elicitations/{id}/cancel": {
     query: never;
     body: Withdrawal;
+    reply: Elicitation;
+  };
+  "POST /elicitations/{id}/reassign": {
+    query: never;
+    body: NewReassignment;
     reply: Elicitation;
   };
   "GET /webhook": {
@@ -109,10 +115,14 @@ export interface NewElicitation {
   metadata?: JsonObject;
   /** Receives a signed POST when the question closes. */
   callback_url?: string;
-  /** User names; only they may answer. */
+  /** User names and `@group`s; only they may answer. */
   assignees?: Array<string>;
   /** How many people must confirm. */
   quorum?: number;
+  /** An urgent one leads the inbox, with no delay. */
+  priority?: "low" | "normal" | "urgent";
+  /** Each tells more people, while it is unanswered. */
+  escalate?: Array<NewStep>;
   /** A pending question of yours, which this one cancels. */
   replaces?: string;
 }
@@ -146,7 +156,20 @@ export interface CreatedElicitation {
   metadata: JsonObject;
   template: string | null;
   callback_url: string | null;
+  /** User names and `@group`s, with those that steps have added. */
   assignees: Array<string>;
+  priority: "low" | "normal" | "urgent";
+  /** All of its steps, earliest first. */
+  escalate: Array<Step>;
+  /** Those that have fired. */
+  escalations: Array<Escalation>;
+  /** When the next one will. */
+  escalates_at: string | null;
+  reassignments: Array<Reassignment>;
+  /** Set while fewer people can answer than `quorum`. */
+  stranded_at: string | null;
+  /** Set while its agent is inactive, or out of the chat. */
+  agent_removed_at: string | null;
   quorum: number;
   /** The votes to accept that count. */
   approvals: number;
@@ -219,7 +242,20 @@ export interface Elicitation {
   metadata: JsonObject;
   template: string | null;
   callback_url: string | null;
+  /** User names and `@group`s, with those that steps have added. */
   assignees: Array<string>;
+  priority: "low" | "normal" | "urgent";
+  /** All of its steps, earliest first. */
+  escalate: Array<Step>;
+  /** Those that have fired. */
+  escalations: Array<Escalation>;
+  /** When the next one will. */
+  escalates_at: string | null;
+  reassignments: Array<Reassignment>;
+  /** Set while fewer people can answer than `quorum`. */
+  stranded_at: string | null;
+  /** Set while its agent is inactive, or out of the chat. */
+  agent_removed_at: string | null;
   quorum: number;
   /** The votes to accept that count. */
   approvals: number;
@@ -266,6 +302,13 @@ export interface Withdrawal {
   reason?: string;
 }
 
+export interface NewReassignment {
+  /** The user name of another person in the chat. */
+  to: string;
+  /** Shown on the card. */
+  comment?: string;
+}
+
 export interface Webhook {
   /** Verifies this agent's webhooks. It starts with `whsec_`. */
   secret: string;
@@ -309,6 +352,13 @@ export interface Session {
   subagent?: string;
 }
 
+export interface NewStep {
+  /** Seconds after the question is asked. */
+  after: number;
+  /** User names and `@group`s. */
+  to: Array<string>;
+}
+
 export interface RiskMark {
   reason: string;
   /** Empty if the risk is in no one argument. */
@@ -317,6 +367,30 @@ export interface RiskMark {
   end: number;
   /** Whether this is in the edited `arguments`, and not in the call as asked. */
   edited: boolean;
+}
+
+export interface Step {
+  /** Seconds after the question was asked. */
+  after: number;
+  to: Array<string>;
+}
+
+export interface Escalation {
+  /** Seconds after the question was asked. */
+  after: number;
+  to: Array<string>;
+  at: string;
+  /** Those of its people who were in the chat, and had not voted. */
+  told: Array<string>;
+}
+
+export interface Reassignment {
+  by: string;
+  /** Who gave up their right to answer. Null if staff added an assignee. */
+  giver: string | null;
+  to: string;
+  comment: string | null;
+  at: string;
 }
 
 export interface Vote {

@@ -4,11 +4,17 @@ import type { CreatedElicitation, Elicitation, NewElicitation } from "./api.js";
 import { type Connection, newKey } from "./connection.js";
 import { hasCode, messageOf } from "./errors.js";
 import { bodyOf, type Question } from "./questions.js";
-import { now, scoped, sleep } from "./timing.js";
+import { type Abortable, now, scoped, sleep } from "./timing.js";
 
 interface Creation {
   body: NewElicitation;
   idempotencyKey: string;
+}
+
+interface Waiting extends Abortable {
+  /** The question as last read. */
+  seen?: Elicitation;
+  wakeOnStranded?: boolean;
 }
 
 const WITHDRAWAL_SECONDS = 5;
@@ -38,16 +44,23 @@ export class Cards {
   }
 
   /** If `deadline` comes during an outage, it gives the question as last seen. */
-  async wait(id: string, deadline: number, signal?: AbortSignal, seen?: Elicitation): Promise<Elicitation> {
+  async wait(id: string, deadline: number, { signal, seen, wakeOnStranded }: Waiting): Promise<Elicitation> {
     for (;;) {
+      const wasStranded = isStranded(seen);
       try {
-        seen = await this.#connection.poll(id, deadline, signal);
+        seen = await this.#connection.poll(id, deadline, signal, wakeOnStranded);
       } catch (error) {
         if (!seen || !hasCode(error, "unreachable", "unavailable")) throw error;
         this.#connection.warn(`${error.message} The question was ${seen.status} when last seen.`);
         return seen;
       }
       if (seen.status !== "PENDING") this.#pending.delete(id);
+      if (isStranded(seen) && wakeOnStranded) return seen;
+      if (isStranded(seen) && !wasStranded) {
+        this.#connection.warn(
+          `Too few people are left who can answer ${id}. It stays pending until they can.`,
+        );
+      }
       if (seen.status !== "PENDING" || now() >= deadline) return seen;
       await sleep(Math.min(BREATHER_SECONDS, deadline - now()), signal);
     }
@@ -72,4 +85,8 @@ export class Cards {
     if (created.status === "PENDING") this.#pending.add(created.id);
     return created;
   }
+}
+
+function isStranded(question: Elicitation | undefined): boolean {
+  return question?.status === "PENDING" && Boolean(question.stranded_at);
 }

@@ -18,6 +18,8 @@ import { type Abortable, checkedSeconds, now } from "./timing.js";
 interface Patience extends Abortable {
   /** Seconds. After them the answer is `PENDING`, and the question stays open. */
   maxWait?: number;
+  /** Gives `PENDING` as soon as too few are left who can answer. By default it warns, and waits on. */
+  wakeOnStranded?: boolean;
 }
 
 /** The details of `ask`, with these parts of a form and no other. */
@@ -50,8 +52,9 @@ export class Client {
   ask(message: string, details?: Asking<object>): Promise<Answer<string>>;
   ask(message: string, details: Details & Patience & Form): Promise<Answer<unknown>>;
   async ask(message: string, details: Details & Patience & Form = {}): Promise<Answer<unknown>> {
-    const { maxWait = Infinity, ...question } = withMessage(message, details);
-    return answerOf(await this.#ask(question, checkedSeconds("maxWait", maxWait)), question.schema);
+    const { maxWait = Infinity, wakeOnStranded, ...question } = withMessage(message, details);
+    const found = await this.#ask(question, checkedSeconds("maxWait", maxWait), wakeOnStranded);
+    return answerOf(found, question.schema);
   }
 
   /** Asks with no fields, and waits. True only if the person confirmed. */
@@ -104,10 +107,11 @@ export class Client {
   wait<S extends Schema>(question: Reference, options: Patience & { schema: S }): Promise<Answer<Output<S>>>;
   wait(question: Reference, options?: Patience): Promise<Answer<Json>>;
   async wait(question: Reference, options: Patience & { schema?: Schema } = {}): Promise<Answer<unknown>> {
-    const { maxWait = Infinity, signal, schema, ...unknown } = options;
+    const { maxWait = Infinity, wakeOnStranded, signal, schema, ...unknown } = options;
     refuseUnknown(unknown);
     const deadline = now() + checkedSeconds("maxWait", maxWait);
-    return answerOf(await this.cards().wait(idOf(question), deadline, signal, lastSeen(question)), schema);
+    const waiting = { signal, seen: lastSeen(question), wakeOnStranded };
+    return answerOf(await this.cards().wait(idOf(question), deadline, waiting), schema);
   }
 
   /** Reads it as it stands. */
@@ -126,6 +130,18 @@ export class Client {
       body: { reason },
       signal,
     });
+  }
+
+  /** Hands a question that is assigned to you to another person in its chat. Needs a personal key. */
+  async reassign(
+    question: Reference,
+    to: string,
+    options: Abortable & { comment?: string } = {},
+  ): Promise<Elicitation> {
+    const { comment, signal, ...unknown } = options;
+    refuseUnknown(unknown);
+    const body = { to, comment };
+    return this.#connection.call("POST /elicitations/{id}/reassign", { id: idOf(question), body, signal });
   }
 
   /** Posts a message in the chat, or on a question's card. */
@@ -151,11 +167,12 @@ export class Client {
     return new Cards(this.#connection);
   }
 
-  async #ask(question: Question, maxWait = Infinity): Promise<Elicitation> {
+  async #ask(question: Question, maxWait = Infinity, wakeOnStranded?: boolean): Promise<Elicitation> {
     const cards = this.cards();
     try {
       const created = await cards.create(question);
-      return await cards.wait(created.id, now() + maxWait, question.signal, created);
+      const waiting = { signal: question.signal, seen: created, wakeOnStranded };
+      return await cards.wait(created.id, now() + maxWait, waiting);
     } catch (error) {
       // Without a key of its own, the caller could never find the answer.
       if (!question.idempotencyKey) await cards.withdraw();

@@ -62,12 +62,12 @@ export class Connection {
   }
 
   /** One long poll, through any outage that ends before `deadline`. */
-  poll(id: string, deadline: number, signal: AbortSignal | undefined): Promise<Elicitation> {
+  poll(id: string, deadline: number, signal?: AbortSignal, wakeOnStranded?: boolean): Promise<Elicitation> {
     const request = () => {
       const timeout = Math.ceil(Math.max(0, Math.min(POLL_SECONDS, deadline - now())) * 1000) / 1000;
       return this.#request(
         "GET /elicitations/{id}/wait",
-        { id, query: { timeout } },
+        { id, query: { timeout, ...(wakeOnStranded && { wake_on_stranded: true }) } },
         timeout + REPLY_SECONDS,
       );
     };

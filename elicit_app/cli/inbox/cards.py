@@ -15,7 +15,8 @@ _EXAMPLES = {"date": "as 2027-01-31", "date-time": "as 2027-01-31T09:30", "time"
 
 def card(described: Card, *, with_inputs: bool) -> str:
     """Leave the inputs out only where the first prompt shows them all."""
-    head = f"{'DANGER  ' if described.danger else ''}{' · '.join([described.agent, *described.origins])} asks"
+    marks = [described.priority_label.upper(), "DANGER" if described.danger else ""]
+    head = " ".join(filter(None, [*marks, " · ".join([described.agent, *described.origins]), "asks"]))
     if described.expires_at:
         head += f", until {output.local_time(described.expires_at)}"
     shown = [part for part in described.parts if with_inputs or not isinstance(part, Input)]
@@ -73,6 +74,10 @@ def _lines(part: Part) -> Iterator[str]:
             yield from _input(part)
         case parts.Thread():
             yield from _remarks(part.remarks)
+        case parts.Moves():
+            for move in part.moves:
+                yield f"{output.local_time(move.at)}  {output.one_line(move.text)}"
+                yield from _quoted(move.comment) if move.comment else ()
         case parts.Votes():
             yield from _votes(part)
         case parts.Outcome():

@@ -20,7 +20,8 @@ At any prompt:
   /decline [comment]  say no                /skip          leave it for later
   /cancel [comment]   close it undecided    /snooze [min]  hide it for a while (60)
   /comment text       add to your answer    /ask text      ask the agent back
-  /blank              clear this field      /quit          leave the inbox"""
+  /blank              clear this field      /quit          leave the inbox
+  /reassign USER [comment]  hand it to another person"""
 
 
 class Over(Exception):
@@ -93,6 +94,8 @@ class Exchange:
                     self._ask_back(rest.strip())
                 case "/snooze":
                     self._snooze(rest.strip() or "60")
+                case "/reassign":
+                    self._reassign(*rest.split(maxsplit=1))
                 case "/skip":
                     raise Over
                 case "/quit":
@@ -116,6 +119,16 @@ class Exchange:
         self.client.say(text, about=self.question, text_format="plain")
         output.out("Asked. An agent that is not listening for messages may never reply.")
         output.out(f"Any reply will be on the card: elicit inbox {self.question.id}")
+        raise Over
+
+    def _reassign(self, to: str = "", comment: str | None = None) -> None:
+        if not to:
+            return self.refuse("Name the person, as in: /reassign ada")
+        try:
+            self.client.reassign(self.question, to, comment=comment)
+        except Invalid as error:
+            return self.refuse(error.message)
+        output.out(f"Handed to {to}.")
         raise Over
 
     def _snooze(self, minutes: str) -> None:

@@ -14,7 +14,7 @@ from elicit_app.client.connection import given
 from elicit_app.client.questions import Questions
 from elicit_app.client.records import Elicitation
 from elicit_app.client.steps import Awaiting, Blocking, Steps
-from elicit_app.protocol import JSONObject, Status, jsontext
+from elicit_app.protocol import JSONObject, Priority, Status, jsontext
 from elicit_app.protocol.errors import AlreadyClosed, ElicitError, Invalid, TooLarge
 
 # A later version knows its own withdrawals by these words, so they must not change.
@@ -34,6 +34,8 @@ class Options(TypedDict, total=False):
     danger: bool | None
     assignees: list[str] | None
     quorum: int | None
+    priority: Priority | None
+    escalate: list[JSONObject] | None
     metadata: JSONObject | None
     callback_url: str | None
 

@@ -19,6 +19,7 @@ def compose(cards: list[Card], *, total: int, to: str, delivery_id: str) -> Emai
     subject = f"{total} questions are waiting for you"
     if total == 1:
         subject = f"{line(cards[0].agent, 40)} asks: {line(cards[0].gist, 90)}"
+        subject = f"Urgent: {subject}" if cards[0].priority == "urgent" else subject
     site = settings.ELICIT_PUBLIC_URL
     paragraphs = [_entry(card) for card in cards]
     if total > len(cards):
@@ -50,6 +51,8 @@ def _mention(part: parts.Part) -> str:
             return line(" ".join([part.text, *part.reasons]), 600)
         case parts.Thread():
             return "More has been written on its card since."
+        case parts.Moves():
+            return "\n".join(f"{line(move.text, 300)}." for move in part.moves if not move.is_next)
         case parts.Votes():
             return f"It has {part.tally}."
         case parts.Reference() | parts.Prose() | parts.Note() | parts.Code() | parts.Items() | parts.Link():

@@ -28,7 +28,8 @@ def _compose(batch: list[Delivery]) -> EmailMessage:
     contact = batch[0].contact
     if not (contact and contact.address):
         raise Skipped("This person has no email address.")
-    questions = [delivery.elicitation for delivery in batch if delivery.elicitation]
+    # One may be there twice, if it was escalated while its first notice awaited a retry.
+    questions = list(dict.fromkeys(delivery.elicitation for delivery in batch if delivery.elicitation))
     cards = [_card(question) for question in questions[: letter.LISTED]]
     return letter.compose(cards, total=len(questions), to=contact.address, delivery_id=batch[0].id)
 

@@ -71,6 +71,10 @@ def lines(part: parts.Part, markers: Markers) -> Iterator[str]:
             yield from _input(part, markers)
         case parts.Thread():
             yield from map(_remark, part.remarks)
+        case parts.Moves():
+            for move in part.moves:
+                comment = f": “{move.comment}”" if move.comment else ""
+                yield markup.prose(f"{move.at:%d %b, %H:%M} UTC · {move.text}{comment}")
         case parts.Votes():
             yield from _votes(part)
         case parts.Outcome():

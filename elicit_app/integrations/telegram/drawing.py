@@ -15,14 +15,15 @@ from elicit_app.protocol import JSONObject
 _ASKS, _WARNS, PROMPTS = "❓", "🚨", "✍"
 _OWN_MESSAGE = re.compile(rf"[{_ASKS}{_WARNS}{PROMPTS}].*/questions/(\w+)", re.DOTALL)
 _READ_THE_REST = "<i>Open the question to read all of it.</i>"
+_FOR_OTHERS = buttons.Controls("<i>This now waits for other people.</i>", [])
 
 
-def card(offer: Offer, shown: TelegramMessage, reader: str) -> JSONObject:
+def card(offer: Offer, shown: TelegramMessage, reader: str, *, may_answer: bool = True) -> JSONObject:
     """As the person named `reader` has it, with the ticks and the step that `shown` holds."""
     top = f"{_heading(offer)}\n\n{offer.body or _summary(offer.card)}"
     if not offer.card.is_pending:
         return message(_closed(offer.card, top), reply_markup={"inline_keyboard": []})
-    hint, rows = buttons.controls(offer, shown, reader)
+    hint, rows = buttons.controls(offer, shown, reader) if may_answer else _FOR_OTHERS
     footer = "\n".join(filter(None, (_deadline(offer.card), hint, _link(offer.card))))
     keyboard = [[{"text": one.label, "callback_data": one.data(offer.card)} for one in row] for row in rows]
     return message(f"{top}\n\n{footer}", reply_markup={"inline_keyboard": keyboard})
@@ -43,6 +44,15 @@ def remark(about: Card, said: Message, shown: TelegramMessage) -> JSONObject:
     if not body.fits(words):
         words = f"{markup.line(said.text, 300)}\n{_READ_THE_REST}"
     text = f"💬 <b>{markup.line(said.author, 60)}</b> wrote:\n\n{words}\n\n{_link(about)}"
+    return _under(shown, text)
+
+
+def reminder(about: Card, why: str, shown: TelegramMessage) -> JSONObject:
+    """For someone who has the card already. An edit of it would make no sound."""
+    return _under(shown, f"⏰ {markup.line(why, 200)}\n\n{markup.line(about.gist, 200)}\n{_link(about)}")
+
+
+def _under(shown: TelegramMessage, text: str) -> JSONObject:
     quoted = {"message_id": shown.message_id, "allow_sending_without_reply": True}
     return message(text, reply_parameters=quoted)
 
@@ -61,6 +71,8 @@ def question_in(text: str) -> str | None:
 def _heading(offer: Offer) -> str:
     card, chat_title = offer.card, offer.question.chat.title
     mark = f"{_WARNS} <b>DANGER</b> ·" if card.danger else _ASKS
+    if card.priority_label:
+        mark += f" <b>{card.priority_label.upper()}</b> ·"
     heading = f"{mark} <b>{markup.line(card.agent, 60)}</b> asks"
     if chat_title != card.agent:
         heading += f" in {markup.line(chat_title, 60)}"

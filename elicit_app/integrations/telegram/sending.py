@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, queries
+from elicit_app.core import events, outbox, policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.delivery.outcomes import Skipped
 from elicit_app.integrations.telegram import accounts, api, drawing, queueing
@@ -30,6 +30,8 @@ class _Redraw(NamedTuple):
 
 
 async def show(delivery: Delivery) -> None:
+    if delivery.body and (reminder := await pool.run(_reminder, delivery)):
+        await api.call("sendMessage", **reminder)
     for row, content in await pool.run(_unsent, delivery):
         sent = await api.call("sendMessage", chat_id=row.chat_id, **content)
         await pool.run(_record, row, sent["message_id"])
@@ -70,6 +72,18 @@ def _note(delivery: Delivery) -> JSONObject:
     return {"chat_id": chat_id, **drawing.remark(Offer(question).card, said, card)}
 
 
+def _reminder(delivery: Delivery) -> JSONObject | None:
+    """A notice's `body` says why they are called. `None` if they have yet to get the card."""
+    assert delivery.elicitation
+    card = _messages(delivery).filter(chat_id=accounts.chat_of(delivery.user_id) or 0, is_prompt=False).last()
+    if card is None:
+        return None
+    return {
+        "chat_id": card.chat_id,
+        **drawing.reminder(Offer(delivery.elicitation).card, delivery.body, card),
+    }
+
+
 def _messages(delivery: Delivery) -> QuerySet[TelegramMessage]:
     mine = {"elicitation": delivery.elicitation_id, "user": delivery.user_id}
     return TelegramMessage.objects.filter(**mine, bot_id=api.bot_id()).order_by("id")
@@ -102,7 +116,9 @@ def _record(row: TelegramMessage, message_id: int) -> None:
 def _redrawn(delivery: Delivery) -> list[_Redraw]:
     assert delivery.elicitation and delivery.user
     offer = Offer(delivery.elicitation)
-    is_member = queries.is_member(Caller.person(delivery.user), offer.question.chat_id)
+    person = Caller.person(delivery.user)
+    is_member = queries.is_member(person, offer.question.chat_id)
+    may_answer = policy.may_answer(offer.question, person)
     chat_id = accounts.chat_of(delivery.user_id) if is_member else None
     takes_replies = offer.card.is_pending and offer.kind == "typed"
     redrawn = []
@@ -111,7 +127,7 @@ def _redrawn(delivery: Delivery) -> list[_Redraw]:
             if not takes_replies:
                 redrawn.append(_Redraw(row, None))
         elif row.chat_id == chat_id:
-            content = drawing.card(offer, row, delivery.user.username)
+            content = drawing.card(offer, row, delivery.user.username, may_answer=may_answer)
             redrawn.append(_Redraw(row, content, offer.revision_shown))
         else:
             redrawn.append(_Redraw(row, _BARRED))

@@ -19,6 +19,13 @@ class Command(BaseCommand):
         parser.add_argument("--user", required=True, help="a user name")
         parser.add_argument("--agent", required=True, help="an agent's name")
         parser.add_argument("--chat", default="", metavar="ID", help="join this chat, not a new one")
+        parser.add_argument(
+            "--group",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="put the person in this group; repeat it",
+        )
         parser.add_argument("--staff", action="store_true", help="give the person the admin")
         parser.add_argument("--password-stdin", action="store_true", help="read their password from stdin")
         parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -33,6 +40,7 @@ class Command(BaseCommand):
                     chat_id=options["chat"],
                     staff=options["staff"],
                     password=password,
+                    groups=options["group"],
                 )
             except ElicitError as error:
                 raise CommandError(error.message) from None

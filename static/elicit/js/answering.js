@@ -98,7 +98,7 @@ on("click", "[data-reveals]", (button) => {
   // A comment that will be sent stays in sight.
   part.hidden = !part.hidden && !typed?.value;
   button.ariaExpanded = String(!part.hidden);
-  if (!part.hidden) (typed ?? part.querySelector("button")).focus();
+  if (!part.hidden) (part.querySelector("select") ?? typed ?? part.querySelector("button")).focus();
 });
 
 on("input", ".ask-back", (form) => delete form.dataset.key);

@@ -62,7 +62,7 @@ export function showSignals(signals = {}) {
 export function updateCard(card, fresh) {
   // A closed card never opens again: that HTML was drawn earlier, and arrived later.
   if (!card.matches(PENDING) && fresh.matches(PENDING)) return;
-  if (card.dataset.status === fresh.dataset.status && card.dataset.broken === fresh.dataset.broken) {
+  if (["status", "broken", "others"].every((name) => card.dataset[name] === fresh.dataset[name])) {
     if (Number(fresh.dataset.revision) < Number(card.dataset.revision) && card.matches(PENDING)) return;
     const isReworded = card.dataset.revision !== fresh.dataset.revision;
     updatedAt.set(card, performance.now());
@@ -89,7 +89,7 @@ export function applyCard(reply, askedAt = Infinity) {
   const card = document.getElementById(fresh.id);
   if (!card) return;
   const signals = lastSignals.get(card);
-  const differs = ["status", "revision", "voted", "snoozed"].some((name) => card.dataset[name] !== fresh.dataset[name]);
+  const differs = ["status", "revision", "voted", "snoozed", "others"].some((name) => card.dataset[name] !== fresh.dataset[name]);
   if (differs || !(updatedAt.get(card) > askedAt)) steadily(() => updateCard(card, fresh));
   if (signals?.at > askedAt) showSignals({ [card.id]: signals.html });
 }

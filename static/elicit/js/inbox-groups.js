@@ -10,6 +10,11 @@ import { elements } from "./view.js";
 
 const list = /** @type {HTMLElement} */ (document.getElementById("inbox"));
 
+// Whatever the grouping, these two come first and last. No name begins with a line break.
+const [URGENT, LOW] = ["\nurgent", "\nlow"];
+/** @type {Record<string, string>} */
+const TITLES = { [URGENT]: "Urgent", [LOW]: "Low priority" };
+
 /** @param {string} key */
 const membersOf = (key) => elements(":scope > .item", list).filter((item) => item.dataset.group === key);
 
@@ -28,7 +33,8 @@ function headingFor(key) {
 export function placeIn(key, laterIds) {
   const members = membersOf(key);
   const later = members.find((item) => laterIds.includes(item.querySelector(".card")?.id ?? ""));
-  return later ?? members.at(-1)?.nextElementSibling ?? null;
+  if (members.length) return later ?? members.at(-1)?.nextElementSibling ?? null;
+  return key === URGENT ? list.firstElementChild : membersOf(LOW)[0] ?? null;
 }
 
 /** @type {(item: HTMLElement, key: string, following: Element | null) => void} */
@@ -49,11 +55,14 @@ export function dropEmptyGroups() {
  */
 export function showGroups({ chats, listing }) {
   const headings = elements(".group-head", list);
+  const hasSessions = headings.some(({ dataset: { group } }) => group && !TITLES[group]);
+  const rest = hasSessions || headings.length === 1 ? "No session" : "Normal priority";
   for (const heading of headings) {
-    const key = heading.dataset.group;
+    const key = heading.dataset.group ?? "";
     const session = view.group === "session" ? listing.sessions.find((one) => one.key === key) : undefined;
     const chat = chats.find(({ id }) => id === key);
-    const name = key ? { session: session && nameOf(session), agent: key, chat: chat?.title }[view.group] : "No session";
+    const own = { session: session && nameOf(session), agent: key, chat: chat?.title }[view.group];
+    const name = TITLES[key] ?? (key ? own : rest);
     const pending = listing.groups.find((group) => group.key === key)?.pending;
     const state = session ? stateOf(session) : "";
     heading.hidden = !key && headings.length === 1;

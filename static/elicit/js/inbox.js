@@ -6,6 +6,7 @@ import { all, announce, fromHTML, make, on, showText } from "./dom.js";
 import { dropEmptyGroups, join, placeIn, showGroups } from "./inbox-groups.js";
 import { startInboxKeys } from "./inbox-keys.js";
 import { fitRow } from "./inbox-rows.js";
+import { showUrgent, startUrgent } from "./inbox-urgent.js";
 import { showView } from "./inbox-view.js";
 import { noteArrival } from "./key-gate.js";
 import { offerToKeys } from "./onward.js";
@@ -25,9 +26,9 @@ function fit(card) {
   card.parentElement.classList.toggle("lined", card.matches(".call"));
 }
 
-/** Whether there are buttons in view on both sides of a heading, so that a card put before it must move some. */
-function isAmongButtons(heading) {
-  const isAbove = (control) => heading.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_PRECEDING;
+/** Whether there are buttons in view on both sides of an item, so that a card put before it must move some. */
+function isAmongButtons(item) {
+  const isAbove = (control) => item.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_PRECEDING;
   const controls = controlsInView();
   return controls.some(isAbove) && !controls.every(isAbove);
 }
@@ -50,7 +51,7 @@ export function startInbox(list, first) {
       // What was typed on the original stays there to copy.
       if (original.querySelector(".draft[hidden]")) original.replaceWith(card);
       else join(item, group, original.parentElement.nextElementSibling);
-    } else if (following?.matches(".group-head") && msUntilAtRest() && isAmongButtons(following)) {
+    } else if (following && msUntilAtRest() && isAmongButtons(following)) {
       return tryAgain(snapshot);
     } else {
       join(item, group, following);
@@ -86,6 +87,7 @@ export function startInbox(list, first) {
     const reply = query.size ? await insist(`/inbox/cards?${query}`) : { ok: true, body: { cards: {} } };
     if (!reply.ok) return;
     const cards = { ...Object.fromEntries(changed), ...reply.body.cards };
+    const wasAtTop = isInView(list.firstElementChild ?? list);
     const wasAnyInView = all(WAITING, list).some(isInView);
 
     steadily(() => {
@@ -100,6 +102,7 @@ export function startInbox(list, first) {
     });
     for (const card of all(".card", list)) {
       if (card.matches("[data-snoozed]")) retire(card.parentElement, "Snoozed, and still unanswered.");
+      else if (card.matches("[data-others]")) retire(card.parentElement, "This now waits for other people.");
       else if (shown.includes(card.id) && !cards[card.id]) retire(card.parentElement, "This question is no longer yours to see.");
     }
     forgetOldAnswers();
@@ -109,6 +112,7 @@ export function startInbox(list, first) {
     const isReading = all(".original[open]", list).some(isInView);
     const needsTurn = wasAnyInView ? !after.some(isInView) : missing.length > 0;
     if (after.length && needsTurn && !isReading) turnTo(after[0].parentElement, "top");
+    showUrgent(missing, wasAtTop);
   }
 
   /** Snapshots that come during a fetch are merged into one. */
@@ -134,6 +138,7 @@ export function startInbox(list, first) {
   showView(first, showGroups);
   startBulk(document.getElementById("bulk"));
   startInboxKeys();
+  startUrgent();
   enliven(list);
   offerToKeys(list.querySelector(WAITING));
   document.addEventListener("inbox-changed", ({ detail: snapshot }) => {

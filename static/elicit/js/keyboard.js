@@ -51,6 +51,11 @@ function escape(card, target) {
     target.value = "";
     return changed(target);
   }
+  if (target.closest(".reassign")) {
+    const opener = card.querySelector('[data-reveals=".reassign"]');
+    opener.click();
+    return opener.focus();
+  }
   if (card.querySelector(".rule-offer")) return card.querySelector('[data-unfolds="rule"]').click();
   if (card.querySelector(".second-step:not([hidden])")) {
     card.querySelector(".understand").focus();

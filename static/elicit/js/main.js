@@ -2,6 +2,7 @@
 import "./drawer.js";
 import "./growing-boxes.js";
 import "./keyboard.js";
+import "./reassigning.js";
 import "./send-draft.js";
 import { startChat } from "./chat.js";
 import { listen } from "./connection.js";

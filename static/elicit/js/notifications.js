@@ -34,7 +34,7 @@ export function notify(snapshot) {
   // One that has since been answered or revised no longer counts.
   const earlier = snapshot.arrivals.filter((one) => burst.arrivals.some(({ id }) => id === one.id));
   Object.assign(burst, { at: Date.now(), arrivals: [...new Set([...fresh, ...earlier])] });
-  show(burst, snapshot.newest, fresh.some((one) => one.danger));
+  show(burst, snapshot.newest, fresh.some((one) => one.danger || one.urgent));
 }
 
 /** A notification replaces the one with its tag, and makes no second sound unless `renotify` is set. */
@@ -43,7 +43,7 @@ function show({ tag, arrivals }, newest, renotify) {
   const count = arrivals.length < MOST_ARRIVALS ? arrivals.length : `${MOST_ARRIVALS} or more`;
   const several = count === 1 ? "Another question waits for you" : `${count} questions wait for you`;
   const single = arrivals[0].was_snoozed ? `Back from snooze: ${isolated(newest.agent)} asks` : `${isolated(newest.agent)} asks`;
-  const title = `${arrivals.some((one) => one.danger) ? "Danger: " : ""}${isSingle ? single : several}`;
+  const title = `${arrivals.some((one) => one.urgent) ? "Urgent: " : ""}${arrivals.some((one) => one.danger) ? "Danger: " : ""}${isSingle ? single : several}`;
   const notification = new Notification(title, { body: isSingle ? newest.gist : `Latest: ${isolated(newest.gist)}`, tag, renotify });
   notification.onclick = () => {
     focus();

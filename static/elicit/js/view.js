@@ -8,7 +8,7 @@ export const WAITING = `${PENDING}:has(> form.answer):not([data-voted], [data-sn
 /** A row of the inbox that does not show all that there is to approve. */
 export const PARTIAL = ".folded[data-partial]";
 /** A control whose press cannot be taken back, or leads to one. */
-export const DECIDING = ".card :is([data-action], .send-now, .understand, [data-snooze], [data-unsnooze], [data-come-back], [data-send-draft], [data-settle])";
+export const DECIDING = ".card :is([data-action], .send-now, .understand, [data-snooze], [data-unsnooze], [data-reassign], [data-come-back], [data-send-draft], [data-settle])";
 
 // Less of something than this, in pixels, cannot be read.
 const LINE = 20;
