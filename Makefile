@@ -21,9 +21,9 @@ test: tools lint
 test-browsers: tools
 	$(PYTEST) -m browser_only $(TESTS)
 
-# Every test that a database can affect, again on PostgreSQL with Redis.
+# Every test that a database can affect, again on PostgreSQL with Redis. The admin's browser tests are among them.
 test-postgresql: tools
-	TEST_DATABASE=postgresql $(PYTEST) -m 'not browser_only and not runs_once' $(TESTS) \
+	TEST_DATABASE=postgresql $(PYTEST) -m '(every_database or not browser_only) and not runs_once' $(TESTS) \
 		--ignore tests/rendering/test_text.py --ignore tests/schema --ignore tests/server/test_packaging.py \
 		--ignore tests/mcp/test_widget.py
 

@@ -1,7 +1,5 @@
 // Scripts that are older than the checks. Every other one is checked, so this list only shrinks.
 export default [
-  "static/elicit/admin/copy.js",
-  "static/elicit/admin/editor.js",
   "static/elicit/js/answering.js",
   "static/elicit/js/cards.js",
   "static/elicit/js/chat.js",

@@ -10,9 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
 
-from elicit_app.admin.base import Screen, badge
-from elicit_app.core import keys
+from elicit_app.admin import cautions
+from elicit_app.admin.base import Screen, badge, staff
+from elicit_app.core import chats, keys, queries, stranding
 from elicit_app.models import Agent, ApiKey
+from elicit_app.rendering import first_question
 
 
 class AgentKeyForm(forms.Form):
@@ -51,6 +53,31 @@ class KeyInline(admin.TabularInline):
         return False
 
 
+def key_page(screen: Screen, request: HttpRequest, agent: Agent, name: str = "") -> HttpResponse:
+    """Make a key, and show it in a command that asks a question."""
+    chat = chats.first_for(agent, by=staff(request))
+    secret = keys.issue(agent, name)
+    screen.log_change(request, agent, "Made a key.")
+    again = (
+        f"It made one key, {keys.prefix(secret)}…, which cannot be shown again."
+        " If you did not copy it, revoke it and make another."
+    )
+    context = {
+        "secret": secret,
+        "chat": chat,
+        "commands": chat and first_question.commands(secret, chat.id),
+        "may_open": chat and queries.is_member(staff(request), chat.id),
+    }
+    title = f"New key for {agent}"
+    return screen.secret(request, "apikey/made", title, owner=agent, if_repeated=again, **context)
+
+
+def _stranded_without(request: HttpRequest, revoked: list[ApiKey]) -> cautions.Caution | None:
+    left = ApiKey.objects.filter(revoked_at=None).exclude(pk__in=[key.pk for key in revoked])
+    keyless = {key.agent for key in revoked if key.agent and not left.filter(agent=key.agent).exists()}
+    return cautions.of_stranding(request, stranding.foresee(deactivated=keyless)) if keyless else None
+
+
 @admin.register(ApiKey)
 class KeyAdmin(Screen):
     list_display = ("__str__", "owner", state, "created_at")
@@ -73,23 +100,14 @@ class KeyAdmin(Screen):
         form = AgentKeyForm(request.POST if request.method == "POST" else None, initial=request.GET.dict())
         if not form.is_valid():
             return self.page(request, "apikey/add", "Make an agent key", form=form)
-        agent = form.cleaned_data["agent"]
-        secret = keys.issue(agent, form.cleaned_data["name"])
-        self.log_change(request, agent, "Made a key.")
-        note = "Give it to the agent as ELICIT_API_KEY. Only its hash is stored, so it cannot be shown again."
-        again = (
-            f"It made one key, {keys.prefix(secret)}…, which cannot be shown again."
-            " If you did not copy it, revoke it and make another."
-        )
-        return self.secret(request, f"New key for {agent}", secret, note=note, owner=agent, if_repeated=again)
+        return key_page(self, request, form.cleaned_data["agent"], form.cleaned_data["name"])
 
     @admin.action(description="Revoke keys", permissions=["revoke"])
     def revoke(self, request: HttpRequest, chosen: QuerySet[ApiKey]) -> HttpResponse | None:
         active = list(chosen.filter(revoked_at=None))
         note = "A revoked key stops working at once, open waits included. This cannot be undone."
-        return self.revocation(
-            request, active, keys.revoke, note=note, if_none="Those keys are revoked already."
-        )
+        if_none, caution = "Those keys are revoked already.", _stranded_without(request, active)
+        return self.revocation(request, active, keys.revoke, note=note, if_none=if_none, caution=caution)
 
     @admin.display(description="Owner")
     def owner(self, key: ApiKey) -> str:

@@ -39,6 +39,7 @@ class RuleAdmin(Screen):
         *("created_at", "ends", "decided", "last_used_at"),
     )
     actions = ("revoke",)
+    links_to_questions = {"decided": "uses"}
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -7,6 +7,7 @@ from django.conf import settings
 from django_jsonform.widgets import JSONFormWidget
 
 from elicit_app.admin import template_rows
+from elicit_app.admin.editing import ScreenForm
 from elicit_app.core import templates
 from elicit_app.core.question import Question
 from elicit_app.models import Template
@@ -71,7 +72,7 @@ class RowsField(JSONField):
             return True
 
 
-class TemplateForm(forms.ModelForm):
+class TemplateForm(ScreenForm):
     message = LinesField(
         required=False,
         strip=False,
@@ -92,21 +93,29 @@ class TemplateForm(forms.ModelForm):
 
     class Meta:
         model = Template
-        fields = ("name", "format", "message", "form", "danger")
+        fields = ("name", "format", "message", "danger", "examples", "rows", "form")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         stored = self.instance
         self.question: Question | None = None
-        self._shown_rows = template_rows.rows_of(stored.form)
         examples = [{"name": name, "example": stored.example_slots.get(name, "")} for name in stored.slots]
         self.initial = dict(self.initial) | {
             "form": jsontext.dumps(
                 stored.form if stored.pk else {"type": "object", "properties": {}}, indent=2
             ),
-            "rows": jsontext.dumps(self._shown_rows),
+            "rows": jsontext.dumps(template_rows.rows_of(stored.form)),
             "examples": jsontext.dumps(examples),
         }
+
+    def merged(self, name: str, seen: Any, typed: Any, stored: Any) -> str | None:
+        if name != "rows":
+            return None
+        try:
+            versions = [self.fields[name].clean(one) for one in (seen, typed, stored)]
+        except forms.ValidationError:
+            return None
+        return jsontext.dumps(template_rows.merge(*versions))
 
     def clean_message(self) -> str:
         return self.cleaned_data["message"] if "message" in self.changed_data else self.instance.message
@@ -123,7 +132,7 @@ class TemplateForm(forms.ModelForm):
             return
         try:
             if data["rows"] is not None:
-                data["form"] = template_rows.apply(data["form"], self._shown_rows, data["rows"])
+                data["form"] = template_rows.apply(data["form"], self._rows_as_shown(), data["rows"])
             if data["examples"] is not None:
                 self._take_slots(data["examples"])
             draft = Template(slots=self.instance.slots, example_slots=self.instance.example_slots)
@@ -132,6 +141,11 @@ class TemplateForm(forms.ModelForm):
             self.question = templates.check(draft)
         except Invalid as error:
             self._show(error)
+
+    def _rows_as_shown(self) -> list[JSONObject]:
+        """The page of a template that was deleted meanwhile has only its own JSON to go by."""
+        was_deleted = self.row_id is None and any(row["was"] for row in self.cleaned_data["rows"])
+        return template_rows.rows_of(self.cleaned_data["form"] if was_deleted else self.instance.form)
 
     def _take_slots(self, rows: list[JSONObject]) -> None:
         self.instance.slots = [row["name"].strip() for row in rows]

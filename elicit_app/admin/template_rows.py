@@ -30,7 +30,7 @@ COLUMNS: JSONObject = {
     "description": {"type": "string", "title": "Help"},
     "options": {"type": "string", "title": "Options, one a line", "widget": "textarea"},
     "required": {"type": "boolean", "title": "Required", "default": False},
-    # Which shown row this is, however it is renamed or moved. Blank for a new one.
+    # The key that this row was shown with, after "=" since a key can be empty. Blank for a new row.
     "was": {"type": "string", "widget": "hidden"},
 }
 
@@ -39,11 +39,11 @@ def rows_of(schema: Any) -> list[JSONObject]:
     if not _is_editable(schema):
         return []
     rows = []
-    for position, (name, field) in enumerate(schema.get("properties", {}).items()):
+    for name, field in schema.get("properties", {}).items():
         field = field if isinstance(field, dict) else {}
         kind = _kind(field)
         options = _option_holder(field)["enum"] if kind in (_ONE, _SEVERAL) else []
-        row = {"name": name, "kind": kind, "options": "\n".join(options), "was": str(position)}
+        row = {"name": name, "kind": kind, "options": "\n".join(options), "was": f"={name}"}
         row |= {word: str(field.get(word, "")) for word in ("title", "description")}
         rows.append(row | {"required": name in schema.get("required", [])})
     return rows
@@ -78,6 +78,28 @@ def apply(schema: Any, shown: list[JSONObject], edited: list[JSONObject]) -> Any
     if set(needed) != set(required):
         schema["required"] = list(dict.fromkeys(needed))
     return schema
+
+
+def merge(seen: list[JSONObject], edited: list[JSONObject], stored: list[JSONObject]) -> list[JSONObject]:
+    """The rows now `stored`, with the changes that turned the older rows `seen` into `edited`."""
+    before, now = ({row["was"]: row for row in rows} for rows in (seen, stored))
+    newcomers = {row["name"]: row for row in stored if row["was"] not in before}
+    merged = []
+    for row in edited:
+        old = before.get(row["was"], {})
+        changes = {column: value for column, value in row.items() if value != old.get(column)}
+        # A row that was added or renamed here may have been saved since, under its new key.
+        if current := now.get(row["was"]) or newcomers.pop(row["name"], None):
+            merged.append(current | changes | {"was": current["was"]})
+        elif changes:
+            merged.append(row | {"was": ""})
+    merged += newcomers.values()
+    kept = [row["was"] for row in edited if row["was"]]
+    if kept == [was for was in before if was in kept]:
+        # Nothing was moved here, so the stored order stands.
+        places = {was: place for place, was in enumerate(now)}
+        merged.sort(key=lambda row: places.get(row["was"], len(places)))
+    return merged
 
 
 def _edit(field: Any, old: JSONObject, row: JSONObject) -> Any:

@@ -90,6 +90,7 @@ class TemplateAdmin(Screen):
 
 def _draft(request: HttpRequest, stored: Template | None) -> tuple[Question | None, list[str]]:
     form = TemplateForm(request.POST, instance=stored)
+    form.request = request
     failed = [field for field in form if field.errors and field.name != "name"]
     return form.question, [f"{field.label}: {message}" for field in failed for message in field.errors]
 

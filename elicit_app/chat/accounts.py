@@ -93,16 +93,20 @@ def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         return render(request, "elicit/sign_in_link.html", context)
     if user and sign_in.use_up_links(user):
         auth.login(request, user)
-        _offer_a_lasting_way_in(request, user)
+        offer_a_lasting_way_in(request, user)
     if request.user.pk != user_id:
         raise NotFound(
             "This sign-in link has been used or has expired. “elicit manage signin_link” prints another."
         )
+    return after_a_link()
+
+
+def after_a_link() -> HttpResponse:
     # With passwords off, someone who is not linked would need a new link for each visit.
     return redirect("home" if settings.ELICIT_PASSWORDS else "sign-on-link")
 
 
-def _offer_a_lasting_way_in(request: HttpRequest, user: User) -> None:
+def offer_a_lasting_way_in(request: HttpRequest, user: User) -> None:
     if not settings.ELICIT_PASSWORDS:
         return
     if settings.ELICIT_OIDC and not identities.of(user):

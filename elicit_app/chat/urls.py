@@ -6,6 +6,7 @@ from elicit_app.chat import (
     calls,
     filling,
     inbox_page,
+    invitation,
     pages,
     polling,
     preferences,
@@ -61,5 +62,6 @@ urlpatterns = [
     path("settings/password", preferences.save_password, name="save-password"),
     path("accounts/login/", accounts.SignInView.as_view(), name="sign-in"),
     path("accounts/logout/", accounts.sign_out, name="sign-out"),
+    path("accounts/invitation/<int:user_id>/<int:until>/<token>", invitation.accept, name="invitation"),
     path("accounts/link/<int:user_id>/<token>", accounts.follow_link, name="sign-in-link"),
 ]

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, NamedTuple
 
+from django.contrib.auth.models import User
 from django.forms import Form
 
 from elicit_app.core.caller import Caller
@@ -56,6 +57,10 @@ class Channel(ABC):
     def jobs(self) -> Iterable[Job]:
         """What every server process repeats, such as fetching answers."""
         return ()
+
+    def known_address(self, person: User) -> str:
+        """Where it could reach a newcomer with no setting up. Their invitation offers to."""
+        return ""
 
     def settings_form(self, person: Caller, data: Any) -> Form | None:
         """Its section of the settings page: a `chat.notification_settings.ChannelForm`."""

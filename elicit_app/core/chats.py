@@ -71,6 +71,15 @@ def default_chat(*, by: Caller, person: str | None = None) -> Chat:
     return create(by.name, members, by=by, key=by.scoped(f"default:{user.pk}:{newest}"))[0]
 
 
+def first_for(agent: Agent, *, by: Caller) -> Chat | None:
+    """Where it can try a new key: a chat that it has with somebody, or else a new one with its people."""
+    peopled = Chat.objects.filter(members__agent=agent).filter(members__user__is_active=True).order_by("id")
+    if chat := peopled.filter(members__user=by.user_id).first() or peopled.first():
+        return chat
+    granted = list(agent.people.filter(is_active=True))
+    return create(agent.name, [agent, *granted], by=by)[0] if granted else None
+
+
 def granted_people(agent: Caller, names: Sequence[str]) -> list[User]:
     granted = User.objects.filter(agents=agent.agent_id or 0, is_active=True)
     found = granted.filter(username__in=names) if names else granted[:2]

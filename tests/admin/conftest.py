@@ -2,6 +2,7 @@ import pytest
 from django.contrib.auth.models import Permission, User
 
 from tests.support.team import Team, signed_in
+from tests.support.world import World
 
 
 @pytest.fixture
@@ -19,3 +20,12 @@ def clerk(db):
         return signed_in(user)
 
     return make
+
+
+@pytest.fixture
+def boss(server):
+    return World(server, staff=True)
+
+
+def pytest_itemcollected(item):
+    item.add_marker("every_database")

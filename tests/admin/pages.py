@@ -33,22 +33,36 @@ class _Controls(HTMLParser):
         elif tag == "textarea":
             self.textarea = attrs["name"]
         elif tag == "input" and attrs["type"] == "checkbox":
-            self.values |= {attrs["name"]: "on"} if "checked" in attrs else {}
-        elif tag == "input" and attrs["type"] != "submit":
+            if "checked" in attrs and "disabled" not in attrs:
+                self.values.setdefault(attrs["name"], []).append(attrs.get("value", "on"))
+        elif tag == "input" and attrs["type"] != "submit" and "name" in attrs:
             self.values[attrs["name"]] = attrs.get("value", "")
 
     def handle_data(self, data):
         if self.textarea:
-            self.values[self.textarea] = data.removeprefix("\n").replace("\n", "\r\n")
+            self.values[self.textarea] = data.replace("\r\n", "\n").removeprefix("\n").replace("\n", "\r\n")
 
     def handle_endtag(self, tag):
         self.textarea = None
 
 
-def submit(client, path, changes=(), *, to=None):
-    """Open the page and post its form with these changes. `None` unticks a box."""
+def values_on(page):
     controls = _Controls()
-    controls.feed(client.get(path).text)
-    values = controls.values | dict(changes)
+    controls.feed(page.text)
+    return controls.values
+
+
+def post(client, page, changes=(), *, to=None):
+    """Post the form of a page that is already open, with these changes. `None` unticks a box."""
+    values = values_on(page) | dict(changes)
     sent = {name: value for name, value in values.items() if value is not None}
-    return client.post(to or path, data=sent)
+    return client.post(to or page.wsgi_request.get_full_path(), data=sent)
+
+
+def submit(client, path, changes=(), *, to=None):
+    return post(client, client.get(path), changes, to=to)
+
+
+def go_ahead(client, page):
+    """Tick the box under a caution, and send the form again."""
+    return post(client, page, {"_go_ahead": re.search(r'name="_go_ahead" value="(\w+)"', page.text)[1]})

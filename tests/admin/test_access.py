@@ -7,7 +7,7 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db import connection
 from django.test import Client
 
-from elicit_app.core import keys, messages, people, sign_in
+from elicit_app.core import keys, messages, own_agents, people, sign_in
 from elicit_app.core.caller import SERVER, Caller
 from elicit_app.errors import Forbidden, Unauthenticated
 from elicit_app.models import Agent, ApiKey, Chat, Event
@@ -103,7 +103,7 @@ def test_the_admins_own_account_pages_go_the_chats_way(root):
 def test_grants_are_edited_from_either_end(root, team):
     submit(root, "/admin/elicit/agent/add/", {"name": "scout", "people": [team.person.pk]})
     assert set(team.person.agents.values_list("name", flat=True)) == {"deployer", "scout"}
-    submit(root, address(team.person), {"Agent_people-0-DELETE": "on", "Agent_people-1-DELETE": "on"})
+    submit(root, address(team.person), {"granted_agents": None})
     assert not team.person.agents.exists()
 
 
@@ -153,14 +153,12 @@ def test_an_unreadable_selection_changes_nothing(root, path, action):
 
 
 def test_chats_and_members_change_through_the_core(root, team):
-    people = {"members-TOTAL_FORMS": 1, "members-0-user": team.person.pk}
-    agents = {"members-2-TOTAL_FORMS": 1, "members-2-0-agent": team.agent.pk}
-    assert submit(root, "/admin/elicit/chat/add/", {"title": "Ops", **people, **agents}).status_code == 302
+    members = {"people": team.person.pk, "agents": team.agent.pk}
+    assert submit(root, "/admin/elicit/chat/add/", {"title": "Ops", **members}).status_code == 302
     chat = Chat.objects.get(title="Ops")
     messages.post(chat.id, "Hello", by=team.asker)
 
-    swap = {"members-TOTAL_FORMS": 2, "members-0-DELETE": "on", "members-1-user": root.user.pk}
-    assert submit(root, address(chat), {"title": "Night ops", **swap}).status_code == 302
+    assert submit(root, address(chat), {"title": "Night ops", "people": root.user.pk}).status_code == 302
     chat.refresh_from_db()
     assert (chat.title, sorted(map(str, chat.members.all()))) == ("Night ops", ["deployer", "root"])
     assert list(
@@ -169,22 +167,34 @@ def test_chats_and_members_change_through_the_core(root, team):
         (1, "member.added"),
         (2, "member.added"),
         (4, "chat.updated"),
-        (5, "member.removed"),
-        (6, "member.added"),
+        (5, "member.added"),
+        (6, "member.removed"),
     ]
 
 
 def test_a_member_added_twice_is_there_once(root, team):
-    response = submit(root, address(team.chat), {"members-TOTAL_FORMS": 2, "members-1-user": team.person.pk})
+    response = submit(root, address(team.chat), {"people": [team.person.pk] * 2})
     assert response.status_code < 400
     assert team.chat.members.count() == 2
 
 
-def test_members_need_their_own_permissions(clerk, team):
-    renamer = clerk("change_chat", "view_member")
-    changes = {"members-TOTAL_FORMS": 2, "members-0-DELETE": "on", "members-1-user": renamer.user.pk}
-    submit(renamer, address(team.chat), changes)
-    assert sorted(map(str, team.chat.members.all())) == ["ada", "deployer"]
+@pytest.mark.parametrize(
+    ("rights", "left"),
+    [
+        (["view_member"], ["ada", "deployer"]),
+        (["add_member"], ["ada", "bob", "deployer"]),
+        (["delete_member"], ["deployer"]),
+        (["add_member", "delete_member"], ["bob", "deployer"]),
+    ],
+)
+def test_members_need_their_own_permissions(clerk, team, rights, left):
+    editor, bob = clerk("change_chat", *rights), User.objects.create_user("bob")
+    page = text(editor.get(address(team.chat)))
+    assert "ada" in page and "deployer" in page
+    assert ("bob" in page) == ("add_member" in rights)
+    for ticked in (None, bob.pk):
+        submit(editor, address(team.chat), {"people": ticked})
+    assert sorted(map(str, team.chat.members.all())) == left
 
 
 def test_nothing_that_history_points_at_can_be_deleted(root, team):
@@ -198,8 +208,7 @@ def test_nothing_that_history_points_at_can_be_deleted(root, team):
 
 def test_a_grant_moves_to_another_agent(root, team):
     scout = Agent.objects.create(name="scout")
-    more = {"Agent_people-TOTAL_FORMS": 2, "Agent_people-1-agent": Agent.objects.create(name="third").pk}
-    submit(root, address(team.person), {"Agent_people-0-agent": scout.pk, **more})
+    submit(root, address(team.person), {"granted_agents": [scout.pk, Agent.objects.create(name="third").pk]})
     assert set(team.person.agents.values_list("name", flat=True)) == {"scout", "third"}
     submit(root, address(scout), {"people": None})
     assert set(team.person.agents.values_list("name", flat=True)) == {"third"}
@@ -235,3 +244,51 @@ def test_only_its_owner_or_staff_revoke_a_key(clerk, team):
         with pytest.raises(Forbidden):
             keys.revoke(ApiKey.objects.get(), by=Caller.person(stranger))
     assert keys.identify(team.secret).name == "deployer"
+
+
+@pytest.mark.parametrize("kind", [User, Agent, Group])
+@pytest.mark.parametrize("name", ["Émile", "ÉMILE", "émile"])
+def test_a_name_is_refused_in_any_case_on_adding_and_renaming(root, kind, name):
+    field = "username" if kind is User else "name"
+    first, second = (kind.objects.create(**{field: one}) for one in ("Émile", "other"))
+    for path in (address(second), address(second).replace(f"{second.pk}/change", "add")):
+        assert "with that name already exists" in text(submit(root, path, {field: name}))
+    assert submit(root, address(first), {field: name}).status_code == 302
+    assert str(kind.objects.get(pk=first.pk)) == name
+
+
+def test_names_that_already_differ_only_in_case_can_still_be_saved(root, team):
+    twin = User.objects.create_user("Ada")
+    assert submit(root, address(twin), {"email": "twin@example.com"}).status_code == 302
+
+
+@pytest.mark.parametrize("name", ["@ops", "\uff20ops"])
+def test_no_name_passes_for_a_group(root, team, name):
+    for path in (address(team.person), "/admin/auth/user/add/"):
+        assert "marks a group" in text(submit(root, path, {"username": name}))
+    assert "Leave out the @" in text(submit(root, "/admin/auth/group/add/", {"name": name}))
+
+
+def test_passwords_that_are_off_cannot_be_set(root, team, settings):
+    assert "Set password" in text(root.get(address(team.person)))
+    settings.ELICIT_PASSWORDS = False
+    assert "password" not in text(root.get(address(team.person))).lower()
+    assert root.get(address(team.person, "password")).status_code == 403
+
+
+def test_staff_turn_off_peoples_own_agents(clerk, team):
+    setter = clerk("change_sitesettings")
+    page = setter.get("/admin/elicit/sitesettings/").url
+    assert submit(setter, page, {"own_agents": None}).status_code == 302
+    with pytest.raises(Forbidden):
+        own_agents.connect("laptop", by=team.answerer)
+    submit(setter, page, {"own_agents": "on"})
+    assert own_agents.connect("laptop", by=team.answerer).is_new
+
+
+def test_an_agents_owner_can_be_cleared_but_not_chosen(root, team):
+    agent = own_agents.connect("laptop", by=team.answerer).agent
+    assert submit(root, address(agent), {"owner": root.user.pk}).status_code == 200
+    submit(root, address(team.agent), {"owner": root.user.pk})
+    assert submit(root, address(agent), {"owner": ""}).status_code == 302
+    assert not Agent.objects.exclude(owner=None).exists()

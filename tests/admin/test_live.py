@@ -4,7 +4,6 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -13,12 +12,7 @@ from tests.admin.awkward import AWKWARD, stored
 from tests.admin.pages import QUESTIONS
 from tests.support.browser import press
 from tests.support.server import eventually
-from tests.support.world import World, api, form
-
-
-@pytest.fixture
-def boss(server):
-    return World(server, staff=True)
+from tests.support.world import api
 
 
 def parked(pool, world, question):
@@ -59,6 +53,8 @@ def test_deactivating_an_agent_ends_its_wait(tabs, boss, world):
         page = open_row(tabs, boss, "elicit/agent", world.agent_name)
         page.get_by_label("Active", exact=True).uncheck()
         press(page, "Save")
+        page.get_by_label("Go ahead anyway").check()
+        press(page, "Save")
         assert wait.result(timeout=20).status_code == 401
 
 
@@ -68,9 +64,8 @@ def test_removing_a_member_closes_their_socket(tabs, boss, world):
         address, additional_headers={"Authorization": f"Bearer {world.user_key}"}, proxy=None
     ) as socket:
         page = open_row(tabs, boss, "elicit/chat", world.chat_id)
-        page.get_by_label("Remove this person").check()
-        page.get_by_role("button", name="Add another Person").click()
-        page.locator("#id_members-1-user").select_option(label=boss.user)
+        page.get_by_label(world.user).uncheck()
+        page.get_by_label(boss.user).and_(page.get_by_role("checkbox")).check()
         press(page, "Save")
         with pytest.raises(ConnectionClosed):
             while True:
@@ -80,7 +75,7 @@ def test_removing_a_member_closes_their_socket(tabs, boss, world):
 
 def test_a_key_is_made_used_and_revoked(tabs, boss):
     page = open_row(tabs, boss, "elicit/agent", boss.agent_name)
-    page.get_by_role("link", name="Make a key").click()
+    press(page, "Save and make a key")
     press(page, "Make the key")
     secret = page.locator("#secret").inner_text()
     agent = api(boss.server, secret)
@@ -131,35 +126,3 @@ def test_the_editor_keeps_any_schema_and_previews_changes(tabs, boss):
     added = {"speed": {"type": "string", "enum": ["Slowly", "At once"]}}
     expected = AWKWARD["form"] | {"properties": AWKWARD["form"]["properties"] | added}
     assert json.dumps(boss.person.get(f"/templates/{boss.user}").json()["form"]) == json.dumps(expected)
-
-
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])
-def test_pages_are_accessible_and_fit(tabs, boss, scheme, width):
-    question = boss.ask(
-        "Deploy?", schema=form(region={"enum": ["eu", "us"]}), danger=True, tool_name="deploy"
-    )
-    boss.respond(question, content={"region": "eu"})
-    boss.ask()
-    user_id = boss.server.django(f"result = User.objects.get(username={boss.user!r}).pk")
-    page = tabs.open(boss, "/admin/", color_scheme=scheme, viewport={"width": width, "height": 800})
-    faults = []
-    for path in (
-        "",
-        f"elicit/elicitation/?chat={boss.chat_id}",
-        f"elicit/elicitation/{question['id']}/change/",
-        f"elicit/chat/{boss.chat_id}/change/",
-        f"auth/user/{user_id}/change/",
-        f"elicit/apikey/?q={boss.user}",
-        f"elicit/template/{store_template(boss)}/change/",
-    ):
-        assert page.goto(f"{boss.server.url}/admin/{path}").ok
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
-        # To preload imported styles, axe would itself break the content security policy.
-        found = (
-            Axe()
-            .run(page, options={"iframes": False, "preload": False, "resultTypes": ["violations"]})
-            .response["violations"]
-        )
-        grave = [one for one in found if one["impact"] in ("serious", "critical")]
-        faults += [(path, one["id"], node["html"]) for one in grave for node in one["nodes"]]
-    assert faults == []

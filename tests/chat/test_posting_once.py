@@ -127,6 +127,7 @@ def test_a_reload_that_posts_again_says_what_happened(world, tabs):
 
 
 @pytest.mark.parametrize("has_scripts", [True, False])
+@pytest.mark.every_database
 def test_a_reload_in_the_admin_makes_no_second_key(server, tabs, has_scripts):
     boss = World(server, staff=True)
     page = tabs.open(boss, "/admin/elicit/apikey/add/", java_script_enabled=has_scripts)
@@ -209,6 +210,7 @@ def test_a_refused_chat_keeps_its_name(world, page):
     expect(page).to_have_url(f"{world.server.url}/chats/{world.chat_id}")
 
 
+@pytest.mark.every_database
 def test_the_admin_focuses_a_refused_field(server, tabs):
     page = tabs.open(World(server, staff=True), "/admin/auth/user/add/", **PHONE)
     page.get_by_label("Username").fill("grace")

@@ -142,8 +142,7 @@ def test_a_claim_that_loses_to_a_post_since_released_is_made_again(team):
 
 
 def test_an_admin_popup_is_carried_out_once(root):
-    members = {f"members-{kind}{count}_FORMS": 0 for kind in ("", "2-") for count in ("TOTAL", "INITIAL")}
-    fields = {"title": "Ops", "_popup": "1", **members}
+    fields = {"title": "Ops", "_popup": "1"}
     page = post_twice(root, "/admin/", "/admin/elicit/chat/add/?_popup=1", fields, loses_the_first=True)
     assert "sent twice, and done once" in text(page)
     assert Chat.objects.filter(title="Ops").count() == 1
@@ -155,8 +154,7 @@ def test_the_admins_forms_and_actions_are_carried_out_once(team):
     def twice(path, **fields):
         return text(post_twice(staff, "/admin/", path, fields, loses_the_first=True))
 
-    members = {f"members-{kind}{count}_FORMS": 0 for kind in ("", "2-") for count in ("TOTAL", "INITIAL")}
-    assert "added successfully" in twice("/admin/elicit/chat/add/", title="Ops", **members)
+    assert "added successfully" in twice("/admin/elicit/chat/add/", title="Ops")
     assert Chat.objects.filter(title="Ops").count() == 1
 
     rotate = {"action": "rotate", "_selected_action": team.agent.pk, "confirmed": "yes"}

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 
 from elicit_app.core.caller import Caller
 from elicit_app.core.channels import Channel, Digest
@@ -20,6 +21,9 @@ class Email(Channel):
 
     async def send(self, batch: list[Delivery]) -> None:
         await sending.send(batch)
+
+    def known_address(self, person: User) -> str:
+        return person.email
 
     def settings_form(self, person: Caller, data: Any) -> EmailForm:
         return EmailForm(self, person, data)

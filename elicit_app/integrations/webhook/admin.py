@@ -9,12 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 
 from elicit_app.admin.base import Screen, staff
+from elicit_app.admin.editing import ScreenForm
 from elicit_app.core import agents
 from elicit_app.core.question import callback_fault
 from elicit_app.integrations.webhook.models import AgentWebhook
 
 
-class WebhookForm(forms.ModelForm):
+class WebhookForm(ScreenForm):
     callback_url = forms.CharField(
         label="Callback URL",
         required=False,
