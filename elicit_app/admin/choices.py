@@ -15,6 +15,11 @@ from elicit_app.models import Agent, Chat
 NEWEST_CHATS = 200
 
 
+class _PermissionPicks(Picks):
+    def label_from_instance(self, permission: Permission) -> str:
+        return permission.name
+
+
 def people(**options: Any) -> Picks:
     return Picks(active_people(), hint=_about_person, **options)
 
@@ -33,7 +38,8 @@ def chats(**options: Any) -> Picks:
 
 
 def permissions(**options: Any) -> Picks:
-    return Picks(Permission.objects.select_related("content_type"), **options)
+    elicits_first = Permission.objects.order_by("-content_type__app_label", "content_type__model", "codename")
+    return _PermissionPicks(elicits_first, **options)
 
 
 def active_people(*, also: Iterable[Model] = ()) -> QuerySet[User]:

@@ -30,7 +30,8 @@ class Picks(forms.ModelMultipleChoiceField):
         self.widget.locked = {str(row.pk) for row in locked}
 
     def names(self, ids: Collection[str]) -> str:
-        found = sorted(map(str, self.queryset.model._default_manager.filter(pk__in=ids)))
+        rows = self.queryset.model._default_manager.filter(pk__in=ids)
+        found = sorted(map(self.label_from_instance, rows))
         return ", ".join(found + ["a deleted one"] * (len(ids) - len(found)))
 
 
@@ -49,10 +50,11 @@ class _Ticks(forms.CheckboxSelectMultiple):
         rows = sorted(field.queryset, key=lambda row: str(row.pk) not in ticked)
         if not rows:
             return format_html('<div class="readonly quiet">{}</div>', "There are none to choose from.")
+        label, hint = field.label_from_instance, field.hint
         ticks = format_html_join(
             "\n",
             '<label><input type="checkbox" autocomplete="off"{}> <bdi>{}</bdi> <small>{}</small></label>',
-            ((self._attributes(name, str(row.pk), ticked), row, field.hint(row)) for row in rows),
+            ((self._attributes(name, str(row.pk), ticked), label(row), hint(row)) for row in rows),
         )
         box = '<input type="search" placeholder="Find" aria-label="Find in {}" autocomplete="off">'
         return format_html(

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.browser_only
 # What reaches past the window or a box that hides it. A list's table may scroll within its own box.
 CUT_OFF = """() => [...document.querySelectorAll("#header *, #content *")].filter((element) => {
   const { left, right, width } = element.getBoundingClientRect();
-  if (!width || !element.checkVisibility() || element.closest(".results *, .scrolls *")) return false;
+  if (!width || !element.checkVisibility() || element.closest(".results *")) return false;
   const box = element.parentElement.closest("fieldset.module, .picker") ?? document.documentElement;
   return left < 0 || right > box.getBoundingClientRect().right + 1;
 }).map((element) => element.outerHTML.slice(0, 100))"""
@@ -33,7 +33,7 @@ def site(shared_server):
     rule = boss.person.post("/rules", json={"agent": boss.agent_name, "tool": long, "expires_in": 600}).json()
     user, agent, key, group, template, delivery = shared_server.django(
         "from django.contrib.auth.models import Group\n"
-        f"user, agent = User.objects.get(username={boss.user!r}), Agent.objects.get(name={boss.agent_name!r})\n"
+        f"user = User.objects.get(username={boss.user!r}); agent = user.agents.get()\n"
         f"group = Group.objects.create(name={long * 2!r}); user.groups.add(group)\n"
         f"template = Template.objects.create(name={long.replace('.', '_')!r}, **{AWKWARD!r})\n"
         f"delivery = Delivery.objects.create(channel='webhook', state='failed', url='https://{long}')\n"
