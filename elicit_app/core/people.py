@@ -81,9 +81,9 @@ def set_permissions(person: User, permissions: Iterable[Permission]) -> None:
     person.user_permissions.set(permissions)
 
 
-def _changing(user_ids: Collection[int], by: Caller) -> AbstractContextManager[None]:
-    return rosters.changing(rosters.chats_of(people=user_ids), user_ids, by=by)
-
-
 def set_group_permissions(group: Group, permissions: Iterable[Permission]) -> None:
     group.permissions.set(permissions)
+
+
+def _changing(user_ids: Collection[int], by: Caller) -> AbstractContextManager[None]:
+    return rosters.changing(rosters.chats_of(people=user_ids), user_ids, by=by)

@@ -1,6 +1,7 @@
 """Staff are told first when a change would leave a pending question with nobody, or without its agent."""
 
-from django.contrib.auth.models import User
+import pytest
+from django.contrib.auth.models import Group, User
 
 from elicit_app.core import asking, keys, own_agents
 from elicit_app.core.question import Question
@@ -64,3 +65,21 @@ def test_staff_who_may_not_read_questions_get_only_the_count(clerk, team):
     warned = text(submit(clerk("change_user"), address(team.person), {"is_active": None}))
     assert "This would strand 1 pending question." in warned and "Ship it?" not in warned
     assert User.objects.get(username="ada").is_active
+
+
+@pytest.fixture
+def oncall(team):
+    group = Group.objects.create(name="oncall")
+    team.person.groups.add(group)
+    team.ask("Ship it?", assignees=["@oncall"])
+    return group
+
+
+def test_emptying_or_deleting_a_group(root, team, oncall):
+    assert NOBODY in text(submit(root, address(oncall), {"members": None}))
+    assert NOBODY in text(submit(root, address(team.person), {"groups": None}))
+    assert oncall.user_set.exists()
+    warned = root.get(address(oncall, "delete"))
+    assert NOBODY in text(warned)
+    assert post(root, warned, {"post": "yes"}).status_code == 302
+    assert not Group.objects.exists()
