@@ -102,6 +102,11 @@ def _moment(event: Event, question: Elicitation, history: History) -> Moment:
             return Moment(event, event.data["status"].title())
         case Event.Type.VOTED:
             return Moment(event, _VOTES[event.data["action"]], event.data.get("comment", ""))
+        case Event.Type.ESCALATED:
+            told = ", ".join(event.data["told"]) or "nobody"
+            return Moment(event, f"Escalated to {', '.join(event.data['to'])}", f"It told {told}.")
+        case Event.Type.REASSIGNED:
+            return Moment(event, f"Reassigned to {event.data['to']}", event.data["comment"])
         case Event.Type.HANDOFF:
             return Moment(event, f"Handoff reported as {event.data['status']}")
         case Event.Type.SNOOZED if not event.data.get("until"):

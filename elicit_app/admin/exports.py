@@ -33,6 +33,7 @@ CSV_COLUMNS = (
     *("collected_at", "votes", "metadata", "schema", "shown_placeholder", "shown_thread", "later_changes"),
     *("call", "arguments", "risks", "rule_id", "session", "answered_elsewhere_at"),
     *("summary", "command", "approved_by", "voters"),
+    *("priority", "assignees", "escalations", "reassignments", "stranded_at", "agent_removed_at"),
 )
 
 

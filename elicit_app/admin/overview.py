@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
-from elicit_app.admin import charts
+from elicit_app.admin import charts, stuck
 from elicit_app.core import closing, queries, statistics
 from elicit_app.core.statistics import Figures
 from elicit_app.models import Elicitation
@@ -32,6 +32,7 @@ def context(period: str) -> dict[str, Any]:
         "outcomes": [status.title() for status in charts.OUTCOMES],
         "total": _row("", total, total.closed),
         "accepted": f"{total.outcomes[Status.ACCEPTED] / total.closed:.0%}" if total.closed else "–",
+        "stuck": stuck.overview(),
         "oldest": _oldest(),
         "by_day": _by_day(report.days),
         "breakdowns": [_breakdown("agent", report.agents), _breakdown("tool", report.tools)],

@@ -11,10 +11,11 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from elicit_app.admin import stuck
 from elicit_app.admin.question_paging import Branches
 from elicit_app.models import Agent, AgentSession, Chat, Elicitation, Participant
 from elicit_app.models.elicitations import BY_AGENT, BY_STATUS, asked_between
-from elicit_app.protocol import Status
+from elicit_app.protocol import PRIORITIES, Status
 from elicit_app.search import finding, indexing, terms
 
 _SUGGESTIONS = 100
@@ -44,6 +45,8 @@ class QuestionFilters(forms.Form):
     chat = forms.CharField(widget=forms.Select)
     tool = _name("Tool", "tools")
     danger = forms.ChoiceField(choices=[("", "Any"), ("yes", "Dangerous"), ("no", "Not dangerous")])
+    priority = forms.ChoiceField(choices=[("", "Any"), *((one, one.title()) for one in PRIORITIES)])
+    stuck = forms.ChoiceField(choices=list(stuck.CHOICES.items()))
     rule = forms.CharField(widget=forms.Select)
     session = forms.CharField(widget=forms.TextInput({"placeholder": "Label, or an id"}))
     since = _day("Asked from")
@@ -124,6 +127,10 @@ class QuestionFilters(forms.Form):
 def _conditions(chosen: dict[str, Any]) -> Iterator[Q]:
     if chosen["danger"]:
         yield Q(danger=chosen["danger"] == "yes")
+    if priority := chosen["priority"]:
+        yield Q(priority=None if priority == "normal" else priority)
+    if chosen["stuck"]:
+        yield stuck.CONDITIONS[chosen["stuck"]]
     if rule := chosen["rule"]:
         yield _RULED.get(rule, Q(rule=rule))
     if session := chosen["session"]:
@@ -134,7 +141,8 @@ def _conditions(chosen: dict[str, Any]) -> Iterator[Q]:
 def _equalities(chosen: dict[str, Any]) -> dict[str, Any]:
     """Lookups for the chosen filters. Those on agent and status use their index only if none is narrower."""
     columns = {"chat": "chat", "tool": "tool_name", "agent": "agent", "status": "status"}
-    is_narrow = any(chosen[name] for name in ("chat", "person", "session"))
+    is_narrow = any(chosen[name] for name in ("chat", "person", "session", "stuck"))
+    is_narrow |= chosen["priority"] not in ("", "normal")
     is_narrow |= chosen["danger"] == "yes" or chosen["rule"] not in ("", "none")
     if chosen["status"] == Status.PENDING or not (is_narrow or chosen["tool"] or chosen["agent"]):
         columns["status"] = "by_status"

@@ -13,13 +13,13 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
-from django.urls import URLPattern, re_path, reverse
+from django.urls import URLPattern, path, re_path, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from elicit_app.admin import answers, exports
+from elicit_app.admin import answers, exports, stuck
 from elicit_app.admin.base import Screen, badge, staff
 from elicit_app.admin.question_filters import QuestionFilters
 from elicit_app.admin.question_list import QuestionList
@@ -95,7 +95,12 @@ class QuestionAdmin(Screen):
 
     def get_urls(self) -> list[URLPattern]:
         export = self.admin_site.admin_view(require_safe(self.export_view))
-        return [re_path(r"^export\.(csv|jsonl)$", export, name="elicit_export"), *super().get_urls()]
+        assign = self.admin_site.admin_view(require_POST(self.assign_view))
+        return [
+            re_path(r"^export\.(csv|jsonl)$", export, name="elicit_export"),
+            path("<object_id>/assign/", assign, name="elicit_elicitation_assign"),
+            *super().get_urls(),
+        ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         closing.expire_due()
@@ -134,9 +139,20 @@ class QuestionAdmin(Screen):
             presence=presence.of(question),
             timeline=answers.timeline(question, _whole_number(request.GET.get("moment", ""))),
             may_cancel=question.is_pending and self.has_cancel_permission(request),
+            stuck=stuck.reasons(question),
+            candidates=stuck.candidates(question),
             is_member=queries.is_member(staff(request), question.chat_id),
             preserved_filters=self.get_preserved_filters(request),
         ).render()
+
+    def assign_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        if not self.has_cancel_permission(request):
+            raise PermissionDenied
+        question = self.get_object(request, unquote(object_id))
+        if question is None:
+            raise NotFound("There is no such question.")
+        stuck.assign(request, question)
+        return redirect(reverse("admin:elicit_elicitation_change", args=[question.pk], query=request.GET))
 
     def export_view(self, request: HttpRequest, kind: str) -> HttpResponseBase:
         if not self.has_view_permission(request):
@@ -206,6 +222,9 @@ class QuestionAdmin(Screen):
             badges.append(badge("expired", "Ran, approved elsewhere"))
         if row.danger:
             badges.append(badge("danger", "Danger"))
+        if row.is_urgent:
+            badges.append(badge("urgent", "Urgent"))
+        badges += [badge("expired", reason) for reason in stuck.reasons(row)]
         return format_html_join(" ", "{}", zip(badges))
 
     @admin.display(description="Answer")

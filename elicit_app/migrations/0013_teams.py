@@ -82,6 +82,10 @@ class Migration(migrations.Migration):
             model_name='elicitation',
             index=models.Index(condition=models.Q(('closed_at__isnull', True), ('escalates_at__isnull', False)), fields=['escalates_at'], name='open_by_step'),
         ),
+        migrations.AddIndex(
+            model_name='elicitation',
+            index=models.Index(condition=models.Q(('priority__isnull', False)), fields=['priority', 'id'], name='question_by_priority'),
+        ),
         migrations.AddField(
             model_name='assignedgroup',
             name='elicitation',

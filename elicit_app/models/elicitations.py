@@ -164,6 +164,7 @@ class Elicitation(models.Model):
                 fields=["agent", "session_key"],
                 condition=models.Q(awaits_report=True),
             ),
+            models.Index(name="question_by_priority", fields=["priority", "id"], condition=_set("priority")),
             models.Index(name="closed_by_time", fields=["closed_at"], condition=_set("closed_at")),
             models.Index(name="open_by_chat", fields=["chat", "id"], condition=OPEN),
             models.Index(name="open_by_key", fields=["key"], condition=OPEN),

@@ -3,10 +3,10 @@ import { startBulk } from "./bulk.js";
 import { enliven, showSignals, updateCard } from "./cards.js";
 import { insist } from "./connection.js";
 import { all, announce, fromHTML, make, on, showText } from "./dom.js";
+import { showArrivals, startAbove } from "./inbox-above.js";
 import { dropEmptyGroups, join, placeIn, showGroups } from "./inbox-groups.js";
 import { startInboxKeys } from "./inbox-keys.js";
 import { fitRow } from "./inbox-rows.js";
-import { showUrgent, startUrgent } from "./inbox-urgent.js";
 import { showView } from "./inbox-view.js";
 import { noteArrival } from "./key-gate.js";
 import { offerToKeys } from "./onward.js";
@@ -33,6 +33,11 @@ function isAmongButtons(item) {
   return controls.some(isAbove) && !controls.every(isAbove);
 }
 
+/** Whether a new card is put before another group, or before a card of lower priority. */
+function goesAheadOf(item, card) {
+  return item && (item.matches(".group-head") || item.querySelector(".card")?.dataset.priority !== card.dataset.priority);
+}
+
 export function startInbox(list, first) {
   let latest = null;
   // The ids of the cards that have changed, each with its HTML if that came along.
@@ -51,7 +56,7 @@ export function startInbox(list, first) {
       // What was typed on the original stays there to copy.
       if (original.querySelector(".draft[hidden]")) original.replaceWith(card);
       else join(item, group, original.parentElement.nextElementSibling);
-    } else if (following && msUntilAtRest() && isAmongButtons(following)) {
+    } else if (goesAheadOf(following, card) && msUntilAtRest() && isAmongButtons(following)) {
       return tryAgain(snapshot);
     } else {
       join(item, group, following);
@@ -87,7 +92,7 @@ export function startInbox(list, first) {
     const reply = query.size ? await insist(`/inbox/cards?${query}`) : { ok: true, body: { cards: {} } };
     if (!reply.ok) return;
     const cards = { ...Object.fromEntries(changed), ...reply.body.cards };
-    const wasAtTop = isInView(list.firstElementChild ?? list);
+    const wasAtTop = isInView(list.querySelector(".card") ?? list);
     const wasAnyInView = all(WAITING, list).some(isInView);
 
     steadily(() => {
@@ -112,7 +117,7 @@ export function startInbox(list, first) {
     const isReading = all(".original[open]", list).some(isInView);
     const needsTurn = wasAnyInView ? !after.some(isInView) : missing.length > 0;
     if (after.length && needsTurn && !isReading) turnTo(after[0].parentElement, "top");
-    showUrgent(missing, wasAtTop);
+    showArrivals(missing, wasAtTop);
   }
 
   /** Snapshots that come during a fetch are merged into one. */
@@ -138,7 +143,7 @@ export function startInbox(list, first) {
   showView(first, showGroups);
   startBulk(document.getElementById("bulk"));
   startInboxKeys();
-  startUrgent();
+  startAbove();
   enliven(list);
   offerToKeys(list.querySelector(WAITING));
   document.addEventListener("inbox-changed", ({ detail: snapshot }) => {

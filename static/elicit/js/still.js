@@ -53,8 +53,10 @@ export function anchorForFields(card) {
 }
 
 /** Whether scrolling now could take something from under the person's hand. */
-export function mayBeAiming() {
-  if (closest(document.activeElement, PENDING)) return true;
+export const mayBeAiming = () => Boolean(closest(document.activeElement, PENDING)) || mayBePointing();
+
+/** The same, for the mouse or a finger alone. */
+export function mayBePointing() {
   // A mouse is only parked once the hand has gone to the keyboard.
   if (mouse && mouse.at >= keyedAt) {
     const isMoving = performance.now() - mouse.at < TRAVEL_MS;
