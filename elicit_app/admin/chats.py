@@ -42,7 +42,7 @@ class ChatForm(ScreenForm):
         """Who is to join, and who is to leave."""
         if "people" not in self.fields:
             return [], []
-        wanted = [party for kind in _KINDS for party in self.cleaned_data[kind]]
+        wanted = dict.fromkeys(party for kind in _KINDS for party in self.cleaned_data[kind])
         joining = [party for party in wanted if party not in self.members]
         return joining, [member for party, member in self.members.items() if party not in wanted]
 

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 
 from elicit_app.admin.base import Screen, staff
+from elicit_app.admin.cautions import Caution
 from elicit_app.admin.editing import ScreenForm
 from elicit_app.core import agents
 from elicit_app.core.question import callback_fault
@@ -28,6 +29,12 @@ class WebhookForm(ScreenForm):
         if url and (fault := callback_fault(url)):
             raise forms.ValidationError(fault)
         return str(url)
+
+
+def _rotated_lately(owners: list[AgentWebhook]) -> Caution | None:
+    names = [agent.name for agent in owners if agent.is_rotating]
+    headline = "These were rotated in the last 24 hours. A receiver that has not switched yet would be cut off."
+    return Caution(headline, names) if names else None
 
 
 @admin.register(AgentWebhook)
@@ -57,7 +64,8 @@ class WebhookAdmin(Screen):
         count = f"{len(owners)} secret{pluralize(owners)}"
         if "confirmed" not in request.POST:
             note = "For 24 hours webhooks are signed with the old secret too. Receivers must switch by then."
-            return self.confirmation(request, owners, f"Rotate {count}?", note=note, verb=f"Rotate {count}")
+            verb, caution = f"Rotate {count}", _rotated_lately(owners)
+            return self.confirmation(request, owners, f"{verb}?", note=note, verb=verb, caution=caution)
         for agent in owners:
             agents.rotate_secret(agent)
             self.log_change(request, agent, "Rotated the signing secret.")
