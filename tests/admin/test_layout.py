@@ -15,15 +15,18 @@ pytestmark = pytest.mark.browser_only
 CUT_OFF = """() => [...document.querySelectorAll("#header *, #content *")].filter((element) => {
   const { left, right, width } = element.getBoundingClientRect();
   if (!width || !element.checkVisibility() || element.closest(".results *")) return false;
-  const box = element.parentElement.closest("fieldset.module, .picker") ?? document.documentElement;
-  return left < 0 || right > box.getBoundingClientRect().right + 1;
+  for (let box = element.parentElement; box; box = box.parentElement) {
+    const hides = box === document.documentElement || getComputedStyle(box).overflowX === "hidden";
+    if (hides && right > box.getBoundingClientRect().right + 1) return true;
+  }
+  return left < 0;
 }).map((element) => element.outerHTML.slice(0, 100))"""
 
 
 @pytest.fixture(scope="module")
 def site(shared_server):
     """A member of staff, and the pages to look at."""
-    long = "wolfeschlegelsteinhausenbergerdorff.the.elder"
+    long = f"wolfeschlegelsteinhausenbergerdorff.the.{secrets.token_hex(3)}"
     boss = World(shared_server, user=f"{long}@a-long-domain.example.com", agent=long * 2, staff=True)
     question = boss.ask(
         "Deploy?", schema=form(region={"enum": ["eu", "us"]}), danger=True, tool_name="deploy"

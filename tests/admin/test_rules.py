@@ -3,12 +3,14 @@
 import csv
 import io
 
+import pytest
 from django.contrib.auth.models import Permission, User
 from django.utils import timezone
 
 from elicit_app.calls.scopes import Scope
 from elicit_app.core import rules
 from elicit_app.models import Elicitation
+from tests.admin.pages import address
 from tests.support.calls import shell
 from tests.support.team import signed_in
 
@@ -74,3 +76,14 @@ def test_a_search_finds_what_was_asked_and_what_was_approved(team, root):
     )
     found = [asked.id in root.get(QUESTIONS, {"q": word}).text for word in ("clobber", "sweep", "install")]
     assert found == [True, True, False]
+
+
+@pytest.mark.parametrize(("screen", "state"), [("rule", "live"), ("apikey", "active")])
+def test_revoking_from_a_rows_page_comes_back_to_the_filtered_list(root, team, screen, state):
+    rules.make(Scope(tool="read"), by=team.answerer, agent="deployer", expires_in=60)
+    listing = f"/admin/elicit/{screen}/?state={state}"
+    [row] = root.get(listing).context["cl"].result_list
+    page = root.get(address(row), {"_changelist_filters": f"state={state}"})
+    assert f'<form method="post" action="{listing}">' in page.text
+    revoke = {"action": "revoke", "_selected_action": row.pk, "confirmed": "yes"}
+    assert root.post(listing, revoke).url == listing

@@ -221,3 +221,13 @@ def test_back_and_save_moves_no_limit_and_overwrites_nobody(tabs, boss):
     page.get_by_label("Message").fill("{unlisted}")
     press(page, "Save")
     expect(page.frame_locator("iframe").get_by_text("is used but not listed")).to_be_visible()
+
+
+def test_rotating_a_secret_again_says_whom_it_cuts_off(root, team):
+    def asked(**more):
+        rotate = {"action": "rotate", "_selected_action": team.agent.pk, **more}
+        return text(root.post("/admin/elicit/agentwebhook/", rotate))
+
+    assert "cut off" not in asked()
+    asked(confirmed="yes")
+    assert "would be cut off. deployer" in asked()

@@ -7,6 +7,7 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 
 from elicit_app.admin.base import Screen, staff
 from elicit_app.admin.cautions import Caution
@@ -14,6 +15,7 @@ from elicit_app.admin.editing import ScreenForm
 from elicit_app.core import agents
 from elicit_app.core.question import callback_fault
 from elicit_app.integrations.webhook.models import AgentWebhook
+from elicit_app.integrations.webhook.sending import OVERLAP
 
 
 class WebhookForm(ScreenForm):
@@ -32,8 +34,9 @@ class WebhookForm(ScreenForm):
 
 
 def _rotated_lately(owners: list[AgentWebhook]) -> Caution | None:
-    names = [agent.name for agent in owners if agent.is_rotating]
-    headline = "These were rotated in the last 24 hours. A receiver that has not switched yet would be cut off."
+    since = timezone.now() - OVERLAP
+    names = [agent.name for agent in owners if agent.rotated_at and agent.rotated_at > since]
+    headline = "Rotated in the last 24 hours. A receiver that has not switched yet would be cut off."
     return Caution(headline, names) if names else None
 
 
