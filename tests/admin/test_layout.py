@@ -11,12 +11,14 @@ from tests.support.world import World, form
 
 pytestmark = pytest.mark.browser_only
 
-# What reaches past the window or a box that hides it. A list's table may scroll within its own box.
+# What reaches past the window or a box that hides it. A table may scroll within its own box.
 CUT_OFF = """() => [...document.querySelectorAll("#header *, #content *")].filter((element) => {
   const { left, right, width } = element.getBoundingClientRect();
-  if (!width || !element.checkVisibility() || element.closest(".results *")) return false;
+  if (!width || !element.checkVisibility()) return false;
   for (let box = element.parentElement; box; box = box.parentElement) {
-    const hides = box === document.documentElement || getComputedStyle(box).overflowX === "hidden";
+    const { overflowX } = getComputedStyle(box);
+    if (overflowX === "auto" && element.closest("table")) return false;
+    const hides = box === document.documentElement || overflowX === "hidden";
     if (hides && right > box.getBoundingClientRect().right + 1) return true;
   }
   return left < 0;
@@ -93,7 +95,7 @@ def test_every_page_fits_a_phone(server, tabs, site):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
             faults += [(name, width, element) for element in page.evaluate(CUT_OFF)[:2]]
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])
