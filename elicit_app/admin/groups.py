@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import Truncator
 
-from elicit_app.admin import cautions, choices
+from elicit_app.admin import cautions, choices, identities
 from elicit_app.admin.base import Screen, staff
 from elicit_app.admin.editing import ScreenForm
 from elicit_app.core import people, stranding
@@ -30,6 +30,8 @@ class GroupForm(ScreenForm):
         super().__init__(*args, **kwargs)
         present = self.initial["members"] = list(self.instance.user_set.all()) if self.row_id else []
         self.picks("members").offer(choices.active_people(also=present))
+        if "name" in self.fields:
+            self.fields["name"].help_text = identities.group_note(self.instance.name)
 
     def clean_name(self) -> str:
         return self.free_name("name")

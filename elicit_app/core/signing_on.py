@@ -119,9 +119,10 @@ def _follow_provider(identity: Identity, claims: Claims) -> None:
     managed = {names.folded(ours): ours for _, ours in mapping}
     claimed = {names.folded(ours) for theirs, ours in mapping if theirs in claims.groups}
     held = {names.folded(group.name): group for group in person.groups.all()}
+    # Before any chat is locked, which is the order that the admin takes its locks in.
+    new = [_group(name) for folded, name in managed.items() if folded in claimed and folded not in held]
     if lost := [held[name] for name in managed if name in held and name not in claimed]:
         people.leave(person, lost, by=_caller(person))
-    new = [_group(name) for folded, name in managed.items() if folded in claimed and folded not in held]
     if gained := list(filter(_is_harmless, new)):
         people.join(person, gained, by=_caller(person))
 

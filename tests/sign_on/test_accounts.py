@@ -118,6 +118,24 @@ def test_groups_follow_the_claim_and_others_are_left_alone(server, provider, lin
         assert account(server, linked.subject)["groups"] == [*expected, f"{linked.user} club"]
 
 
+def test_a_sign_on_gives_and_takes_the_right_to_answer_for_a_group(server, provider, linked):
+    def sign_on(groups):
+        provider.person(linked.subject, groups=groups)
+        Visitor(server).sign_on(linked.subject)
+
+    sign_on(["oncall"])
+    question = linked.ask(assignees=["@oncall"])
+    sign_on([])
+    assert linked.respond(question, content={"answer": "yes"}).status_code == 403
+    sign_on(["oncall"])
+    assert linked.respond(question, content={"answer": "yes"}).status_code == 200
+
+    staff = Visitor(server, World(server, staff=True).session)
+    group = server.django(f"result = User.objects.get(username={linked.user!r}).groups.get().pk")
+    assert "Acme ID sets who is in" in words(staff.get(f"/admin/auth/group/{group}/change/"))
+    assert "Acme ID" not in words(staff.get("/admin/auth/group/add/"))
+
+
 def test_a_claim_gives_no_group_that_carries_permissions(server, provider, visitor):
     server.django(
         "from django.contrib.auth.models import Group, Permission\n"

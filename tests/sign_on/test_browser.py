@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.sign_on.parties import SIGN_ON, Visitor, account, sign_in_link
+from tests.sign_on.parties import SIGN_ON, Visitor, account
 from tests.support.browser import card, expect_status, press
 
 
@@ -144,6 +144,9 @@ def test_linking_from_settings_asks_who_is_there_and_can_be_undone(tabs, server,
 
     tabs.visit(page, world, "/settings")
     press(page, "Link Acme ID")
+    expect(page.get_by_label("Login")).to_be_visible()
+    page.go_back()
+    page.get_by_role("button", name="Link Acme ID").press("Enter")
     type_login(page, subject)
     expect(page.get_by_text(f"You can now sign in with Acme ID, as {subject}@acme.test")).to_be_in_viewport()
     assert account(server, subject)["name"] == world.user
@@ -155,13 +158,18 @@ def test_linking_from_settings_asks_who_is_there_and_can_be_undone(tabs, server,
 def test_an_invited_person_ends_up_signing_on_with_passwords_off(tabs, closed, provider):
     subject, page = provider.person(), tabs.blank()
     name = f"invited-{subject}"
-    closed.django(f"User.objects.create_user({name!r}, '{subject}@acme.test')")
+    invitation = closed.django(
+        "from elicit_app.core import invitations\n"
+        f"person = User.objects.create_user({name!r}, '{subject}@acme.test')\n"
+        "result = invitations.link(person, invitations.deadline())"
+    )
     begin(page, closed.url)
     type_login(page, subject)
     expect_refused(page, closed, "No account here is linked to yours")
 
-    page.goto(closed.url + sign_in_link(closed, name))
-    # By key, since a click this soon, where the link's own button was, counts as a second tap.
+    page.goto(closed.url + invitation)
+    page.locator("button.primary").click()
+    # By key, since a click this soon, where the last button was, counts as a second tap.
     page.get_by_role("button", name="Link Acme ID").press("Enter")
     type_login(page, subject)
     press(page, "Sign out")
