@@ -77,11 +77,12 @@ def review(questions: QuerySet[Elicitation], *, by: Caller) -> None:
     now = timezone.now()
     for event, condition, column, is_set in _TURNS:
         found = list(_with_counts(questions).filter(condition).order_by("id"))
-        for question in found:
-            setattr(question, column, now if is_set else None)
-            outbox.changed(question)
-        Elicitation.objects.bulk_update(found, [column], batch_size=events.BATCH)
+        for start in range(0, len(found), events.BATCH):
+            batch = [question.id for question in found[start : start + events.BATCH]]
+            Elicitation.objects.filter(pk__in=batch).update(**{column: now if is_set else None})
         events.record_each(event, found, by)
+        for question in found:
+            outbox.changed(question)
 
 
 def review_all() -> None:
