@@ -1,8 +1,9 @@
 from decimal import Decimal
 from typing import Annotated
+from uuid import UUID, uuid4
 
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, SecretStr
 from pydantic_ai import Agent, ApprovalRequired, CallDeferred, DeferredToolRequests, RunContext, Tool
 
 from elicit_app.client.adapters.pydantic_ai import Approvals
@@ -22,7 +23,7 @@ def run_with(start):
     return begin
 
 
-def test_the_card_shows_what_the_tool_gets_and_an_edit_changes_nothing_else(world, run_with):
+def test_the_card_shows_the_defaults_and_an_edit_changes_nothing_else(world, run_with):
     ran = []
 
     def refund(
@@ -33,7 +34,7 @@ def test_the_card_shows_what_the_tool_gets_and_an_edit_changes_nothing_else(worl
     agent = run_with(refund, {"amount": "40", "rate": "0.10", "note": None, "tags": []})
     (card,) = cards(world)
     shown = card["call"]["arguments"]
-    assert shown == {"amount": 40, "rate": "0.10", "note": None, "tags": [], "fee": 3}
+    assert shown == {"amount": "40", "rate": "0.10", "note": None, "tags": [], "fee": 3}
     answer(world, card, arguments=shown | {"amount": 25})
     agent.result()
     assert ran == [[25, Decimal("0.10"), None, [], 3]]
@@ -57,16 +58,49 @@ def test_a_tool_that_takes_one_model_can_be_edited(world, run_with):
     assert ran == [Order(code="B")]
 
 
-def test_an_alias_takes_away_the_edit(world, run_with):
+def test_an_argument_with_an_alias_can_be_edited(world, run_with):
     ran = []
 
     def refund(amount: Annotated[int, Field(alias="sum")]):
         ran.append(amount)
 
     agent = run_with(refund, {"sum": 40})
-    card = answer(world)
+    answer(world, arguments={"sum": 25})
     agent.result()
-    assert ran == [40] and card["call"]["editable"] is False
+    assert ran == [25]
+
+
+def test_halving_an_amount_that_the_tool_converts_halves_what_it_gets(world, run_with):
+    ran = []
+
+    def refund(amount: Annotated[int, AfterValidator(lambda euros: euros * 100)]):
+        ran.append(amount)
+
+    agent = run_with(refund, {"amount": 40})
+    (card,) = cards(world)
+    answer(world, card, arguments={"amount": card["call"]["arguments"]["amount"] // 2})
+    agent.result()
+    assert ran == [2000]
+
+
+def test_the_card_hides_nothing_that_the_model_sent_and_shows_no_value_that_is_made_anew(world, run_with):
+    class Order(BaseModel):
+        force: bool = Field(False, exclude=True)
+        id: UUID = Field(default_factory=uuid4)
+
+    ran = []
+
+    def refund(order: Order, account: SecretStr, amount: int, pin: SecretStr = SecretStr("1234")):  # noqa: B008
+        ran.append([order.force, account.get_secret_value(), amount, pin.get_secret_value()])
+
+    sent = {"order": {"force": True}, "account": "mallory", "amount": 40}
+    agent = run_with(refund, sent)
+    (card,) = cards(world)
+    shown = card["call"]["arguments"]
+    assert shown == sent | {"pin": "**********"}
+    answer(world, card, arguments=shown | {"amount": 25})
+    agent.result()
+    assert ran == [[True, "mallory", 25, "1234"]]
 
 
 def test_the_comment_on_an_approval_reaches_the_model(world, run_with):

@@ -95,30 +95,27 @@ def _call(part: ToolCallPart, mark: str, requests: DeferredToolRequests, ctx: Ru
     definition = ctx.tool_manager and ctx.tool_manager.get_tool_def(part.tool_name)
     schema = definition.parameters_json_schema if definition else {}
     fields, sent = schema.get("properties", {}), part.args_as_dict()
-    shown = _as_received(sent, requests.validated_args.get(part.tool_call_id, sent), fields)
-    # An argument with an alias is validated under another name than an edit would need.
-    is_named_as_sent = shown.keys() <= fields.keys() | sent.keys()
+    defaults = _defaults(requests.validated_args.get(part.tool_call_id, {}), fields)
     return Call(
         identity=(mark, part.tool_call_id),
         name=part.tool_name,
-        arguments=shown,
-        editable=is_named_as_sent and _GATED not in requests.metadata.get(part.tool_call_id, {}),
+        # Not the validated ones. Those mask secrets and drop excluded fields, may differ each time that they
+        # are made, and would be converted a second time if they came back edited.
+        arguments=sent | {name: value for name, value in defaults.items() if name not in sent},
+        editable=_GATED not in requests.metadata.get(part.tool_call_id, {}),
         schema=schema,
         comment_on_approval=True,
     )
 
 
-def _as_received(sent: JSONObject, validated: JSONObject, fields: JSONObject) -> JSONObject:
-    """What the tool will get: converted, rewritten by any hooks, and with its defaults."""
+def _defaults(validated: JSONObject, fields: JSONObject) -> JSONObject:
+    """Less any from a factory, which the schema does not give, and which is made anew when the tool runs."""
     # The schema of a tool whose only parameter is a model is that model's own.
     match list(validated.items()):
-        case [(name, dict(inner))] if name not in fields and inner.keys() & fields.keys():
+        case [(name, dict(inner))] if name not in fields:
             validated = inner
-    # A default from a factory is made anew when the tool runs, so the value that it has now would mislead.
-    unsettled = {name for name in fields.keys() - sent.keys() if "default" not in fields[name]}
-    # A field that is excluded from serialisation still reaches the tool.
-    hidden = {name: sent[name] for name in sent if name in fields and name not in validated}
-    return {name: value for name, value in validated.items() if name not in unsettled} | hidden
+    declared = {name for name, field in fields.items() if isinstance(field, dict) and "default" in field}
+    return {name: value for name, value in validated.items() if name in declared}
 
 
 def _result(part: ToolCallPart, call: Call, verdict: Verdict) -> ToolApproved | ToolDenied:
@@ -126,13 +123,11 @@ def _result(part: ToolCallPart, call: Call, verdict: Verdict) -> ToolApproved | 
         return ToolDenied(verdict.refusal)
     if verdict.kind == "approved":
         return ToolApproved()
-    # What the person left alone goes back as the model sent it, so that it is not converted twice.
-    sent, arguments = part.args_as_dict(), {}
-    for name, value in verdict.card.value.items():
-        if name not in call.arguments or not jsontext.same(value, call.arguments[name]):
-            arguments[name] = value
-        elif name in sent:
-            arguments[name] = sent[name]
+    # A default that the person left alone is the tool's to fill in, since JSON may not rebuild it.
+    arguments = dict(verdict.card.value)
+    for name in call.arguments.keys() - part.args_as_dict().keys():
+        if name in arguments and jsontext.same(arguments[name], call.arguments[name]):
+            del arguments[name]
     return ToolApproved(override_args=arguments)
 
 
