@@ -6,15 +6,18 @@ import json
 import signal
 import sys
 from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Literal
 
 import pytest
 from pydantic import BaseModel, Field
+from pydantic_ai import Agent, RunContext
 
 from elicit_app.client import NotAccepted, guard
 from elicit_app.protocol.errors import Conflict, Invalid
 from tests.adapters.person import add_rule, all_cards, answer, await_waiter, cards
+from tests.adapters.rigs import Seen, pydantic_rig, refunds
 from tests.client.commands import Process
 from tests.support.calls import AWKWARD
 from tests.support.world import World
@@ -155,11 +158,63 @@ def test_a_mistake_is_refused_when_decorating():
     for function, options, said in [
         (lines, {}, "generator"),
         (staticmethod(refund), {}, "beneath any other decorator"),
-        (refund, {"omit": ["ordre"]}, "'ordre', which is not a parameter"),
+        (lambda order: None, {"omit": ["ordre"]}, "'ordre', which is not a parameter"),
         (refund, {"idempotency_key": "mine"}, "not an option"),
     ]:
         with pytest.raises(TypeError, match=said):
             guard(function, **options)
+
+
+def with_connection(function):
+    return wraps(function)(lambda *arguments: function("connection", *arguments))
+
+
+def test_it_is_refused_above_a_decorator_that_would_get_round_it():
+    agent = Agent()
+    careful = guard(danger=True)
+    with pytest.raises(TypeError, match="beneath any other decorator"):
+
+        @guard
+        @agent.tool_plain
+        def registered(amount: int): ...
+
+    with pytest.raises(TypeError, match="beneath any other decorator"):
+
+        @guard(
+            danger=True,
+        )
+        # A comment does not hide it.
+        @agent.tool_plain(retries=2)
+        async def with_options(amount: int): ...
+
+    with pytest.raises(TypeError, match="beneath any other decorator"):
+        careful(with_connection(lambda connection, order, amount=5: None))
+
+
+def test_it_works_beneath_a_wrapper(world, start):
+    @with_connection
+    @guard(omit=["connection"])
+    def refund(connection, amount: int):
+        return connection, amount
+
+    call = start(refund, 40)
+    assert answer(world, arguments={"amount": 25})["call"]["arguments"] == {"amount": 40}
+    assert call.result() == ("connection", 25)
+
+
+def test_it_works_beneath_a_frameworks_decorator(world, start):
+    seen = Seen()
+    agent = Agent(pydantic_rig.model([refunds(40)], seen))
+
+    @agent.tool
+    @guard(omit=["context"])
+    async def refund(context: RunContext, amount: int):
+        return f"{context.tool_name} of {amount}"
+
+    running = start(agent.run, "Go.")
+    assert answer(world, arguments={"amount": 25})["call"]["arguments"] == {"amount": 40}
+    running.result()
+    assert seen.heard == ["refund of 25"]
 
 
 def test_the_signature_is_kept():

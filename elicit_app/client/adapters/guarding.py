@@ -1,8 +1,12 @@
 """A decorator that asks before a function runs."""
 
 import inspect
+import linecache
+import re
+import traceback
 from collections.abc import Callable, Collection
 from functools import wraps
+from itertools import takewhile
 from typing import Any, ParamSpec, Protocol, TypeVar, Unpack, cast, overload
 
 from elicit_app.client.adapters.invocations import Invocation
@@ -58,6 +62,7 @@ def guard(
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
         _check_kind(function)
+        _check_innermost(function)
         own_name = function.__qualname__.rpartition("<locals>.")[2]
         omitted = _omitted(function, omit, in_class="." in own_name)
 
@@ -95,6 +100,25 @@ def _check_kind(function: Any) -> None:
         raise TypeError(f"guard takes a function, not {function!r}. Put it beneath any other decorator.")
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise TypeError(f"guard cannot take {function.__name__}: a generator runs later than it is called.")
+
+
+def _check_innermost(function: Callable[..., Any]) -> None:
+    """A wrapper may pass on other arguments than the signature that it borrows would put on the card.
+
+    `@agent.tool` and its like keep the function for themselves and give it back unchanged. So it would run
+    unguarded, and only the source shows that they are there.
+    """
+    frames = traceback.walk_stack(inspect.currentframe())
+    caller, line = next(one for one in frames if one[0].f_globals is not globals())
+    source = [text.strip() for text in linecache.getlines(caller.f_code.co_filename)[line - 1 :]]
+    heading = takewhile(lambda text: not re.match(r"(async )?def ", text), source)
+    decorators = [position for position, text in enumerate(heading) if text.startswith("@")]
+    is_above_another = 0 in decorators and len(decorators) > 1
+    if is_above_another or hasattr(function, "__wrapped__"):
+        raise TypeError(
+            f"{function.__name__} is decorated already. Put guard beneath any other decorator, "
+            "or on a function of your own that calls it."
+        )
 
 
 def _omitted(function: Callable[..., Any], omit: Collection[str], *, in_class: bool) -> set[str]:
