@@ -1,14 +1,17 @@
+import asyncio
+from contextlib import nullcontext
 from typing import Any, TypedDict
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import interrupt
 
 from elicit_app.client import NotAccepted
-from elicit_app.client.adapters.langgraph import approve, resolve
+from elicit_app.client.adapters.langgraph import approve, aresolve, resolve
 from elicit_app.protocol.errors import Conflict
-from tests.adapters.person import all_cards, answer, cards
+from tests.adapters.person import all_cards, answer, await_waiter, cards
 from tests.adapters.rigs import Seen, langchain_rig, refunds, run
 from tests.adapters.rigs.langchain_rig import PROMPT, THREAD, finish
 from tests.support.calls import AWKWARD
@@ -116,3 +119,19 @@ def test_a_node_that_asks_about_something_else_when_resumed_gets_no_approval(wor
 def test_any_other_interrupt_is_left_unanswered(value, world, start):
     state = start(finish, graph_of(lambda state: {"outcome": interrupt(value)}), {}).result()
     assert [one.value for one in state.interrupts] == [value] and all_cards(world) == []
+
+
+@pytest.mark.parametrize(("is_saved", "status"), [(False, "CANCELLED"), (True, "PENDING")])
+def test_a_cancelled_wait_leaves_a_card_only_for_a_thread_that_is_saved(is_saved, status, world, start):
+    async def give_up():
+        saver = AsyncSqliteSaver.from_conn_string(":memory:") if is_saved else nullcontext(InMemorySaver())
+        async with saver as checkpointer:
+            graph = langchain_rig.agent([refunds(40)], Seen(), mode="batched", checkpointer=checkpointer)
+            await graph.ainvoke(PROMPT, THREAD)
+            task = asyncio.create_task(aresolve(graph, THREAD))
+            await asyncio.to_thread(lambda: await_waiter(world, *cards(world)))
+            task.cancel()
+            await asyncio.wait([task])
+
+    start(give_up).result()
+    assert [card["status"] for card in all_cards(world)] == [status]

@@ -15,6 +15,7 @@ from elicit_app.protocol.errors import Conflict
 
 with needing("langgraph"):
     from langchain_core.runnables import RunnableConfig
+    from langgraph.checkpoint.memory import InMemorySaver
     from langgraph.pregel.protocol import PregelProtocol
     from langgraph.types import Command, StateSnapshot, interrupt
 
@@ -32,13 +33,13 @@ def resolve(graph: Graph, config: RunnableConfig, **options: Unpack[Options]) ->
 
     `None` if no call is waiting. An interrupt of any other kind is left for you to answer.
     """
-    requests, pause = _pause_of(graph.get_state(_latest(config), subgraphs=True), options)
+    requests, pause = _pause_of(graph, graph.get_state(_latest(config), subgraphs=True), options)
     return _command(requests, pause.decide())
 
 
 async def aresolve(graph: Graph, config: RunnableConfig, **options: Unpack[Options]) -> Command[Any] | None:
     """`resolve`, awaited."""
-    requests, pause = _pause_of(await graph.aget_state(_latest(config), subgraphs=True), options)
+    requests, pause = _pause_of(graph, await graph.aget_state(_latest(config), subgraphs=True), options)
     return _command(requests, await pause.decide_async())
 
 
@@ -75,13 +76,14 @@ def _latest(config: RunnableConfig) -> RunnableConfig:
     return config
 
 
-def _pause_of(snapshot: StateSnapshot, options: Options) -> tuple[list[Request], Pause]:
+def _pause_of(graph: Graph, snapshot: StateSnapshot, options: Options) -> tuple[list[Request], Pause]:
     states = dict(_states_by_interrupt(snapshot))
     found = (request_in(one, states.get(one.id)) for one in snapshot.interrupts)
     requests = [request for request in found if request]
     calls = [call for request in requests for call in request.calls]
     thread = str(snapshot.config["configurable"]["thread_id"])
-    return requests, Pause(calls, options, run=thread, resumable=True)
+    is_saved = not isinstance(getattr(graph, "checkpointer", None), InMemorySaver)
+    return requests, Pause(calls, options, run=thread, resumable=is_saved)
 
 
 def _states_by_interrupt(snapshot: StateSnapshot) -> Iterator[tuple[str, Any]]:
