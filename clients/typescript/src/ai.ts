@@ -1,7 +1,7 @@
 // The adapter for the Vercel AI SDK.
 
 import type { Elicitation } from "./api.js";
-import type { Cards } from "./cards.js";
+import { type Cards, wasWithdrawn } from "./cards.js";
 import { Client } from "./client.js";
 import { ElicitError, hasCode, invalid } from "./errors.js";
 import { given, isPlainObject } from "./json.js";
@@ -19,7 +19,10 @@ export interface ApprovalOptions<Message> extends SharedDetails {
   /** Called whenever `messages` change. A run that is given what was saved last goes on from there. */
   save?: (messages: Message[]) => unknown;
   /** More details for one call's card. It must give the same ones when a run is resumed. */
-  describe?: (name: string, input: Record<string, unknown>) => OwnDetails | undefined;
+  describe?: (
+    name: string,
+    input: Record<string, unknown>,
+  ) => OwnDetails | undefined | PromiseLike<OwnDetails | undefined>;
   /** Ends a run whose model keeps asking. Default: 100. */
   maxPauses?: number;
 }
@@ -109,15 +112,15 @@ async function show(cards: Cards, request: ApprovalRequest, asking: Asking): Pro
   const { toolName: name = "", input } = request.call;
   if (!isPlainObject(input)) return "Its arguments are not an object.";
   const { describe, ...shared } = asking;
-  const { shell, cwd, ...own } = describe?.(name, input) ?? {};
+  const { shell, cwd, ...own } = (await describe?.(name, input)) ?? {};
+  const call = { name, arguments: input, shell, cwd, editable: false, commentOnApproval: false };
+  const question = { message: request.reason, ...shared, ...given(own), call };
   try {
-    return await cards.create({
-      message: request.reason,
-      ...shared,
-      ...given(own),
-      call: { name, arguments: input, shell, cwd, editable: false, commentOnApproval: false },
-      idempotencyKey: request.key,
-    });
+    let card = await cards.create({ ...question, idempotencyKey: request.key });
+    while (wasWithdrawn(card)) {
+      card = await cards.create({ ...question, idempotencyKey: `${request.key}:${card.id}` });
+    }
+    return card;
   } catch (error) {
     if (isFaultOfCall(error)) return error.message;
     throw error;

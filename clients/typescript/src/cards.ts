@@ -2,7 +2,7 @@
 
 import type { CreatedElicitation, Elicitation, NewElicitation } from "./api.js";
 import { type Connection, newKey } from "./connection.js";
-import { hasCode, messageOf } from "./errors.js";
+import { ElicitError, hasCode, messageOf } from "./errors.js";
 import { bodyOf, type Question } from "./questions.js";
 import { now, scoped, sleep } from "./timing.js";
 
@@ -11,6 +11,8 @@ interface Creation {
   idempotencyKey: string;
 }
 
+// A later version knows its own withdrawals by these words, so they must not change.
+const WITHDRAWN = "The agent stopped waiting.";
 const WITHDRAWAL_SECONDS = 5;
 // The pause between polls. A server that is stopping answers them at once.
 const BREATHER_SECONDS = 0.1;
@@ -18,7 +20,7 @@ const BREATHER_SECONDS = 0.1;
 export class Cards {
   readonly #connection: Connection;
   readonly #pending = new Set<string>();
-  /** A request that was aborted on its way, and so may have made a card. */
+  /** A request that failed but was not refused, and so may have made a card. */
   #inDoubt: Creation | undefined;
 
   constructor(connection: Connection) {
@@ -30,7 +32,7 @@ export class Cards {
     const creation = { body, idempotencyKey: idempotencyKey || newKey() };
     signal?.throwIfAborted();
     const created = await this.#post(creation, signal).catch((error: unknown) => {
-      if (signal?.aborted) this.#inDoubt = creation;
+      if (signal?.aborted || mayHaveArrived(error)) this.#inDoubt = creation;
       throw error;
     });
     for (const warning of created.warnings) this.#connection.warn(warning);
@@ -55,7 +57,7 @@ export class Cards {
 
   /** Takes back those that are pending, since nobody will act on their answers. It warns if it cannot. */
   async withdraw(): Promise<void> {
-    const body = { reason: "The agent stopped waiting." };
+    const body = { reason: WITHDRAWN };
     const warn = (error: unknown) =>
       this.#connection.warn(`A question could not be withdrawn: ${messageOf(error)}`);
     await scoped(undefined, WITHDRAWAL_SECONDS, async (signal) => {
@@ -72,4 +74,13 @@ export class Cards {
     if (created.status === "PENDING") this.#pending.add(created.id);
     return created;
   }
+}
+
+/** Whether `withdraw` closed it, and so nobody decided. */
+export function wasWithdrawn({ status, responded_by, comment }: Elicitation): boolean {
+  return status === "CANCELLED" && !responded_by && comment === WITHDRAWN;
+}
+
+function mayHaveArrived(error: unknown): boolean {
+  return hasCode(error, "unreachable") || (error instanceof ElicitError && (error.httpStatus ?? 0) >= 500);
 }

@@ -78,6 +78,18 @@ test("a question is withdrawn even if its id had not yet come back", async (t) =
   );
 });
 
+for (const lost of [undefined, [504, {}, ""], [500, {}, ""]]) {
+  test(`a question is withdrawn if its id was lost to ${lost?.[0] ?? "a hang-up"}`, async (t) => {
+    let count = 0;
+    const url = await standIn(t, async (request, body) => {
+      const reply = await relay(request, body);
+      return count++ ? reply : lost;
+    });
+    await assert.rejects(newClient({ url, retryFor: 0 }).confirm("Go?"), { httpStatus: lost?.[0] });
+    assert.deepEqual([await cards("PENDING"), warnings], [[], []]);
+  });
+}
+
 test("a wait that fails withdraws the question too", async (t) => {
   const url = await standIn(t, (request, body) =>
     request.method === "GET" ? [500, {}, ""] : relay(request, body),

@@ -196,14 +196,26 @@ for (const [what, part, told] of [
   });
 }
 
-test("a failure part-way withdraws the cards that were shown", async (t) => {
+test("a failure part-way withdraws the cards that were shown, and a retry asks again", async (t) => {
   const url = await standIn(t, (request, body) =>
     body.includes('"amount":2') ? [500, {}, ""] : relay(request, body),
   );
   const agent = agentWith(refunds(1, 2));
-  await assert.rejects(agent.run({ client: newClient({ url }), save: agent.save }), { httpStatus: 500 });
-  const last = (await cards()).at(-1);
-  assert.deepEqual([last.call.arguments, last.status, agent.ran], [{ amount: 1 }, "CANCELLED", []]);
+  for (let attempt = 0; attempt < 2; attempt++) {
+    await assert.rejects(agent.run({ client: newClient({ url }), save: agent.save }), { httpStatus: 500 });
+    const last = (await cards()).at(-1);
+    assert.deepEqual([last.call.arguments, last.status, agent.ran], [{ amount: 1 }, "CANCELLED", []]);
+  }
+  await underRule({ tool: "refund" }, () => agent.run({}, agent.saved));
+  assert.deepEqual(agent.ran, [{ amount: 1 }, { amount: 2 }]);
+});
+
+test("a person's cancel stands when the run is resumed, whatever its comment", async () => {
+  const agent = agentWith([REFUND]);
+  const card = await abortedAtPause(agent, { save: agent.save });
+  await respond(card, "cancel", { comment: "The agent stopped waiting." });
+  await underRule({ tool: "refund" }, () => agent.run({}, agent.saved));
+  assert.deepEqual(agent.ran, []);
 });
 
 test("a wrong option is an error, not a refusal", async () => {
@@ -262,6 +274,11 @@ test("describe adds to one call's card", async () => {
     [card.danger, card.call.cwd, card.message, card.metadata],
     [true, "/srv", "any: 12", { a: 1 }],
   );
+});
+
+test("an async describe is waited for", async () => {
+  await answered(agentWith([REFUND]).run({ describe: async () => ({ danger: true }) }), "decline");
+  assert.equal((await cards()).at(-1).danger, true);
 });
 
 test("the provider hears of a call that it runs itself", async () => {

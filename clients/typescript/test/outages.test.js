@@ -99,7 +99,7 @@ for (const [reply, code, isRetried] of [
 ]) {
   test(`${JSON.stringify(reply)} is ${isRetried ? "" : "not "}retried`, async (t) => {
     const { client, requests } = simulated(t, () => reply);
-    await assert.rejects(client.confirm("Go?"), { code, httpStatus: reply[0] });
+    await assert.rejects(client.create("Go?"), { code, httpStatus: reply[0] });
     assert.equal(Math.round(requests.at(-1).at), isRetried ? 15 : 0);
     assert.equal(requests.length > 1, isRetried);
   });
