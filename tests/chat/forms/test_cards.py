@@ -240,3 +240,14 @@ def test_a_card_of_over_a_megabyte_arrives_live_and_holds_up_no_other(world, pag
     large = world.ask(schema=form(rows={"items": form(**picks, day={**TEXT, "format": "date"})}))
     expect(card(page, world.ask())).to_be_attached()
     assert card(page, large).evaluate("it => it.outerHTML.length") > 2**20
+
+
+def test_where_a_comment_goes_stays_in_sight_while_it_is_written(world, page):
+    world.ask(call={"name": "refund", "arguments": {}, "comment_on_approval": False})
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.get_by_role("button", name="Comment").click()
+    box = page.locator(".card [name=comment]")
+    box.fill("Only half of it.")
+    promise = "Goes to the agent only if you decline or cancel"
+    expect(page.get_by_text(promise)).to_be_in_viewport(ratio=1)
+    expect(box).to_have_accessible_description(promise)
