@@ -1,6 +1,5 @@
 """The Python in docs/agents.md runs as written, on the light client."""
 
-import ast
 import asyncio
 import re
 
@@ -29,13 +28,11 @@ def refund(order: str, amount: int) -> str:
 def execute(snippet):
     scope = {"refund": refund}
     if adapter := re.search(r"adapters\.(\w+)", snippet):
-        scope["model"] = MODELS[adapter[1]]([[("call_0", {"order": "A-4182", "amount": 40})]], Seen())
-    code = compile(snippet, "docs/agents.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        turns = [[(id, {"order": "A-4182", "amount": 40})] for id in ("call_0", "call_1")]
+        scope["model"] = MODELS[adapter[1]](turns, Seen())
     # A framework's blocking calls use the thread's loop, and leave it open.
-    with asyncio.Runner() as runner:
-        loop = runner.get_loop()
-        if awaitable := eval(code, scope):
-            loop.run_until_complete(awaitable)
+    with asyncio.Runner():
+        exec(compile(snippet, "docs/agents.md", "exec"), scope)
 
 
 @pytest.fixture(autouse=True)
@@ -47,10 +44,11 @@ def on_the_light_client(light_client, monkeypatch, tmp_path):
 @pytest.mark.parametrize("snippet", SNIPPETS, ids=range(len(SNIPPETS)))
 def test_a_snippet_runs_what_is_approved(snippet, world, start, capsys):
     program = start(execute, snippet)
-    card = answer(world)
+    has_model = "adapters" in snippet
+    asked = [answer(world) for _ in range(2 if has_model else 1)]
     program.result()
-    ran = "Refunding 40\n" if card["call"] else "Dropping it\n"
-    assert capsys.readouterr().out == ran + "Done.\n" * ("adapters" in snippet)
+    ran = "".join("Refunding 40\n" if card["call"] else "Dropping it\n" for card in asked)
+    assert capsys.readouterr().out == ran + "Done.\n" * has_model
 
 
 def test_each_adapter_has_one():
