@@ -1,3 +1,5 @@
+import asyncio
+from contextlib import closing
 from decimal import Decimal
 from typing import Annotated
 from uuid import UUID, uuid4
@@ -7,8 +9,11 @@ from pydantic import AfterValidator, BaseModel, Field, SecretStr
 from pydantic_ai import Agent, ApprovalRequired, CallDeferred, DeferredToolRequests, RunContext, Tool
 
 from elicit_app.client.adapters.pydantic_ai import Approvals
-from tests.adapters.person import answer, cards
-from tests.adapters.rigs import Seen, pydantic_rig
+from tests.adapters.person import all_cards, answer, await_waiter, cards
+from tests.adapters.rigs import Seen, pydantic_rig, refunds, run
+from tests.integrations.webhook.receiver import Receiver
+from tests.support.timing import eventually
+from tests.support.world import World
 
 pytestmark = pytest.mark.runs_once
 
@@ -130,3 +135,40 @@ def test_a_tool_may_ask_as_it_runs_and_a_call_that_runs_elsewhere_is_left(world,
     answer(world)
     left = agent.result().output
     assert ran == [40] and ([call.tool_name for call in left.calls], left.approvals) == (["post"], [])
+
+
+def test_resuming_again_after_the_model_fails_does_not_run_the_call_again(world, start, tmp_path):
+    seen = Seen()
+    no_reply = [None]
+    failing = start(pydantic_rig.run, [refunds(40), no_reply], seen, folder=tmp_path)
+    answer(world)
+    with pytest.raises(TypeError, match="NoneType"):
+        failing.result()
+    retry = start(run, "pydantic", [refunds(40)], folder=tmp_path).result()
+    assert (seen.ran, retry.ran) == ([{"amount": 40}], [])
+    assert retry.heard == ["This call was approved, but the run was interrupted. It may or may not have run."]
+
+
+class TestWithWebhooks:
+    @pytest.fixture
+    def world(self, start_server):
+        return World(start_server(ELICIT_WEBHOOK_ALLOW="127.0.0.1"))
+
+    def test_a_call_that_is_approved_while_its_agent_is_away_runs(self, world, start, tmp_path):
+        async def leave(options):
+            task = asyncio.create_task(pydantic_rig.finish([refunds(40)], Seen(), folder=tmp_path, **options))
+            await asyncio.to_thread(lambda: await_waiter(world, *cards(world)))
+            task.cancel()
+            await asyncio.wait([task])
+
+        def approve_meanwhile(**options):
+            start(leave, options).result()
+            eventually(lambda: not cards(world)[0]["agent_waiting"], timeout=60)
+            answer(world)
+            if options:
+                eventually(lambda: all_cards(world)[-1]["collected_at"], timeout=60)
+            return start(run, "pydantic", [refunds(40)], folder=tmp_path, **options).result().ran
+
+        assert approve_meanwhile() == [{"amount": 40}]
+        with closing(Receiver()) as receiver:
+            assert approve_meanwhile(callback_url=receiver.hook().url) == [{"amount": 40}]

@@ -56,6 +56,8 @@ class Verdict(NamedTuple):
     """A closed card, or the reason why there could be none."""
 
     outcome: Elicitation | ElicitError
+    # An earlier attempt had every answer of this pause, and so may have acted on them.
+    is_repeat: bool = False
 
     @property
     def card(self) -> Elicitation:
@@ -124,13 +126,19 @@ class Pause:
         asked = []
         for call in self._calls:
             asked.append((yield from self._ask(call)))
+        is_repeat = self._were_collected(asked)
         verdicts = []
         for outcome in asked:
             if isinstance(outcome, Elicitation):
                 # Also when it is closed already, so that its card says that the agent has the answer.
                 outcome = yield from Questions.wait(self._client, outcome)
-            verdicts.append(Verdict(outcome))
+            verdicts.append(Verdict(outcome, is_repeat))
         return verdicts
+
+    def _were_collected(self, asked: list[Elicitation | ElicitError]) -> bool:
+        """A rule's answer at once, or a webhook, also counts as collected, and so says nothing."""
+        cards = [card for card in asked if isinstance(card, Elicitation) and not card.rule_id]
+        return bool(cards) and "callback_url" not in self._details and all(one.collected_at for one in cards)
 
     def _ask(self, call: Call) -> Steps[Elicitation | ElicitError]:
         try:

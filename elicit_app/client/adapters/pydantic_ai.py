@@ -28,6 +28,7 @@ __all__ = ["Approvals"]
 _PAUSE = "elicit_pause"
 # In the metadata of a call through a gate tool, whose arguments cannot be replaced.
 _GATED = "pydantic_ai.gate_tool"
+_INTERRUPTED = "This call was approved, but the run was interrupted. It may or may not have run."
 
 
 class Approvals(AbstractCapability[Any]):
@@ -72,7 +73,7 @@ class Approvals(AbstractCapability[Any]):
             approvals[part.tool_call_id] = _result(part, call, verdict)
             if isinstance(verdict.outcome, Elicitation) and verdict.outcome.responded_by:
                 answered_by[part.tool_call_id] = verdict.outcome.responded_by
-            if verdict.kind != "refused" and (note := _note(part, verdict.card)):
+            if isinstance(approvals[part.tool_call_id], ToolApproved) and (note := _note(part, verdict.card)):
                 ctx.enqueue(note)
         return requests.build_results(approvals=approvals, answered_by=answered_by)
 
@@ -121,6 +122,9 @@ def _defaults(validated: JSONObject, fields: JSONObject) -> JSONObject:
 def _result(part: ToolCallPart, call: Call, verdict: Verdict) -> ToolApproved | ToolDenied:
     if verdict.kind == "refused":
         return ToolDenied(verdict.refusal)
+    if verdict.is_repeat:
+        # One run asks, runs the tools and calls the model, so its user cannot save anything in between.
+        return ToolDenied(_INTERRUPTED)
     if verdict.kind == "approved":
         return ToolApproved()
     # A default that the person left alone is the tool's to fill in, since JSON may not rebuild it.
