@@ -23,7 +23,8 @@ def secret_in(response):
 def everything_stored():
     with connection.cursor() as cursor:
         dump = []
-        for table in connection.introspection.table_names():
+        # SQLite's text index cannot be scanned, but the tables that hold it can.
+        for table in set(connection.introspection.table_names()) - {"elicit_trigrams"}:
             cursor.execute(f'SELECT * FROM "{table}"')
             dump += cursor.fetchall()
     return repr(dump)
