@@ -1,5 +1,6 @@
 """Who may do what, over REST, waits, sockets and pages."""
 
+import secrets
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -152,6 +153,30 @@ def test_a_search_covers_only_ones_own_chats(cast):
 
     assert [search(role) for role in sessions] == [(302, 0), (200, 2), (200, 0), (200, 0)]
     assert [search(role, chat=home.chat_id)[0] for role in sessions] == [302, 200, 404, 404]
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("POST /settings/agents", [302, 200, 200, 200]),
+        ("POST /settings/agents/{key}/disconnect", [302, 302, 404, 404]),
+        ("GET /accounts/invitation/999999/9999999999/guess", [404, 404, 404, 404]),
+        ("GET /admin/auth/user/invite/", [302, 302, 302, 200]),
+        ("POST /admin/auth/user/invite/", [302, 302, 302, 200]),
+        ("GET /admin/auth/user/invited/guess/", [302, 302, 302, 404]),
+        ("GET /admin/elicit/sitesettings/1/change/", [302, 302, 302, 200]),
+    ],
+)
+def test_pages_for_bringing_in(cast, call, expected):
+    home, _, sessions = cast
+    method, route = call.split()
+    own = home.person.post("/agents", json={"name": f"own-{secrets.token_hex(4)}"}).json()["key"]
+    url = home.server.url + route.format(key=home.server.django(f"result = keys.find({own!r}).pk"))
+    statuses = []
+    for session in sessions.values():
+        headers = {"Cookie": f"elicit_session={session}; csrftoken={'t' * 32}", "X-CSRFToken": "t" * 32}
+        statuses.append(home.person.request(method, url, headers=headers).status_code)
+    assert statuses == expected
 
 
 def test_a_cookie_is_no_key(cast):

@@ -126,3 +126,26 @@ def test_the_editor_keeps_any_schema_and_previews_changes(tabs, boss):
     added = {"speed": {"type": "string", "enum": ["Slowly", "At once"]}}
     expected = AWKWARD["form"] | {"properties": AWKWARD["form"]["properties"] | added}
     assert json.dumps(boss.person.get(f"/templates/{boss.user}").json()["form"]) == json.dumps(expected)
+
+
+@pytest.mark.browser_only
+def test_a_narrowed_picker_keeps_its_hidden_ticks_and_a_link_is_copied(tabs, boss):
+    wanted, *_ = boss.server.django(
+        f"result = [User.objects.create_user(f'{boss.user}-{{n}}').username for n in range(9)]"
+    )
+    path = f"/admin/elicit/chat/{boss.chat_id}/change/"
+    page = tabs.open(boss, path, permissions=["clipboard-read", "clipboard-write"])
+    page.get_by_label("Find in People").fill(wanted.upper())
+    page.get_by_label("Find in People").press("Enter")
+    page.get_by_role("group", name="People").get_by_role("checkbox").check()
+    press(page, "Save and continue editing")
+    expect(page.locator(".messagelist")).to_contain_text("changed successfully")
+    assert boss.person.get(f"/chats/{boss.chat_id}").json()["people"] == [boss.user, wanted]
+
+    page.get_by_role("link", name="Invite people").click()
+    expect(page.get_by_role("checkbox", name=boss.agent_name, checked=True)).to_have_count(1)
+    page.get_by_label("Email addresses").fill(f"new-{boss.user}@example.com")
+    press(page, "Invite")
+    press(page, "Copy")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == page.locator(".copyable code").inner_text()

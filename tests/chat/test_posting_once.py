@@ -246,7 +246,8 @@ def test_signing_out_when_signed_out_leads_home(world, page):
 
 
 @pytest.mark.parametrize(
-    ("path", "name"), [("/settings", "Make a key"), ("/admin/auth/user/{id}/change/", "Make a sign-in link")]
+    ("path", "name"),
+    [("/settings", "Make a key"), ("/admin/auth/user/{id}/change/", "Save and make a sign-in link")],
 )
 def test_a_post_while_signed_out_comes_back_to_its_page_and_says_so(server, tabs, path, name):
     boss = World(server, staff=True)
