@@ -14,7 +14,7 @@ _MARKS = re.compile(r"[*~`]+|\[(?=[^\[\]\n]*\]\()|\]\([^()\s]*\)")
 def of_card(card: Card) -> Iterator[str]:
     yield from _of_parts(card.parts)
     yield from card.origins
-    yield card.agent
+    yield from (card.agent, card.priority_label)
 
 
 def of_prose(text: str, text_format: str) -> Iterator[str]:

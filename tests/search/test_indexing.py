@@ -4,10 +4,11 @@ from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from elicit_app.core import messages, retention
-from elicit_app.models import Elicitation, Event, SearchEntry, SearchMark
+from elicit_app.models import Elicitation, Event, SearchEntry, SearchMark, rows
 from elicit_app.models.search import messages_holding
 from elicit_app.search import indexing
 from elicit_app.search.indexing import Progress
@@ -127,6 +128,17 @@ def test_pruning_takes_the_words_along_even_from_a_batch_under_way(team, monkeyp
     if connection.vendor == "sqlite":
         found = connection.cursor().execute("SELECT rowid FROM elicit_trigrams('quo')").fetchall()
         assert found == [(SearchEntry.objects.get().pk,)]
+
+
+def test_a_search_asks_the_databases_own_index(db):
+    with CaptureQueriesContext(connection) as captured:
+        messages_holding(["quokka"], 10)
+    (sql,) = [query["sql"] for query in captured if query["sql"].startswith("SELECT")]
+    explain, index = {
+        "sqlite": ("EXPLAIN QUERY PLAN", "elicit_trigrams VIRTUAL TABLE INDEX 0:M"),
+        "postgresql": ("EXPLAIN", "Bitmap Index Scan on entry_by_trigram"),
+    }[connection.vendor]
+    assert index in str(rows.every(f"{explain} {sql}"))
 
 
 def test_a_database_that_takes_no_writes_can_be_searched(root, team):

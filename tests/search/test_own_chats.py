@@ -1,11 +1,13 @@
 """A person's search of their own chats."""
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from elicit_app.chat import search_page, timeline
 from elicit_app.core import messages
 from elicit_app.search import excerpts, finding, indexing
+from tests.admin.test_rules import allow
 from tests.support.browser import card, finish_requests
 from tests.support.calls import shell
 from tests.support.html import parse
@@ -115,6 +117,16 @@ def test_bad_input_and_an_unfinished_index_are_named(team, monkeypatch):
     assert "still being indexed" in search(team, "ahead").text
 
 
+@pytest.mark.parametrize("later", [0, timeline.PAGE + 1])
+def test_a_result_leads_to_the_card_of_a_call_that_a_rule_decided(team, later):
+    allow(team)
+    ruled = team.ask("", call=shell("git status"))
+    for n in range(later):
+        say(team, f"Line {n}")
+    chat = parse(signed_in(team.person).get(search(team, "git").select_one("#results a")["href"]).text)
+    assert chat.select_one(f"#{ruled.placeholder_id} .card")["data-elicitation-id"] == ruled.id
+
+
 def test_a_link_shows_nothing_from_another_chat(team):
     theirs = say(Team("grace", "reviewer"), "Their quokka")
     for n in range(timeline.PAGE + 1):
@@ -131,6 +143,7 @@ def test_by_keyboard_on_a_phone_to_an_old_message_in_its_place(tabs, world):
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("QUOKKA\n")
     expect(page.locator("#results a")).to_be_focused()
+    assert [one["id"] for one in Axe().run(page).response["violations"]] == []
     assert page.evaluate("(one => one.scrollWidth <= one.clientWidth)(document.querySelector('.scroller'))")
     page.keyboard.press("Enter")
 
