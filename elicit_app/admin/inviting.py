@@ -8,14 +8,16 @@ from django.conf import settings
 from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from elicit_app.admin import choices, invitation_mail, pasted_addresses
+from elicit_app.admin import choices, pasted_addresses
 from elicit_app.admin.base import Screen, staff
 from elicit_app.admin.cautions import Caution, CautiousForm
 from elicit_app.core import invitations, names
 from elicit_app.core.invitations import Invitee
+from elicit_app.models import Delivery
 from elicit_app.protocol.errors import Invalid, NotFound
 
 MOST_AT_ONCE = 100
@@ -122,32 +124,24 @@ def _invite(screen: Screen, request: HttpRequest, kind: type[_PlacesForm], title
     form = kind(request)
     if form.is_valid():
         try:
-            invited = invitations.invite(form.invitees(), form.places, by=staff(request))
+            return redirect("admin:auth_user_invited", _bring_in(screen, request, form))
         except Invalid as error:
             form.add_error(None, error.problems[0].message)
-        else:
-            return redirect("admin:auth_user_invited", _mail_and_remember(screen, request, invited))
     context = {"form": form, "verb": verb, "days": invitations.DAYS, "has_mail": bool(settings.EMAIL_HOST)}
     return screen.page(request, "person/invite", title, **context)
 
 
-def _mail_and_remember(screen: Screen, request: HttpRequest, invited: list[invitations.Invited]) -> str:
+@transaction.atomic
+def _bring_in(screen: Screen, request: HttpRequest, form: _PlacesForm) -> str:
     """Gives the name of the batch. The session keeps what became of each person, but no link."""
-    until = invitations.deadline()
-    linked = [one.person for one in invited if one.person and _gets_a_link(screen, request, one.person)]
-    for person in linked:
-        screen.log_change(request, person, "Made an invitation link.")
-    faults = invitation_mail.send(linked, inviter=request.user.get_username(), until=until)
-    rows = [
-        {
-            "address": one.address,
-            "id": one.person and one.person.pk,
-            "left_out": one.left_out,
-            "is_invited": one.person in linked,
-            "not_mailed": one.person and faults.get(one.person.pk),
-        }
-        for one in invited
-    ]
+    until, by, rows = invitations.deadline(), staff(request), []
+    for address, person, left_out in invitations.invite(form.invitees(), form.places, by=by):
+        row: dict[str, Any] = {"address": address, "id": person and person.pk, "left_out": left_out}
+        if person and _gets_a_link(screen, request, person):
+            screen.log_change(request, person, "Made an invitation link.")
+            mail = invitations.send(person, until, by=by)
+            row |= {"is_invited": True, "mail": mail and mail.id}
+        rows.append(row)
     batch = secrets.token_hex(8)
     earlier = list(request.session.get(_BATCHES, {}).items())[1 - _BATCHES_KEPT :]
     request.session[_BATCHES] = {**dict(earlier), batch: {"until": until, "rows": rows}}
@@ -162,15 +156,26 @@ def outcome(screen: Screen, request: HttpRequest, batch: str) -> HttpResponse:
     if kept is None or invitations.is_over(kept["until"]):
         raise NotFound("These invitations are no longer listed. A person's own page makes them a new link.")
     people = User.objects.in_bulk([row["id"] for row in kept["rows"] if row["id"]])
+    mails = Delivery.objects.in_bulk([row["mail"] for row in kept["rows"] if row.get("mail")])
     rows = [{**row, "person": people.get(row["id"])} for row in kept["rows"]]
     for row in rows:
-        if row["is_invited"] and _gets_a_link(screen, request, row["person"]):
+        if row.get("is_invited") and _gets_a_link(screen, request, row["person"]):
+            mail = mails.get(row["mail"])
             row["link"] = invitations.link(row["person"], kept["until"])
-    to_pass_on = [row for row in rows if row["not_mailed"] and "link" in row]
+            row["not_mailed"] = _why_not_mailed(row["address"], mail)
+            row["is_queued"] = mail and mail.state == Delivery.State.QUEUED
+    linked = [row for row in rows if "link" in row]
     return screen.page(
-        request, "person/invited", "Invitations", rows=rows, to_pass_on=to_pass_on, days=invitations.DAYS
+        request, "person/invited", "Invitations", rows=rows, linked=linked, days=invitations.DAYS
     )
 
 
+def _why_not_mailed(address: str, mail: Delivery | None) -> str:
+    """Nothing if it was, or has yet to be tried."""
+    if mail:
+        return mail.outcome
+    return "This server has no mail set up." if address else "They have no email address."
+
+
 def _gets_a_link(screen: Screen, request: HttpRequest, person: User) -> bool:
-    return person.is_active and not person.last_login and screen.has_change_permission(request, person)
+    return invitations.is_awaited(person) and screen.has_change_permission(request, person)

@@ -58,6 +58,10 @@ class Channel(ABC):
         """What every server process repeats, such as fetching answers."""
         return ()
 
+    def invitation(self, person: User, inviter: str, until: int) -> Delivery | None:
+        """What to queue to bring a newcomer their link, if it can reach them."""
+        return None
+
     def known_address(self, person: User) -> str:
         """Where it could reach a newcomer with no setting up. Their invitation offers to."""
         return ""

@@ -9,13 +9,12 @@ from django.conf import settings
 from django.contrib.admin.models import ADDITION, LogEntry
 from django.contrib.auth.models import Group, User
 from django.db import transaction
-from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from elicit_app.core import agents, chats, names, people
+from elicit_app.core import agents, channels, chats, names, outbox, people
 from elicit_app.core.caller import Caller
-from elicit_app.models import Agent, Chat
+from elicit_app.models import Agent, Chat, Delivery
 from elicit_app.protocol.errors import Invalid
 
 DAYS = 7
@@ -43,8 +42,10 @@ class Invited(NamedTuple):
 def holders(addresses: Collection[str]) -> dict[str, list[User]]:
     """The accounts that have each of these lower-case addresses."""
     found: dict[str, list[User]] = {address: [] for address in addresses}
-    for person in User.objects.alias(address=Lower("email")).filter(address__in=list(addresses)):
-        found[person.email.lower()].append(person)
+    # Compared here, since each database has its own idea of lower case.
+    ids = [pk for pk, address in User.objects.values_list("pk", "email") if address.lower() in found]
+    for person in User.objects.in_bulk(ids).values():
+        found.get(person.email.lower(), []).append(person)
     return found
 
 
@@ -100,6 +101,20 @@ def _place(arrivals: Iterable[User], places: Places, by: Caller) -> None:
             chats.add_member(chat, person, by=by)
 
 
+def send(person: User, until: int, *, by: Caller) -> Delivery | None:
+    """Queue their link on the first channel that can reach them, if any can."""
+    for channel in channels.configured():
+        if delivery := channel.invitation(person, by.name, until):
+            outbox.add([delivery])
+            return delivery
+    return None
+
+
+def is_awaited(person: User) -> bool:
+    """Any sign-in ends an invitation."""
+    return person.is_active and not person.last_login
+
+
 def deadline() -> int:
     return int(time.time()) + DAYS * 86400
 
@@ -113,10 +128,11 @@ def link(person: User, until: int) -> str:
 
 
 def invited_by(user_id: int, until: int, token: str) -> User | None:
-    """Whom a link that still works is for. Any sign-in ends it."""
-    person = User.objects.filter(pk=user_id, is_active=True, last_login=None).first()
-    is_good = person and not is_over(until) and constant_time_compare(token, _token(person, until))
-    return person if is_good else None
+    """Whom a link that still works is for."""
+    person = User.objects.filter(pk=user_id).first()
+    if not (person and is_awaited(person)) or is_over(until):
+        return None
+    return person if constant_time_compare(token, _token(person, until)) else None
 
 
 def _token(person: User, until: int) -> str:

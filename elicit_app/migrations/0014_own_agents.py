@@ -30,4 +30,9 @@ class Migration(migrations.Migration):
             name='owner',
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='own_agents', to=settings.AUTH_USER_MODEL),
         ),
+        migrations.AlterField(
+            model_name='delivery',
+            name='kind',
+            field=models.CharField(choices=[('notice', 'Notice'), ('update', 'Update'), ('note', 'Note'), ('result', 'Result'), ('invitation', 'Invitation')], max_length=20),
+        ),
     ]

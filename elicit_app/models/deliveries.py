@@ -19,6 +19,8 @@ class Delivery(models.Model):
         NOTE = "note"
         # Tells an agent how its question closed.
         RESULT = "result"
+        # Brings a newcomer their link.
+        INVITATION = "invitation"
 
     class State(models.TextChoices):
         QUEUED = "queued"

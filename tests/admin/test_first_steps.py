@@ -117,7 +117,7 @@ def test_ten_people_are_escalated_to_by_following_the_manual(tabs, start_server,
             tick(page, "Groups", group)
             tick(page, "Chats", "deployer")
             press(page, "Invite")
-            expect(page.get_by_text("Mailed", exact=True)).to_have_count(len(addresses))
+            expect(page.get_by_text("Mailed", exact=True)).to_have_count(len(addresses), timeout=60_000)
 
         everyone = [*groups["oncall"], *groups["leads"]]
         for person in everyone:

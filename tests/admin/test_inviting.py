@@ -6,7 +6,10 @@ from django.contrib.auth.models import Group, User
 from django.test import Client
 
 from elicit_app.admin import pasted_addresses
-from elicit_app.models import Contact
+from elicit_app.delivery import queue
+from elicit_app.delivery.outcomes import Failed, Skipped
+from elicit_app.integrations.email import sending
+from elicit_app.models import Contact, Delivery
 from tests.admin.pages import address, go_ahead, post, submit, text
 from tests.integrations.email.mailbox import Mailbox
 from tests.support.services import free_port
@@ -78,6 +81,19 @@ def mailbox(settings):
     box.close()
 
 
+def after_the_mail(browser, page):
+    """Work the outbox as a server would, and reload."""
+    for due in queue.due(["email"], [], []):
+        batch = queue.begin(due)
+        try:
+            sending._submit(sending._compose(batch))
+        except (Failed, Skipped) as problem:
+            queue.finish(batch, problem)
+        else:
+            queue.finish(batch, None)
+    return browser.get(page.wsgi_request.path)
+
+
 def test_without_mail_staff_get_the_links(root, team):
     group = Group.objects.create(name="oncall")
     places = {"groups": group.pk, "chats": team.chat.id, "agents": team.agent.pk}
@@ -94,7 +110,7 @@ def test_without_mail_staff_get_the_links(root, team):
 
 def test_each_is_mailed_their_own_link_and_a_refusal_stops_no_other(root, mailbox):
     mailbox.refusals["kim@example.com"] = ["550 No such user"]
-    page = invited(root, "kim@example.com, lee@example.org")
+    page = after_the_mail(root, invited(root, "kim@example.com, lee@example.org"))
     assert "Pass it on The mail server refused the address: 550 No such user" in text(page)
     assert "lee@example.org Mailed" in text(page)
     [letter] = mailbox.to("lee@example.org")
@@ -109,17 +125,33 @@ def test_each_is_mailed_their_own_link_and_a_refusal_stops_no_other(root, mailbo
     assert list(Contact.objects.values_list("address", "is_on")) == [("lee@example.org", True)]
 
 
-def test_a_mail_server_that_is_down_loses_no_link(root, mailbox, settings):
+def test_a_mail_server_that_is_down_loses_no_link_and_is_tried_again(root, mailbox, settings):
     settings.EMAIL_PORT = free_port()
-    page = invited(root, "kim@example.com, lee@example.org")
-    assert text(page).count("The mail server failed. ConnectionRefusedError") == 2
-    assert list(map(signs_in, links_on(page))) == ["kim", "lee"]
+    page = after_the_mail(root, invited(root, "kim@example.com, lee@example.org"))
+    assert text(page).count("Pass it on ConnectionRefusedError") == text(page).count("tried again") == 2
+    assert signs_in(links_on(page)[0]) == "kim"
+
+    settings.EMAIL_PORT = mailbox.port
+    queue.retry(Delivery.objects.all())
+    assert "kim@example.com Signed in lee lee@example.org Mailed" in text(after_the_mail(root, page))
+    assert [recipients for recipients, _ in mailbox.mails] == [["lee@example.org"]]
+
+
+def test_the_page_waits_for_no_mail_server_and_no_link_is_stored(root, mailbox):
+    page = invited(root, "kim@example.com")
+    assert "Being mailed" in text(page) and mailbox.mails == []
+    assert links_on(page)[0].rpartition("/")[2] not in str(list(Delivery.objects.values()))
+
+
+def test_an_address_is_matched_alike_on_every_database(root):
+    User.objects.create(username="kim", email="kim@MÜNCHEN.example")
+    assert "is the address of kim" in text(submit(root, INVITE, {"addresses": "kim@münchen.example"}))
 
 
 def test_a_double_submit_invites_once_and_still_shows_the_links(root, mailbox):
     page = root.get(INVITE)
     first, second = (post(root, page, {"addresses": "kim@example.com"}) for _ in range(2))
-    assert first.url == second.url and len(links_on(root.get(second.url))) == 1
+    assert first.url == second.url and len(links_on(after_the_mail(root, root.get(second.url)))) == 1
     assert (len(mailbox.mails), User.objects.filter(email="kim@example.com").count()) == (1, 1)
 
 

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 
 from elicit_app.core.caller import Caller
 from elicit_app.core.channels import Channel, Digest
-from elicit_app.integrations.email import sending
+from elicit_app.integrations.email import invitation, sending
 from elicit_app.integrations.email.forms import EmailForm
 from elicit_app.models import Delivery
 
@@ -21,6 +21,9 @@ class Email(Channel):
 
     async def send(self, batch: list[Delivery]) -> None:
         await sending.send(batch)
+
+    def invitation(self, person: User, inviter: str, until: int) -> Delivery | None:
+        return invitation.queued(self.name, person, inviter, until) if person.email else None
 
     def known_address(self, person: User) -> str:
         return person.email

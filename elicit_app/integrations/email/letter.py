@@ -28,6 +28,10 @@ def compose(cards: list[Card], *, total: int, to: str, delivery_id: str) -> Emai
         "-- \nA link opens the question and decides nothing. Replies to this mail are not read.\n"
         f"Change what you are sent: {site}{reverse('settings')}"
     )
+    return plain(subject, paragraphs, to=to, delivery_id=delivery_id)
+
+
+def plain(subject: str, paragraphs: list[str], *, to: str, delivery_id: str) -> EmailMessage:
     domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
     # The id is the same on a retry, so that a mailbox can drop a double.
     headers = {"Message-ID": f"<{delivery_id}@{domain}>", "Auto-Submitted": "auto-generated"}

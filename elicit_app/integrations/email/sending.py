@@ -10,7 +10,7 @@ from elicit_app.cards.card import Card
 from elicit_app.core import payloads, plain_cards
 from elicit_app.core.isolation import isolated
 from elicit_app.delivery.outcomes import Failed, Skipped, describe
-from elicit_app.integrations.email import letter
+from elicit_app.integrations.email import invitation, letter
 from elicit_app.models import Delivery, Elicitation
 from elicit_app.runtime import pool
 
@@ -25,6 +25,8 @@ async def send(batch: list[Delivery]) -> None:
 
 
 def _compose(batch: list[Delivery]) -> EmailMessage:
+    if batch[0].kind == Delivery.Kind.INVITATION:
+        return invitation.compose(batch[0])
     contact = batch[0].contact
     if not (contact and contact.address):
         raise Skipped("This person has no email address.")

@@ -1,4 +1,4 @@
-// What the admin's pages share: Copy buttons, the box that narrows a picker, and a form's version.
+// What the admin's pages share: Copy buttons, a picker's Find box, a form's version, and states that change.
 import { on } from "../js/dom.js";
 
 on("click", "[data-copies]", async (/** @type {HTMLElement} */ button) => {
@@ -30,3 +30,16 @@ on("input", "form:has([name=_version])", (/** @type {HTMLFormElement} */ form) =
   const version = /** @type {HTMLTextAreaElement} */ (form.elements.namedItem("_version"));
   version.value = `${version.value.trim()} `;
 });
+
+/** Redraw only the parts that are still to change, so that a selected link stays selected. */
+async function settle(wait = 1000) {
+  const parts = document.querySelectorAll("[data-unsettled]");
+  if (!parts.length) return;
+  await new Promise((resolve) => setTimeout(resolve, wait));
+  const html = await fetch(location.href).then((reply) => reply.text(), String);
+  const page = new DOMParser().parseFromString(html, "text/html");
+  for (const part of parts) part.replaceWith(page.getElementById(part.id) ?? part);
+  await settle(Math.min(wait * 1.2, 60_000));
+}
+
+void settle();
