@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import Group, Permission, User
 from django.db.models import Model, Q, QuerySet
 from django.db.models.functions import Lower
@@ -10,6 +11,7 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from elicit_app.admin.picker import Picks
+from elicit_app.core import names
 from elicit_app.models import Agent, Chat
 
 NEWEST_CHATS = 200
@@ -30,7 +32,7 @@ def agents(**options: Any) -> Picks:
 
 def groups(**options: Any) -> Picks:
     rows = Group.objects.prefetch_related("permissions").order_by(Lower("name"))
-    return Picks(rows, hint=lambda group: "gives permissions" if group.permissions.all() else "", **options)
+    return Picks(rows, hint=_about_group, **options)
 
 
 def chats(**options: Any) -> Picks:
@@ -78,6 +80,15 @@ def may_grant(request: HttpRequest) -> bool:
     return request.user.has_perm("elicit.change_agent")
 
 
+def provider_of(group: Group) -> str:
+    """The sign-on provider's name, if it decides who is in this group and so undoes what staff tick."""
+    provider = settings.ELICIT_OIDC
+    is_mapped = provider and any(
+        names.folded(ours) == names.folded(group.name) for _, ours in provider.groups
+    )
+    return provider.name if provider and is_mapped else ""
+
+
 def listed(rows: Iterable[Model]) -> str:
     """For staff who may only look."""
     return ", ".join(sorted(map(str, rows), key=str.casefold)) or "-"
@@ -89,6 +100,13 @@ def _active_or(rows: Iterable[Model]) -> Q:
 
 def _about_person(person: User) -> str:
     return person.get_full_name() if person.is_active else "inactive"
+
+
+def _about_group(group: Group) -> str:
+    hints = ["gives permissions"] if group.permissions.all() else []
+    if provider := provider_of(group):
+        hints.append(f"set by {provider} at each sign-on")
+    return ", ".join(hints)
 
 
 def _about_agent(agent: Agent) -> str:

@@ -68,7 +68,7 @@ class ScreenForm(CautiousForm, forms.ModelForm):
         return signing.dumps(drawn_from, salt=_SALT, compress=True)
 
     def full_clean(self) -> None:
-        if self.is_bound and VERSION in self.data:
+        if self.is_bound and (self.row_id or VERSION in self.data):
             self.staleness = self._catch_up()
         super().full_clean()
 
@@ -88,11 +88,9 @@ class ScreenForm(CautiousForm, forms.ModelForm):
 
     def _catch_up(self) -> Staleness | None:
         try:
-            page = signing.loads(self.data[VERSION].strip(), salt=_SALT)
+            page = signing.loads(self.data.get(VERSION, "").strip(), salt=_SALT)
         except signing.BadSignature:
-            return Staleness(
-                "This page is too old to be trusted. Check every field against the saved one.", []
-            )
+            return self._keep_only_text()
         if self.row_id is None:
             gone = "This was deleted after you opened the page. Saving again adds it anew."
             return None if page["id"] is None else Staleness(gone, [])
@@ -100,16 +98,26 @@ class ScreenForm(CautiousForm, forms.ModelForm):
         changed = [name for name in stored if name not in seen or seen[name] != stored[name]]
         if not changed:
             return None
-        data = QueryDict(mutable=True)
-        data.update(self.data)
         items: list[str] = []
         for name in changed:
             value, note = self._settled(name, seen, stored[name])
-            data.setlist(name, value if isinstance(value, list) else [value])
+            self._show_as(name, value)
             news = _news(self.fields[name], seen.get(name), stored[name])
             items.append(format_html("<b>{}</b>: {}{}", self[name].label, news, note))
-        self.data = data
         return Staleness(f"This was changed{self._by_whom(page['at'])} after you opened the page.", items)
+
+    def _keep_only_text(self) -> Staleness:
+        """For a page from before an upgrade. It may have had no pickers, and that is not to empty them."""
+        for name, stored in self._stored().items():
+            if not (_is_typed_in(self.fields[name]) and name in self.data):
+                self._show_as(name, stored)
+        return Staleness("That page was too old. Only its text is kept: check it, and save again.", [])
+
+    def _show_as(self, name: str, value: Any) -> None:
+        data = QueryDict(mutable=True)
+        data.update(self.data)
+        data.setlist(name, value if isinstance(value, list) else [value])
+        self.data = data
 
     def _settled(self, name: str, seen: dict[str, Any], stored: Any) -> tuple[Any, str]:
         """What a field that changed meanwhile is now to hold, and a warning if that undoes the change."""
@@ -129,6 +137,11 @@ class ScreenForm(CautiousForm, forms.ModelForm):
         editors = {entry.user for entry in entries.select_related("user")}
         named = sorted("you" if editor == self.request.user else str(editor) for editor in editors)
         return f" by {' and '.join(named)}" if named else ""
+
+
+def _is_typed_in(field: forms.Field) -> bool:
+    is_a_box = isinstance(field.widget, forms.widgets.Input | forms.Textarea)
+    return is_a_box and not isinstance(field, forms.BooleanField)
 
 
 def _as_posted(field: forms.Field, initial: Any) -> str | list[str]:

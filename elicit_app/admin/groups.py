@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import Truncator
 
-from elicit_app.admin import cautions, choices, identities
+from elicit_app.admin import cautions, choices
 from elicit_app.admin.base import Screen, staff
 from elicit_app.admin.editing import ScreenForm
 from elicit_app.core import people, stranding
@@ -30,8 +30,9 @@ class GroupForm(ScreenForm):
         super().__init__(*args, **kwargs)
         present = self.initial["members"] = list(self.instance.user_set.all()) if self.row_id else []
         self.picks("members").offer(choices.active_people(also=present))
-        if "name" in self.fields:
-            self.fields["name"].help_text = identities.group_note(self.instance.name)
+        if "name" in self.fields and (provider := choices.provider_of(self.instance)):
+            note = f"{provider} sets who is in the group of this name, at each person's sign-on."
+            self.fields["name"].help_text = note
 
     def clean_name(self) -> str:
         return self.free_name("name")
@@ -100,9 +101,8 @@ class GroupScreen(Screen, GroupAdmin):
     def first_members(self, group: Group) -> str:
         return Truncator(self.members(group)).words(20)
 
-    @admin.display(boolean=True)
-    def gives_permissions(self, group: Group) -> bool:
-        return bool(group.permissions.all())
+    def gives_permissions(self, group: Group) -> str:
+        return "Yes" if group.permissions.all() else "No"
 
 
 def _is_within_reach(request: HttpRequest, group: Group | None) -> bool:

@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 
 from elicit_app.admin.base import Screen, staff
-from elicit_app.core import identities, names
+from elicit_app.core import identities
 from elicit_app.models.identities import LONGEST_SUBJECT
 
 
@@ -30,14 +30,6 @@ class LinkForm(forms.Form):
         if known := identities.named(subject):
             raise forms.ValidationError(f"This is linked to {known.user}. Unlink it there first.")
         return subject
-
-
-def group_note(name: str) -> str:
-    """For the form of a group whose members sign-on sets, since it will undo what staff do there."""
-    provider = settings.ELICIT_OIDC
-    if not (provider and any(names.folded(ours) == names.folded(name) for _, ours in provider.groups)):
-        return ""
-    return f"{provider.name} sets who is in the group of this name, at each person's sign-on."
 
 
 class WithSignOn(Screen):

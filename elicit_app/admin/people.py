@@ -1,6 +1,7 @@
 """People: change them, get them signed in, deactivate them. `inviting` brings them in."""
 
 import copy
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from elicit_app.admin import cautions, choices, inviting
@@ -177,8 +179,8 @@ class PersonAdmin(WithSignOn, UserAdmin):
         return choices.listed(person.agents.all())
 
     @admin.display(description="Last signed in", ordering="last_login", empty_value="Not yet")
-    def signed_in(self, person: User) -> Any:
-        return person.last_login
+    def signed_in(self, person: User) -> date | None:
+        return person.last_login and timezone.localdate(person.last_login)
 
     @admin.display(description="Answers")
     def answers(self, person: User) -> str:

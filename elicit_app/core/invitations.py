@@ -86,11 +86,7 @@ def _add(invitee: Invitee, taken: set[str], by: Caller) -> User:
 def _free_name(address: str, taken: set[str]) -> str:
     """What stands before the @, with a number if that is taken."""
     stem = re.sub(r"[^\w.+-]", "", address.partition("@")[0])[:140] or "person"
-    name, number = stem, 1
-    while names.folded(name) in taken:
-        number += 1
-        name = f"{stem}{number}"
-    return name
+    return names.numbered(stem, taken)
 
 
 def _place(arrivals: Iterable[User], places: Places, by: Caller) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import Group, Permission, User
 from django.db import transaction
 
@@ -30,10 +31,17 @@ def update(person: User, columns: Collection[str], *, by: Caller) -> None:
         person.save(update_fields=columns)
         if "is_active" in columns and not person.is_active:
             own_agents.disconnect_all(person.pk, by=by)
+            _end_links(person)
     if "username" in columns:
         SearchSweep.objects.create(user=person)
     if _PROOF.intersection(columns):
         keys.access_changed(by=by, user_id=person.pk)
+
+
+def _end_links(person: User) -> None:
+    """Links are signed with the stored password, which is a random filler for someone who has none."""
+    has_none = User.objects.filter(pk=person.pk, password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    has_none.update(password=make_password(None))
 
 
 def add_group(name: str) -> Group:

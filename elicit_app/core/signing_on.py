@@ -3,7 +3,6 @@
 import logging
 import re
 from dataclasses import dataclass
-from itertools import count
 
 from django.conf import settings
 from django.contrib.auth.models import Group, User
@@ -11,7 +10,7 @@ from django.db import transaction
 
 from elicit_app.core import identities, names, people
 from elicit_app.core.caller import Caller
-from elicit_app.models import Identity
+from elicit_app.models import Agent, Identity
 from elicit_app.protocol.errors import Conflict, Forbidden
 
 logger = logging.getLogger(__name__)
@@ -80,8 +79,8 @@ def _join(claims: Claims, despite_clash: bool) -> Identity:
     if not all(person.is_active for person in alike):
         # Or someone who was deactivated before they were linked could come back as a newcomer.
         raise NotAdmitted("A deactivated account here has your name or email address.")
-    numbered = (f"{wanted}{number}" if number > 1 else wanted for number in count(1))
-    free_name = next(name for name in numbered if names.folded(name) not in taken)
+    # Under an agent's name, their messages would pass for its own.
+    free_name = names.numbered(wanted, taken | names.taken(Agent))
     if alike and not despite_clash:
         shared = f"the name {wanted}" if same_name else f"the address {claims.email}"
         raise Clash(f"An account here already has {shared}.", free_name)
@@ -107,7 +106,7 @@ def _may_join(claims: Claims) -> bool:
 
 
 def _user_name(claims: Claims) -> str:
-    given = User.normalize_username(claims.name or claims.email.partition("@")[0])
+    given = names.visible(claims.name or claims.email.partition("@")[0])
     return re.sub(r"[^\w.@+-]+", "-", given).strip("@-")[:_LONGEST_NAME] or "person"
 
 

@@ -263,6 +263,11 @@ def test_names_that_already_differ_only_in_case_can_still_be_saved(root, team):
     assert submit(root, address(twin), {"email": "twin@example.com"}).status_code == 302
 
 
+@pytest.mark.parametrize(("name", "fault"), [("ada\u3164", "already exists"), ("\u3164", "can be seen")])
+def test_a_letter_that_draws_nothing_makes_no_new_name(root, team, name, fault):
+    assert fault in text(submit(root, "/admin/auth/user/add/", {"username": name}))
+
+
 @pytest.mark.parametrize("name", ["@ops", "\uff20ops"])
 def test_no_name_passes_for_a_group(root, team, name):
     for path in (address(team.person), "/admin/auth/user/add/"):

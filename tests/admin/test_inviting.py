@@ -6,6 +6,8 @@ from django.contrib.auth.models import Group, User
 from django.test import Client
 
 from elicit_app.admin import pasted_addresses
+from elicit_app.core import chats
+from elicit_app.core.caller import SERVER
 from elicit_app.delivery import queue
 from elicit_app.delivery.outcomes import Failed, Skipped
 from elicit_app.integrations.email import sending
@@ -213,14 +215,26 @@ def test_a_link_outlasts_scanners_and_a_weekend_but_not_a_week(root, monkeypatch
 @pytest.mark.parametrize("change", [{"email": "kim@example.org"}, {"is_active": None}])
 def test_a_link_that_went_astray_is_withdrawn(root, change):
     [link] = links_on(invited(root, "kim@example.com"))
-    submit(root, address(User.objects.get(username="kim")), change)
+    kims_page = address(User.objects.get(username="kim"))
+    submit(root, kims_page, change)
     assert signs_in(link) is None
+    anew = submit(root, kims_page, {"is_active": "on", "_link": "yes"}).context["secret"]
+    assert (signs_in(link), signs_in(anew)) == (None, "kim")
 
 
 def test_one_person_needs_no_address(root, team):
     added = submit(root, "/admin/auth/user/add/", {"username": "kim", "chats": team.chat.id})
     assert list(map(signs_in, links_on(root.get(added.url)))) == ["kim"]
     assert team.chat.members.filter(user__username="kim").exists()
+
+
+def test_a_newcomer_is_told_what_comes_next_and_given_no_command_that_needs_a_key(root, team):
+    newcomer = Client()
+    [link] = links_on(invited(root, "kim@example.com"))
+    assert "Staff add you to chats" in text(newcomer.post(link, follow=True))
+    chats.add_member(team.chat, User.objects.get(username="kim"), by=SERVER)
+    assert "Staff add you to chats" not in text(newcomer.get("/inbox"))
+    assert "elicit demo" not in text(newcomer.get(f"/chats/{team.chat.id}"))
 
 
 def test_making_a_link_saves_the_form_first(root, team):

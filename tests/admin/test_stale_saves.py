@@ -99,9 +99,15 @@ def test_what_is_not_on_the_form_makes_nothing_stale(root, team):
     assert post(root, older, {"title": "Ops"}).status_code == 302
 
 
-def test_an_unreadable_version_is_refused(root, team):
-    assert "Nothing was saved" in text(submit(root, address(team.chat), {"title": "Ops", "_version": "x"}))
+@pytest.mark.parametrize("version", ["unreadable", None])
+def test_a_page_from_before_an_upgrade_removes_nobody(root, team, version):
+    old_page = {"title": "Ops", "people": None, "agents": None, "_version": version}
+    refused = submit(root, address(team.chat), old_page)
+    assert "Nothing was saved" in text(refused)
     assert values_on(root.get(address(team.chat)))["title"] == "deployer"
+    post(root, refused)
+    team.chat.refresh_from_db()
+    assert (team.chat.title, team.chat.members.count()) == ("Ops", 2)
 
 
 def test_edits_to_a_deleted_template_are_not_lost(root, rows):

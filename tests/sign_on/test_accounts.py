@@ -56,6 +56,13 @@ def test_any_name_becomes_a_user_name(provider, visitor, claims, name):
     assert visitor.name() == name
 
 
+def test_a_newcomer_passes_for_no_person_and_no_agent(provider, visitor, world):
+    twin = visitor.sign_on(provider.person(preferred_username=f"{world.user}\u3164"))
+    assert (twin.status_code, visitor.name()) == (409, None)
+    visitor.sign_on(provider.person(preferred_username=world.agent_name))
+    assert visitor.name() == f"{world.agent_name}2"
+
+
 def test_only_the_subject_and_issuer_say_who_someone_is(server, provider, linked, world):
     server.django(f"User.objects.filter(username={world.user!r}).update(email='{world.user}@acme.test')")
     provider.person(linked.subject, preferred_username=world.user, email=f"{world.user}@acme.test")
@@ -134,6 +141,7 @@ def test_a_sign_on_gives_and_takes_the_right_to_answer_for_a_group(server, provi
     group = server.django(f"result = User.objects.get(username={linked.user!r}).groups.get().pk")
     assert "Acme ID sets who is in" in words(staff.get(f"/admin/auth/group/{group}/change/"))
     assert "Acme ID" not in words(staff.get("/admin/auth/group/add/"))
+    assert "oncall set by Acme ID at each sign-on" in words(staff.get("/admin/auth/user/invite/"))
 
 
 def test_a_claim_gives_no_group_that_carries_permissions(server, provider, visitor):
