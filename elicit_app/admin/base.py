@@ -24,6 +24,9 @@ from elicit_app.admin.editing import VERSION, ScreenForm
 from elicit_app.core.caller import Caller
 from elicit_app.http import once
 
+# Django lets an address filter a list by any column, which would spell these out a letter at a time.
+_HIDDEN_COLUMNS = {"signing_secret", "old_signing_secret", "body"}
+
 
 def staff(request: HttpRequest) -> Caller:
     assert isinstance(request.user, User)
@@ -64,6 +67,10 @@ class Screen(admin.ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        is_hidden = not _HIDDEN_COLUMNS.isdisjoint(lookup.split("__"))
+        return not is_hidden and super().lookup_allowed(lookup, value, request)
 
     def usable(self, request: HttpRequest, columns: Sequence[Any]) -> list[Any]:
         """These read-only columns, with no link that this member of staff could not follow."""

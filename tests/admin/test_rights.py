@@ -68,3 +68,18 @@ def test_a_key_page_leads_somewhere_that_its_maker_may_go(site, clerk, team):
     maker = clerk("add_apikey")
     made = maker.post("/admin/elicit/apikey/add/", {"agent": team.agent.pk})
     assert maker.get(made.context["back"]).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("kind", "column"),
+    [
+        ("agent", "signing_secret"),
+        ("agentwebhook", "signing_secret"),
+        ("agentwebhook", "old_signing_secret"),
+        ("apikey", "agent__signing_secret"),
+        ("delivery", "body"),
+    ],
+)
+def test_a_list_is_not_filtered_by_what_its_viewer_may_not_read(site, clerk, kind, column):
+    filtered = clerk(f"view_{kind}").get(f"/admin/elicit/{kind}/", {f"{column}__startswith": "w"})
+    assert filtered.status_code == 400
