@@ -1,12 +1,15 @@
 """Fields whose values are for the agent, and not for the eyes of whoever looks at a page."""
 
 import json
+import re
 from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.schema.modern import rewritten
 
 MASK = "••••••••"
+# With these, a field can be made secret in one place and given its default in another.
+_JOINS = re.compile(r'"(\$ref|allOf|anyOf|oneOf|then|else|dependentSchemas|dependencies|patternProperties)":')
 
 
 def is_secret(schema: JSONObject) -> bool:
@@ -19,11 +22,17 @@ def holds_secret(schema: Any) -> bool:
 
 
 def without_secret_defaults(schema: JSONObject) -> JSONObject:
-    """For showing a schema."""
-    return dict(rewritten(schema, _mask_default)) if holds_secret(schema) else schema
-
-
-def _mask_default(schema: JSONObject) -> JSONObject:
-    if schema.get("default") in (None, "", [], {}) or not holds_secret(schema):
+    """For showing a schema. Where it is not plain which defaults are a secret's, all are masked."""
+    if not holds_secret(schema):
         return schema
-    return {**schema, "default": MASK}
+    return dict(rewritten(schema, _mask if _JOINS.search(json.dumps(schema)) else _mask_near_secret))
+
+
+def _mask_near_secret(schema: JSONObject) -> JSONObject:
+    if is_secret(schema):
+        return dict(rewritten(schema, _mask))
+    return _mask(schema) if "default" in schema and holds_secret(schema) else schema
+
+
+def _mask(schema: JSONObject) -> JSONObject:
+    return schema if schema.get("default") in (None, "", [], {}) else {**schema, "default": MASK}
