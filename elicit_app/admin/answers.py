@@ -1,18 +1,16 @@
-"""A question's answer and history in plain language."""
+"""What was approved and by whom, and a question's history, in plain language."""
 
 from typing import NamedTuple
 
 from django.db.models import Q
 
-from elicit_app.calls import summary as calls
 from elicit_app.calls.call import Call
 from elicit_app.core.history import History
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Event
 from elicit_app.protocol import Action, Status
 from elicit_app.protocol.records import ElicitationRecord
-from elicit_app.schema import summary, top_level
-from elicit_app.schema.compile import compile_form
+from elicit_app.schema import top_level
 
 # An agent that polls can add events without end.
 TIMELINE_LENGTH = 200
@@ -34,26 +32,6 @@ class Timeline(NamedTuple):
     is_abridged: bool
     start: int
     next_start: int | None
-
-
-def lines(question: Elicitation) -> list[summary.Line]:
-    if question.content is None:
-        return []
-    return summary.summarize(compile_form(question.schema or {}), question.content)
-
-
-def in_words(question: Elicitation) -> str:
-    if question.answered_elsewhere_at:
-        return "It ran as asked, approved elsewhere"
-    if question.content is None:
-        return ""
-    if question.arguments is not None:
-        return (
-            f"Approved with an edit: {calls.of(Call.of({**question.call, 'arguments': question.arguments}))}"
-        )
-    if question.rule_id:
-        return "Allowed by a rule"
-    return "; ".join(f"{line.label}: {line.text}" for line in lines(question)) or "Confirmed"
 
 
 def command(record: ElicitationRecord) -> str | None:

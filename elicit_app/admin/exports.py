@@ -15,7 +15,7 @@ from elicit_app.admin.question_paging import Branches, nearest_ids
 from elicit_app.cards import wording
 from elicit_app.cards.card import NOT_WHOLE
 from elicit_app.cards.parts import Change
-from elicit_app.core import closing, payloads
+from elicit_app.core import answer_text, closing, payloads
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation
 from elicit_app.protocol import jsontext
@@ -63,7 +63,7 @@ def _record(question: Elicitation) -> dict[str, Any]:
     return {
         **record.to_json(),
         "chat": question.chat.title,
-        "answer": answers.in_words(question) or None,
+        "answer": answer_text.in_words(question) or None,
         "shown_placeholder": shown.placeholder_text,
         "shown_thread": "\n".join(f"{one.author}: {one.text}" for one in shown.thread) or None,
         "later_changes": "\n".join(map(_in_words, afterwards.changes)) if afterwards else None,

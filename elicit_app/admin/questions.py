@@ -26,7 +26,7 @@ from elicit_app.admin.question_list import QuestionList
 from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Afterwards, Outcome, Votes
 from elicit_app.cards.wording import VERDICTS
-from elicit_app.core import closing, payloads, plain_cards, presence, queries
+from elicit_app.core import answer_text, closing, payloads, plain_cards, presence, queries
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
@@ -230,9 +230,9 @@ class QuestionAdmin(Screen):
     @admin.display(description="Answer")
     def answer(self, row: Elicitation) -> str:
         with isolated(row.id):
-            if lines := answers.lines(row):
+            if lines := answer_text.lines(row):
                 return _answer_excerpt(lines, 80)
-            return _excerpt(answers.in_words(row) or row.comment, 80)
+            return _excerpt(answer_text.in_words(row) or row.comment, 80)
         return "It cannot be shown."
 
     @admin.display(description="Tool")

@@ -72,8 +72,10 @@ def _found(person: Caller, wanted: Sequence[str], chat_id: str, before: str) -> 
     items = list(entries.items(ids[:PAGE]))
     chats = queries.chats(person).filter(pk__in={item.message.chat_id for item in items})
     titles = dict(chats.values_list("id", "title"))
-    # An entry that is behind may be of a message that has since been deleted.
     standing = [item for item in items if item.shown and item.message.chat_id in titles]
+    if not (is_whole or finding.is_id(wanted[0])):
+        # An entry that is behind may have words that have since been deleted.
+        standing = [item for item in standing if item.shows(wanted)]
     return {
         "results": [_result(item, titles[item.message.chat_id], wanted) for item in standing],
         "older": ids[PAGE - 1] if len(ids) > PAGE else "",

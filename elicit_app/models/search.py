@@ -1,7 +1,7 @@
 """The text index. All of it can be made again from the other tables, so a backup leaves it out."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import connection, models, transaction
@@ -94,33 +94,38 @@ def store_entries(entries: Sequence[NewEntry]) -> None:
     )
 
 
-def messages_holding(terms: Sequence[str], limit: int) -> list[str]:
-    """The ids of some that have every term in either text. One term must be as long as a trigram."""
+def messages_holding(terms: Sequence[str], limit: int, *, reader_id: int | None = None) -> list[str]:
+    """The ids of some that have every term in either text. One term must be as long as a trigram.
+
+    Outside a reader's chats the index's candidates are given unread, so long texts there cost them nothing.
+    """
     trigrams = sorted({term[n : n + TRIGRAM] for term in terms for n in range(len(term) - TRIGRAM + 1)})
-    if connection.vendor == "sqlite":
-        return _holding_on_sqlite(terms, trigrams, limit)
-    return _holding_on_postgresql(terms, trigrams, limit)
+    is_sqlite = connection.vendor == "sqlite"
+    place = "instr" if is_sqlite else "strpos"
+    check = " AND ".join([f"{place}(text || staff_text, %s) > 0"] * len(terms))
+    values: list[Any] = list(terms)
+    if reader_id:
+        theirs = "SELECT chat_id FROM elicit_member WHERE user_id = %s"
+        check, values = f"CASE WHEN chat_id IN ({theirs}) THEN {check} ELSE TRUE END", [reader_id, *terms]
+    among = _among_candidates_on_sqlite if is_sqlite else _among_candidates_on_postgresql
+    return [message_id for (message_id,) in among(trigrams, f"{check} LIMIT %s", *values, limit)]
 
 
-def _holding_on_sqlite(terms: Sequence[str], trigrams: list[str], limit: int) -> list[str]:
+def _among_candidates_on_sqlite(trigrams: list[str], rest: str, *values: Any) -> Sequence[Any]:
     quoted = " ".join('"' + trigram.replace('"', '""') + '"' for trigram in trigrams)
-    has_terms = " AND ".join(["instr(e.text || e.staff_text, %s)"] * len(terms))
-    found = rows.every(
-        "SELECT e.message_id FROM elicit_trigrams CROSS JOIN elicit_searchentry e"
-        f" WHERE elicit_trigrams MATCH %s AND e.id = elicit_trigrams.rowid AND {has_terms} LIMIT %s",
-        *(f'({quoted}) OR "{_TOO_LONG}"', *terms, limit),
+    return rows.every(
+        "SELECT message_id FROM elicit_trigrams CROSS JOIN elicit_searchentry e"
+        f" WHERE elicit_trigrams MATCH %s AND e.id = elicit_trigrams.rowid AND {rest}",
+        *(f'({quoted}) OR "{_TOO_LONG}"', *values),
     )
-    return [message_id for (message_id,) in found]
 
 
-def _holding_on_postgresql(terms: Sequence[str], trigrams: list[str], limit: int) -> list[str]:
+def _among_candidates_on_postgresql(trigrams: list[str], rest: str, *values: Any) -> Sequence[Any]:
     has = 'elicit_trigrams(text || staff_text) COLLATE "C" @> %s::text[]'
-    has_terms = " AND ".join(["strpos(text || staff_text, %s) > 0"] * len(terms))
     with transaction.atomic():
         # A scan, or a bitmap too large for its memory, would work out each row's trigrams again.
         rows.run("SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
-        found = rows.every(
-            f"SELECT message_id FROM elicit_searchentry WHERE ({has} OR {has}) AND {has_terms} LIMIT %s",
-            *(trigrams, [_TOO_LONG], *terms, limit),
+        return rows.every(
+            f"SELECT message_id FROM elicit_searchentry WHERE ({has} OR {has}) AND {rest}",
+            *(trigrams, [_TOO_LONG], *values),
         )
-    return [message_id for (message_id,) in found]

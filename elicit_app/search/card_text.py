@@ -8,20 +8,35 @@ from elicit_app.cards import parts
 from elicit_app.cards.card import Card
 from elicit_app.protocol import jsontext
 
-_MARKS = re.compile(r"[*~`]+|\[(?=[^\[\]\n]*\]\()|\]\([^()\s]*\)")
+# Markdown's marks, around what is read. As on a page, a path or a glob keeps its stars and tildes.
+_MARKED = re.compile(
+    r"^(?P<fence>```|~~~)[^\n`]*\n(?P<block>(?s:.*?))(?:^(?P=fence)|\Z)"
+    r"|`(?P<code>[^`\n]+)`"
+    r"|\[(?P<label>[^\[\]\n]*)\]\((?:https?://|mailto:)[^()\s]*\)"
+    r"|(?<![A-Za-z0-9/\\*~])(?P<style>\*\*|~~)(?![\s/\\.{?])(?P<styled>[^*~\n]*[^\s*~/\\])(?P=style)(?![*/\\])",
+    re.MULTILINE,
+)
+_ANY_MARK = re.compile(r"[`*~\[]")
 
 
 def of_card(card: Card) -> Iterator[str]:
     yield from _of_parts(card.parts)
     yield from card.origins
-    yield from (card.agent, card.priority_label)
+    yield from (card.agent, card.status_label, card.priority_label, "Danger" if card.danger else "")
 
 
 def of_prose(text: str, text_format: str) -> Iterator[str]:
     """As it reads, where a phrase can run across Markdown's marks, and as it was written."""
     if text_format != "plain":
-        yield _MARKS.sub("", text)
+        yield _as_read(text)
     yield text
+
+
+def _as_read(text: str) -> str:
+    def inside(marked: re.Match[str]) -> str:
+        return marked["block"] or marked["code"] or _as_read(marked["label"] or marked["styled"] or "")
+
+    return _MARKED.sub(inside, text) if _ANY_MARK.search(text) else text
 
 
 def of_json(value: Any) -> Iterator[str]:
@@ -94,7 +109,8 @@ def _of_part(part: parts.Part) -> Iterable[str]:
         case parts.Moves():
             return [text for move in part.moves for text in (move.text, move.comment)]
         case parts.Votes():
-            return [text for vote in part.votes for text in (vote.sentence, *_of_remarks(vote.saw or ()))]
+            said = (text for vote in part.votes for text in (vote.sentence, *_of_remarks(vote.saw or ())))
+            return part.tally, *said
         case parts.Outcome():
             answers = (f"{line.label}: {line.text}" for line in part.answers)
             return *answers, part.comment, *_of_parts(part.parts), part.sentence

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from elicit_app.core import payloads
+from elicit_app.core import answer_text, payloads
 from elicit_app.core.isolation import isolated
 from elicit_app.models import ApiKey, Elicitation, Event, Message, Step
 from elicit_app.models.prepared import prepared
@@ -23,9 +23,10 @@ from elicit_app.search import card_text, terms
 MOST_EARLIER_CHARACTERS = 2_000_000
 # Any of them may hold a megabyte.
 _READ_AT_ONCE = 25
-# The events that have words of their own, and the keys that hold them.
-_WORDED = (Event.Type.MESSAGE_UPDATED, Event.Type.MESSAGE_DELETED, Event.Type.VOTED)
-_WORDS = ("previous_text", "step_text", "comment")
+# The events that change no entry.
+WORDLESS = (Event.Type.AGENT_WAITING, Event.Type.AGENT_LEFT, Event.Type.COLLECTED, Event.Type.SNOOZED)
+# The keys of an event's data that hold words, or lists of names.
+_WORDS = ("previous_text", "step_text", "comment", "to", "told")
 _FILE_BYTES = re.compile(r";base64,[A-Za-z0-9+/]{1000,}")
 
 
@@ -39,6 +40,11 @@ class Item:
     shown: list[str]
     # Only in the admin. It may be read lazily, and only once.
     recorded: Iterable[str]
+
+    def shows(self, wanted: Iterable[str]) -> bool:
+        """Whether it has these terms now, whatever its stored entry says."""
+        text = _joined(_lines(self.shown))
+        return all(terms.padded(term) in text for term in wanted)
 
     def entry(self) -> NewEntry:
         shown = _lines(self.shown)
@@ -59,13 +65,13 @@ def _items(ids: list[str]) -> Iterator[Item]:
     for message_id, text in _steps_of(ids):
         steps[message_id].append(text)
     key_ids = {key for one in questions.values() for key in (one.key_id, one.responded_key_id) if key}
-    key_names = dict(_key_names(list(key_ids)))
+    key_names = {key.pk: str(key) for key in _keys(list(key_ids))}
     for message in (messages[one] for one in ids if one in messages):
         if question := questions.get(message.id):
             shown, recorded = _of_question(message, question)
             recorded += [key_names.get(key, "") for key in (question.key_id, question.responded_key_id)]
             # Nothing else leaves words in the log.
-            has_history = question.revision or question.is_shared or steps[message.id]
+            has_history = question.revision or question.is_shared or question.escalation or steps[message.id]
             yield Item(message, question, shown, chain(recorded, _timeline(question) if has_history else ()))
         elif message.deleted_at:
             yield Item(message, None, [], [])
@@ -90,22 +96,25 @@ def _of_question(placeholder: Message, question: Elicitation) -> tuple[list[str]
         if not question.call:
             shown += card_text.of_schema(without_secret_defaults(question.schema or {}))
         documents.append(content)
+        # Any other answer reads in the list as it does on the card.
+        if question.call or question.answered_elsewhere_at:
+            recorded.append(answer_text.in_words(question))
     recorded += [jsontext.dumps(document) for document in documents if document]
     return [*shown, *plain, question.agent.name], recorded
 
 
 def _timeline(question: Elicitation) -> Iterator[str]:
-    """Earlier wordings, deleted messages, progress and changed votes, newest first."""
+    """Earlier wordings, deleted messages, progress, changed votes and who was told, newest first."""
     on_card = Q(elicitation=question) | Q(message=question.placeholder_id)
-    events = Event.objects.filter(on_card, type__in=_WORDED).order_by("-id")
+    events = Event.objects.filter(on_card).exclude(type__in=WORDLESS).order_by("-id")
     room = MOST_EARLIER_CHARACTERS
     for event in events.select_related("key").iterator(_READ_AT_ONCE):
-        said = [event.data[key] for key in _WORDS if event.data.get(key)]
+        said = list(card_text.of_json([event.data.get(key) for key in _WORDS]))
         if event.type == Event.Type.MESSAGE_DELETED and event.message:
             said.append(event.message.text)
         for text in said:
             yield from card_text.of_prose(text, question.text_format)
-        yield from (event.actor, event.key.name if event.key else "")
+        yield from (event.actor, str(event.key or ""))
         # An event with few words still takes time to read.
         room -= max(200, sum(map(len, said)))
         if room < 0:
@@ -139,5 +148,5 @@ def _steps_of(message_ids: list[str]) -> QuerySet[Any, Any]:
 
 
 @prepared
-def _key_names(key_ids: list[int]) -> QuerySet[Any, Any]:
-    return ApiKey.objects.filter(pk__in=key_ids).values_list("pk", "name")
+def _keys(key_ids: list[int]) -> QuerySet[ApiKey]:
+    return ApiKey.objects.filter(pk__in=key_ids)

@@ -36,7 +36,7 @@ def questions_with(terms: Sequence[str]) -> Q:
 
 def in_chats_of(person: Caller, terms: Sequence[str], *, chat_id: str, before: str, limit: int) -> list[str]:
     """The ids of messages and placeholders, newest first. `chat_id` and `before` may be blank."""
-    found = SearchEntry.objects.filter(_shows(terms), chat__in=queries.chat_ids(person))
+    found = SearchEntry.objects.filter(_shows(terms, person), chat__in=queries.chat_ids(person))
     if chat_id:
         found = found.filter(chat=chat_id)
     if before:
@@ -44,17 +44,17 @@ def in_chats_of(person: Caller, terms: Sequence[str], *, chat_id: str, before: s
     return list(found.order_by("-message_id").values_list("message", flat=True)[:limit])
 
 
-def _shows(terms: Sequence[str]) -> Q:
+def _shows(terms: Sequence[str], person: Caller) -> Q:
     if is_id(" ".join(terms)):
         return Q(message__elicitation=terms[0])
     in_text = Q(*(Q(text__contains=term) for term in map(padded, terms)))
-    listed = _listed(terms)
+    listed = _listed(terms, person.user_id)
     return in_text if listed is None else in_text & Q(message__in=listed)
 
 
-def _listed(terms: Sequence[str]) -> list[str] | None:
+def _listed(terms: Sequence[str], reader_id: int | None = None) -> list[str] | None:
     """Every match, or `None` if the terms are too short or too common for that."""
     if not can_use_index(terms):
         return None
-    found = messages_holding([padded(term) for term in terms], MOST_LISTED + 1)
+    found = messages_holding([padded(term) for term in terms], MOST_LISTED + 1, reader_id=reader_id)
     return found if len(found) <= MOST_LISTED else None

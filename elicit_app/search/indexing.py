@@ -27,7 +27,6 @@ _BATCH_EVENTS = 500
 # PostgreSQL hands out ids before commit, so a skipped one may still appear. This outlasts any transaction.
 _GAP_SECONDS = 600
 _MOST_GAPS = 5000
-_WORDLESS = (Event.Type.AGENT_WAITING, Event.Type.AGENT_LEFT, Event.Type.COLLECTED, Event.Type.SNOOZED)
 _EVENT_COLUMNS = ("id", "type", "elicitation__placeholder", "message")
 
 
@@ -76,12 +75,13 @@ def _follow(mark: SearchMark) -> Progress:
     now, gaps = time.time(), dict(mark.gaps)
     late = Event.objects.filter(pk__in=gaps).values_list(*_EVENT_COLUMNS) if gaps else ()
     events = [*late, *_events_after(mark.event_id)]
-    if not events:
+    # A gap is given up even when nothing is new, or an idle server would ask for it without end.
+    if not events and all(now - since < _GAP_SECONDS for since in gaps.values()):
         return Progress.DONE
     changed = {
         event_id: placeholder_id or message_id
         for event_id, kind, placeholder_id, message_id in events
-        if kind not in _WORDLESS and (placeholder_id or message_id)
+        if kind not in entries.WORDLESS and (placeholder_id or message_id)
     }
     made, left = _batch(list(dict.fromkeys(changed.values())))
     last = mark.event_id

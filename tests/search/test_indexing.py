@@ -94,6 +94,14 @@ def test_an_event_that_commits_after_a_later_one(root, team):
     assert uncommitted.pk not in dict(SearchMark.objects.get().gaps)
 
 
+def test_an_idle_server_gives_up_on_events_that_never_came(team, monkeypatch):
+    pruned, _ = team.ask(), team.ask()
+    pruned.events.all().delete()
+    assert indexing.catch_up() and SearchMark.objects.get().gaps
+    monkeypatch.setattr(indexing, "_GAP_SECONDS", 0)
+    assert indexing.catch_up() and SearchMark.objects.get().gaps == []
+
+
 @pytest.mark.parametrize("is_sweeping", [True, False])
 def test_a_slow_process_does_not_store_older_words_over_newer(root, team, monkeypatch, is_sweeping):
     assert is_sweeping or indexing.catch_up()
@@ -130,9 +138,10 @@ def test_pruning_takes_the_words_along_even_from_a_batch_under_way(team, monkeyp
         assert found == [(SearchEntry.objects.get().pk,)]
 
 
-def test_a_search_asks_the_databases_own_index(db):
+@pytest.mark.parametrize("reader_id", [None, 1])
+def test_a_search_asks_the_databases_own_index(db, reader_id):
     with CaptureQueriesContext(connection) as captured:
-        messages_holding(["quokka"], 10)
+        messages_holding(["quokka"], 10, reader_id=reader_id)
     (sql,) = [query["sql"] for query in captured if query["sql"].startswith("SELECT")]
     explain, index = {
         "sqlite": ("EXPLAIN QUERY PLAN", "elicit_trigrams VIRTUAL TABLE INDEX 0:M"),

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from elicit_app.chat import search_page, timeline
 from elicit_app.core import messages
+from elicit_app.models.search import messages_holding
 from elicit_app.search import excerpts, finding, indexing
 from tests.admin.test_rules import allow
 from tests.support.browser import card, finish_requests
@@ -63,6 +64,40 @@ def test_not_what_the_chat_hides(team):
 
     typed = ("aardvark", "bittern", "caribou", "dugong", "echidna", "fossa")
     assert [word for word in typed if headlines(search(team, word))] == ["fossa"]
+
+
+def test_nor_what_was_deleted_while_the_index_is_behind(team, monkeypatch):
+    edited, remark = say(team, "caribou"), team.write(team.ask(), "caribou")
+    say(team, "caribou in 北京")
+    assert len(headlines(search(team, "caribou"))) == 3
+    team.edit(edited, "fossa")
+    team.delete(remark)
+    monkeypatch.setattr(indexing, "catch_up", lambda: False)
+    assert headlines(search(team, "caribou")) == headlines(search(team, "京")) == ["caribou in 北京"]
+    assert headlines(search(team, remark.about_id)) == ["Go ahead?"]
+
+
+def test_long_texts_in_other_chats_are_not_read(team):
+    """They are candidates for every search, and only reading one would rule it out."""
+    _, theirs = (say(one, "lorem " * 17_000) for one in (team, Team("grace", "reviewer")))
+    assert indexing.catch_up()
+    assert messages_holding(["quokka"], 10, reader_id=team.person.pk) == [theirs.id]
+    assert headlines(search(team, "quokka")) == []
+    assert len(headlines(search(team, "lorem"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Ran `rm -rf ~/build/*` **twice**", "Ran rm -rf ~/build/* twice"),
+        ("Ran on ~/a/**/*.py, **/b/** and *cache*", "Ran on ~/a/**/*.py, **/b/** and *cache*"),
+        ("Ran:\n```sh\necho **a** `b`\n```\nDone", "Ran: echo **a** `b` Done"),
+        ("Ran **[the `job`](https://example.com)**, not jobs[0](x)", "Ran the job, not jobs[0](x)"),
+    ],
+)
+def test_a_result_drops_no_character_of_a_path_or_a_glob(team, written, read):
+    say(team, written)
+    assert headlines(search(team, f'"{read}"')) == [read]
 
 
 def test_a_message_that_became_a_card_is_one_result(team):

@@ -38,7 +38,7 @@ MATCHES = {
     "'\"paid\": true'": "form",
     "ticket ops-7": "form",
     "older_than 30d": "call",
-    "90d": "call",
+    "older_than 90d": "call",
     "sweep": "call",
     "janit": "link",
     "example.com/a?b": "link",

@@ -4,13 +4,14 @@ import unicodedata
 
 import pytest
 
-from elicit_app.core import agents, chats, keys, people, steps
+from elicit_app.core import agents, chats, keys, people, reassigning, steps
 from elicit_app.core.caller import SERVER
 from elicit_app.protocol import builders
 from elicit_app.search import entries, finding, terms
 from tests.admin.pages import QUESTIONS, listed, text
 from tests.cards.kinds import KINDS, marked, marks_in
 from tests.support.calls import shell, tool
+from tests.support.oncall import group_of, let_pass
 from tests.support.world import CONFIRMATION, form
 
 
@@ -157,3 +158,44 @@ def test_the_page_says_when_no_term_can_use_the_index(root, team):
     team.ask("Run rm now in 北京")
     notes = ["too short" in text(root.get(QUESTIONS, {"q": typed})) for typed in ("rm", "rm now", "京", "")]
     assert notes == [True, False, False, False]
+
+
+def test_where_it_was_passed_and_everyone_who_was_told(root, team):
+    crew = [team.colleague(f"crew-{letter}") for letter in "ijklmnopqr"]
+    group = group_of("oncall", *crew)
+    called = team.ask(priority="urgent", escalate=[{"after": 60, "to": ["@oncall"]}])
+    handed = team.ask(assignees=["ada"])
+    assert unfound(root, called, "urgent @oncall") == []
+    people.rename_group(group, "leads", by=SERVER)
+    assert unfound(root, called, "@leads") == []
+
+    let_pass(61)
+    reassigning.hand_over(handed, "crew-i", by=team.answerer, comment="On a plane")
+    assert unfound(root, called, '"escalated to @leads"', "crew-r") == []
+    assert unfound(root, handed, "plane crew-i") == []
+
+
+def test_the_status_and_the_answer_as_the_list_has_them(root, team):
+    refused = team.respond(team.ask(danger=True), "decline")
+    edited = team.respond(team.ask("", call=shell("ls")), arguments={"command": "ls -l"})
+    assert "Approved with an edit" in text(root.get(QUESTIONS))
+    assert unfound(root, edited, '"approved with an edit"', "accepted") == []
+    assert unfound(root, refused, "declined danger") == []
+
+
+def test_the_prefix_of_a_key_that_asked_or_answered(root, team):
+    team.ask()
+    asking, answering = keys.issue(team.agent), keys.issue(team.person)
+    team.asker, team.answerer = keys.identify(asking), keys.identify(answering)
+    question = team.respond(team.ask(), "decline")
+    assert unfound(root, question, question.key.prefix, question.responded_key.prefix) == []
+
+
+def test_a_character_that_takes_no_room_hides_no_command(root, team):
+    question = team.ask("", call=shell("ku\u200bbectl dr\u2060ain"))
+    assert unfound(root, question, '"kubectl drain"') == []
+
+
+def test_apostrophes_open_no_phrase(root, team):
+    question = team.ask("It's late, so don't feed the quokka")
+    assert unfound(root, question, "don't it's", "don't \"the quokka\" it's") == []

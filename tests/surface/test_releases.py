@@ -25,6 +25,18 @@ def as_released(new, old):
     return kept
 
 
+def unfound(server, questions):
+    """Those that a search for the start of their message misses."""
+    starts = {one["id"]: one["message"].split()[:3] for one in questions}
+    return server.django(
+        "from elicit_app.search import finding, indexing, terms\n"
+        "while not indexing.catch_up(): pass\n"
+        "def found(words): return Elicitation.objects.filter(finding.questions_with(words))\n"
+        f"result = [pk for pk, words in {starts!r}.items()"
+        " if not found([terms.fold(word) for word in words]).filter(pk=pk).exists()]"
+    )
+
+
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
 def test_a_releases_data_opens_whole(release, tmp_path):
     then = json.loads(release.read_text())
@@ -38,6 +50,8 @@ def test_a_releases_data_opens_whole(release, tmp_path):
                 for old, new in zip(rows, now, strict=True):
                     old = {key: value for key, value in old.items() if key not in NOT_STORED}
                     assert as_released(new, old) == old
+            questions = then["replies"]["/elicitations"]
+            assert unfound(server, questions) == []
             answer = {"action": "accept", "content": {"answer": "still here"}}
             assert person.post(f"/elicitations/{then['pending']}/respond", json=answer).status_code == 200
     finally:
