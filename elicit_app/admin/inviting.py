@@ -4,7 +4,6 @@ import secrets
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
@@ -127,7 +126,7 @@ def _invite(screen: Screen, request: HttpRequest, kind: type[_PlacesForm], title
             return redirect("admin:auth_user_invited", _bring_in(screen, request, form))
         except Invalid as error:
             form.add_error(None, error.problems[0].message)
-    context = {"form": form, "verb": verb, "days": invitations.DAYS, "has_mail": bool(settings.EMAIL_HOST)}
+    context = {"form": form, "verb": verb, "days": invitations.DAYS, "has_mail": invitations.can_be_sent()}
     return screen.page(request, "person/invite", title, **context)
 
 

@@ -15,18 +15,7 @@ from elicit_app.core import keys
 from elicit_app.http import strays
 from elicit_app.models import Elicitation
 
-_TAB_ORDER = (
-    "Elicitation",
-    "Rule",
-    "Chat",
-    "User",
-    "Group",
-    "Agent",
-    "ApiKey",
-    "Template",
-    "Delivery",
-    "AgentWebhook",
-)
+_TAB_ORDER = ("Elicitation", "Rule", "Chat", "User", "Group", "Agent", "ApiKey", "Template")
 _TAB_NAMES = {"User": "People"}
 
 

@@ -31,6 +31,8 @@ class Channel(ABC):
     # Whether people have contacts on it, and so are sent notices.
     reaches_people = True
     digest: Digest | None = None
+    # Whether it can reach a newcomer, by `invitation`.
+    sends_invitations = False
     # How many sends one process makes at a time to one receiver.
     at_once = 4
 

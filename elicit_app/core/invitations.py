@@ -97,6 +97,10 @@ def _place(arrivals: Iterable[User], places: Places, by: Caller) -> None:
             chats.add_member(chat, person, by=by)
 
 
+def can_be_sent() -> bool:
+    return any(channel.sends_invitations for channel in channels.configured())
+
+
 def send(person: User, until: int, *, by: Caller) -> Delivery | None:
     """Queue their link on the first channel that can reach them, if any can."""
     for channel in channels.configured():

@@ -4,7 +4,6 @@ import re
 
 import pytest
 from django.contrib.auth.models import Group, Permission, User
-from django.db import connection
 from django.test import Client
 
 from elicit_app.core import keys, messages, own_agents, people, sign_in
@@ -12,22 +11,13 @@ from elicit_app.core.caller import SERVER, Caller
 from elicit_app.errors import Forbidden, Unauthenticated
 from elicit_app.models import Agent, ApiKey, Chat, Event
 from tests.admin.pages import address, submit, text
+from tests.support.stored import everything_stored
 
 KEYS = "/admin/elicit/apikey/"
 
 
 def secret_in(response):
     return re.search(r'id="secret">([^<]+)<', response.text)[1]
-
-
-def everything_stored():
-    with connection.cursor() as cursor:
-        dump = []
-        # SQLite's text index cannot be scanned, but the tables that hold it can.
-        for table in set(connection.introspection.table_names()) - {"elicit_trigrams"}:
-            cursor.execute(f'SELECT * FROM "{table}"')
-            dump += cursor.fetchall()
-    return repr(dump)
 
 
 def access_changes():

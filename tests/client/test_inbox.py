@@ -246,12 +246,18 @@ def test_what_was_typed_survives_a_change_to_the_card(inbox, world, monkeypatch)
     assert (answered["content"], answered["comment"]) == ({"answer": "A long answer"}, "Noted")
 
 
-def test_a_question_that_cannot_be_described_is_passed_over_with_its_link(inbox, world):
-    bad, good = world.ask("Bad", schema=CONFIRMATION), world.ask("Good", schema=CONFIRMATION)
-    spoiled = {**CONFIRMATION, "x-elicit": {"consequences": [7]}}
-    world.server.django(f"Elicitation.objects.filter(pk={bad['id']!r}).update(schema={spoiled!r})")
-    assert bad["link"] in inbox("y")
-    assert (world.get(bad)["status"], world.get(good)["status"]) == ("PENDING", "ACCEPTED")
+class TestOnAServerOfItsOwn:
+    @pytest.fixture
+    def server(self, start_server):
+        """A spoiled question makes the search index log a traceback, at any later time."""
+        return start_server()
+
+    def test_a_question_that_cannot_be_described_is_passed_over_with_its_link(inbox, world):
+        bad, good = world.ask("Bad", schema=CONFIRMATION), world.ask("Good", schema=CONFIRMATION)
+        spoiled = {**CONFIRMATION, "x-elicit": {"consequences": [7]}}
+        world.server.django(f"Elicitation.objects.filter(pk={bad['id']!r}).update(schema={spoiled!r})")
+        assert bad["link"] in inbox("y")
+        assert (world.get(bad)["status"], world.get(good)["status"]) == ("PENDING", "ACCEPTED")
 
 
 @pytest.mark.usefixtures("by_hand")

@@ -3,7 +3,7 @@ from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection, models
+from django.db import models
 from django.utils import timezone
 
 from elicit_app.core import answering, asking, messages, provisioning, retention, statistics
@@ -11,6 +11,7 @@ from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
 from elicit_app.models import Delivery, Elicitation, Event, Message
 from elicit_app.protocol import Action
+from tests.support.stored import everything_stored
 
 pytestmark = pytest.mark.django_db
 
@@ -44,15 +45,6 @@ def prune(*arguments):
     output = StringIO()
     call_command("prune", *arguments, stdout=output)
     return output.getvalue()
-
-
-def everything_stored():
-    with connection.cursor() as cursor:
-        rows = []
-        for table in connection.introspection.table_names():
-            cursor.execute(f"SELECT * FROM {table}")
-            rows += cursor.fetchall()
-    return str(rows)
 
 
 @pytest.fixture

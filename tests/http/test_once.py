@@ -19,8 +19,9 @@ from elicit_app.core import sign_in, submissions
 from elicit_app.http import once
 from elicit_app.models import Agent, Chat, LinkCode, Submission
 from tests.admin.pages import address, text
-from tests.admin.test_access import everything_stored, secret_in
+from tests.admin.test_access import secret_in
 from tests.support.html import parse
+from tests.support.stored import everything_stored
 from tests.support.world import PASSWORD, World
 
 NEW_PASSWORD = dict.fromkeys(("new_password1", "new_password2"), "a new long phrase")

@@ -14,6 +14,7 @@ class Email(Channel):
     name = "email"
     title = "Email"
     digest = Digest(gather_seconds=3, rest_seconds=60)
+    sends_invitations = True
     at_once = sending.AT_ONCE
 
     def is_configured(self) -> bool:
