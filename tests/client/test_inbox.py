@@ -252,7 +252,7 @@ class TestOnAServerOfItsOwn:
         """A spoiled question makes the search index log a traceback, at any later time."""
         return start_server()
 
-    def test_a_question_that_cannot_be_described_is_passed_over_with_its_link(inbox, world):
+    def test_a_question_that_cannot_be_described_is_passed_over_with_its_link(self, inbox, world):
         bad, good = world.ask("Bad", schema=CONFIRMATION), world.ask("Good", schema=CONFIRMATION)
         spoiled = {**CONFIRMATION, "x-elicit": {"consequences": [7]}}
         world.server.django(f"Elicitation.objects.filter(pk={bad['id']!r}).update(schema={spoiled!r})")
