@@ -5,11 +5,10 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import datetime
 
 from django.utils import timezone
 
-from elicit_app.core import closing, escalation, presence, statistics, stranding
+from elicit_app.core import presence, statistics, stranding, timers
 from elicit_app.delivery import worker
 from elicit_app.protocol.errors import Unavailable
 from elicit_app.runtime import journal, metrics, pool, relay
@@ -32,15 +31,8 @@ _tasks: list[asyncio.Task[None]] = []
 _starting = asyncio.Lock()
 
 
-async def _expire() -> None:
-    await _sleep_until(await pool.run(closing.expire_due))
-
-
-async def _escalate() -> None:
-    await _sleep_until(await pool.run(escalation.fire_due))
-
-
-async def _sleep_until(due: datetime | None) -> None:
+async def _run_timers() -> None:
+    due = await pool.run(timers.run_due)
     until_due = (due - timezone.now()).total_seconds() if due else _DUE_POLL_SECONDS
     await asyncio.sleep(min(until_due, _DUE_POLL_SECONDS))
 
@@ -80,7 +72,7 @@ async def _index() -> None:
 
 def _jobs() -> list[Callable[[], Awaitable[None]]]:
     """Each does one round of its work, sleep included."""
-    upkeep = [_expire, _escalate, _review_stranded, _store_presence, _sweep_presence, _tally, _index]
+    upkeep = [_run_timers, _review_stranded, _store_presence, _sweep_presence, _tally, _index]
     return [feed.follow, *upkeep, *relay.jobs(), *worker.jobs()]
 
 

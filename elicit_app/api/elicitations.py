@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -76,11 +77,15 @@ class ElicitationView(APIView):
 
 class WaitView(APIView):
     @endpoint("wait_for_elicitation", outputs.Elicitation, query=inputs.ElicitationWait)
-    def get(self, request: Request, caller: Caller, id: str, **options: Any) -> HttpResponse:
+    def get(
+        self, request: Request, caller: Caller, id: str, wake_on_stranded: bool, **options: Any
+    ) -> HttpResponse:
         """Wait until it closes. A wait that runs out gives it back still PENDING, which is not an answer."""
         wait = Wait(rest.bearer(request), id, **options)
         caller, record = wait.read(caller)
-        return parked(partial(wait.with_news_since(record).reply, caller, record))
+        if record.stranded_at and not wake_on_stranded:
+            wait = replace(wait, known_stranded_at=record.stranded_at)
+        return parked(partial(wait.reply, caller, record))
 
 
 class RespondView(APIView):

@@ -49,7 +49,7 @@ class ClaudeCodeView(APIView):
         if hook is None:
             return reply({})
         elicitation, record, *_ = _ask(chat_id, hook, caller)
-        wait = Wait(rest.bearer(request), elicitation.id, _LONGEST_WAIT, wake_on_stranded=True)
+        wait = Wait(rest.bearer(request), elicitation.id, _LONGEST_WAIT)
         return parked(partial(_decide, hook, wait, caller, elicitation, record))
 
 

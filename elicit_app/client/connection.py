@@ -77,7 +77,7 @@ class Connection:
 
         def request() -> Request:
             seconds = round(max(0, min(_POLL_SECONDS, deadline - time.monotonic())), 3)
-            return self._request("GET", path, {**query, "timeout": seconds}, None)
+            return self._request("GET", path, {"timeout": seconds, **query}, None)
 
         return (yield from persist(request, until=deadline, warn=self._warn))
 

@@ -201,24 +201,27 @@ class Questions(Connection):
         if wake_on_stranded:
             waking["wake_on_stranded"] = "true"
         while True:
+            # Given only an id, it looks first: a wait does not end for a question that is stranded already.
+            glance = {"timeout": 0} if known is None and not wake_on_stranded else {}
             try:
-                raw = yield from self._poll(path, deadline, **waking)
+                raw = yield from self._poll(path, deadline, **waking, **glance)
             except (Unreachable, Unavailable) as error:
                 if known is None:
                     raise
                 self._warn(f"{error.message} The question was {known.status} when last seen.")
                 return known
-            was_stranded = known is not None and known.stranded
+            known_mark = None if known is None else known.stranded_at
             known = Elicitation(raw, _model_of(question), after)
             if isinstance(question, Elicitation):
                 known.warnings = question.warnings
             if known.stranded and wake_on_stranded:
                 return known
-            if known.stranded and not was_stranded:
+            if known.stranded and known.stranded_at != known_mark:
                 self._warn(f"{why_stranded(known)} {known.id} stays pending until someone can.")
             if not known.pending or (wake_on_message and known.asked_back) or time.monotonic() >= deadline:
                 return known
-            yield breather(deadline)
+            if not glance:
+                yield breather(deadline)
 
     @operation
     def get(self, question: Elicitation | str) -> Steps[Elicitation]:

@@ -34,7 +34,7 @@ from elicit_app.protocol.errors import (
     RateLimited,
     TooManyPending,
 )
-from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.protocol.records import ElicitationRecord, why_stranded
 
 
 class Asked(NamedTuple):
@@ -80,7 +80,11 @@ def ask(
         # The same key, used in another chat at the same moment.
         if not key or (earlier := _earlier(by, key, fingerprints)) is None:
             raise
-    return Asked(earlier, payloads.elicitation(closing.current(earlier)), False, warnings)
+    record = payloads.elicitation(closing.current(earlier))
+    # As at the first asking, a client takes `stranded_at` here for something that it was warned of.
+    if why := why_stranded(record):
+        warnings.append(why)
+    return Asked(earlier, record, False, warnings)
 
 
 def withdraw(elicitation: Elicitation, *, by: Caller, reason: str = "") -> None:

@@ -8,7 +8,7 @@ from django.contrib.auth.models import Group, User
 from django.db.models import Max
 from django.utils import timezone
 
-from elicit_app.core import outbox, policy
+from elicit_app.core import outbox, policy, votes
 from elicit_app.models import AssignedGroup, Elicitation, Participant
 from elicit_app.protocol.errors import Problem
 
@@ -78,6 +78,8 @@ def store(question: Elicitation, named: Sequence[Named], *, first_place: int = 0
 
 def add(question: Elicitation, named: Sequence[Named], directory: Directory) -> None:
     """Inside `events.writing`: let these answer too. A person or a group that has gone is passed over."""
+    # Whoever voted and then left is asked afresh: their old vote must not come back with them.
+    votes.lapse_absent(question)
     reached = directory.reached_by(named)
     assigned = question.participants.filter(assigned=True)
     new_people = reached.keys() - assigned.values_list("user", flat=True)

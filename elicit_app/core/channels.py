@@ -1,7 +1,7 @@
 """What a channel is, and which are plugged in. The channels themselves are in `integrations/`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
@@ -47,6 +47,10 @@ class Channel(ABC):
     def on_change(self, question: Elicitation, posted: Message | None) -> Iterable[Delivery]:
         """What to queue when a card's placeholder, thread or votes change. `posted` is a new message."""
         return ()
+
+    def on_changes(self, questions: Sequence[Elicitation]) -> Iterable[Delivery]:
+        """The same for a batch. A change of groups can touch thousands, while it has their chats locked."""
+        return [delivery for question in questions for delivery in self.on_change(question, None)]
 
     def on_close(self, question: Elicitation, record: ElicitationRecord) -> Iterable[Delivery]:
         """What to queue when a question closes."""

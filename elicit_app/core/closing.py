@@ -107,7 +107,7 @@ def current(elicitation: Elicitation) -> Elicitation:
 
 def expire_due() -> datetime | None:
     """Expire all that is overdue. Gives the next deadline, if one is near."""
-    # Every process asks this twice a second, so the usual answer must be cheap.
+    # Every list begins with this, so the usual answer must be cheap.
     is_near = "SELECT 1 FROM elicit_elicitation WHERE closed_at IS NULL AND expires_at <= %s LIMIT 1"
     if not rows.first(is_near, timezone.now() + _NEAR):
         return None

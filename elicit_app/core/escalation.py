@@ -1,18 +1,18 @@
 """Timed steps, each of which tells more people. None takes a right to answer, and none answers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
+from django.contrib.auth.models import Group
 from django.utils import timezone
 
 from elicit_app.core import assigning, events, outbox, queries, stranding
 from elicit_app.core.assigning import Directory, Named
 from elicit_app.core.caller import SERVER
-from elicit_app.models import Elicitation, rows
+from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject
 
 _BATCH = 50
-_NEAR = timedelta(seconds=1)
 
 
 def step(after: float, named: Sequence[Named]) -> JSONObject:
@@ -28,11 +28,7 @@ def next_due(question: Elicitation) -> datetime | None:
 
 
 def fire_due() -> datetime | None:
-    """Fire a batch of what is due. Gives when to do so again, if that is soon."""
-    # Every process asks this twice a second, so the usual answer must be cheap.
-    is_near = "SELECT 1 FROM elicit_elicitation WHERE closed_at IS NULL AND escalates_at <= %s LIMIT 1"
-    if not rows.first(is_near, timezone.now() + _NEAR):
-        return None
+    """Fire a batch of what is due. Gives when the next is."""
     upcoming = queries.pending().filter(escalates_at__isnull=False).order_by("escalates_at")
     due = upcoming.filter(escalates_at__lte=timezone.now())
     for question_id, chat_id in due.values_list("pk", "chat")[:_BATCH]:
@@ -43,17 +39,24 @@ def fire_due() -> datetime | None:
     return upcoming.values_list("escalates_at", flat=True).first()
 
 
-def rename_group(question: Elicitation, group_id: int, name: str) -> None:
-    """In the steps that are still to come."""
-    for one in question.escalation or ():
-        for named in one["to"]:
-            if named["group_id"] == group_id and "at" not in one:
-                named["name"] = f"@{name}"
-    question.save(update_fields=["escalation"])
+def yet_to_reach(group: Group) -> list[Elicitation]:
+    """The pending questions with a step to come that names it."""
+    with_steps = queries.pending().filter(escalates_at__isnull=False).only("chat", "escalation")
+    return [question for question in with_steps if _mentions(question, group)]
 
 
-def names_group(question: Elicitation, group_id: int) -> bool:
-    return any(named["group_id"] == group_id for one in question.escalation for named in one["to"])
+def restate(group: Group, named: Named, *, chat_ids: Collection[str]) -> None:
+    """Inside `events.writing` for these chats: what their steps to come say for this group."""
+    questions = [question for question in yet_to_reach(group) if question.chat_id in chat_ids]
+    for question in questions:
+        for mention in _mentions(question, group):
+            mention |= named._asdict()
+    Elicitation.objects.bulk_update(questions, ["escalation"], batch_size=events.BATCH)
+
+
+def _mentions(question: Elicitation, group: Group) -> list[JSONObject]:
+    to_come = (one for one in question.escalation if "at" not in one)
+    return [named for one in to_come for named in one["to"] if named["group_id"] == group.pk]
 
 
 def _due(question: Elicitation, one: JSONObject) -> datetime:

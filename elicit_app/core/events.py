@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from elicit_app.core.caller import Caller
-from elicit_app.models import Chat, Elicitation, Event, rows
+from elicit_app.models import Chat, Event, rows
 from elicit_app.models.prepared import prepared
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.records import ElicitationRecord, MessageRecord
@@ -142,11 +142,6 @@ def record_all(entries: Sequence[Entry]) -> None:
         type, _, by, elicitation_id, subject = placed[chat_id, seq]
         made.append(Notice(event_id, chat_id, seq, str(type), elicitation_id, None, by.name, {}, at, subject))
     transaction.on_commit(lambda: _announce(*made), robust=True)
-
-
-def record_each(type: str, questions: Sequence[Elicitation], by: Caller) -> None:
-    for start in range(0, len(questions), BATCH):
-        record_all([Entry(type, one.chat_id, by, one.id) for one in questions[start : start + BATCH]])
 
 
 def _announce(*committed: Notice) -> None:

@@ -31,14 +31,17 @@ def called(questions: Sequence[Elicitation], user_ids: Sequence[int], *, why: st
     if not (contacts := audience.contacts_of(user_ids)):
         return
     now = timezone.now()
-    for question in questions:
-        _unsent_notices(question).filter(contact__in=contacts).delete()
-        due = {one: now if why else now + audience.delay(one, question) for one in contacts}
-        add(notice(one, question, due_at, body=why) for one, due_at in due.items())
+    _unsent_notices(questions).filter(contact__in=contacts).delete()
+    add(
+        notice(one, question, now if why else now + audience.delay(one, question), body=why)
+        for question in questions
+        for one in contacts
+    )
 
 
-def _unsent_notices(question: Elicitation) -> QuerySet[Delivery]:
-    return question.deliveries.filter(kind=Kind.NOTICE, state=Delivery.State.QUEUED, attempts=0)
+def _unsent_notices(questions: Sequence[Elicitation]) -> QuerySet[Delivery]:
+    unsent = {"kind": Kind.NOTICE, "state": Delivery.State.QUEUED, "attempts": 0}
+    return Delivery.objects.filter(elicitation__in=questions, **unsent)
 
 
 def changed(question: Elicitation, posted: Message | None = None) -> None:
@@ -47,9 +50,15 @@ def changed(question: Elicitation, posted: Message | None = None) -> None:
         add(channel.on_change(question, posted))
 
 
+def all_changed(questions: Sequence[Elicitation]) -> None:
+    """`changed` for a batch."""
+    for channel in channels.configured():
+        add(channel.on_changes(questions))
+
+
 def closed(question: Elicitation, record: ElicitationRecord) -> None:
     if channels.reaching_people():
-        _unsent_notices(question).delete()
+        _unsent_notices([question]).delete()
     for channel in channels.configured():
         add(channel.on_close(question, record))
 

@@ -127,7 +127,8 @@ def _assignees(row: Elicitation, participants: list[Participant]) -> list[str]:
     placed = [(one.place or 0, one.user.username) for one in participants if one.assigned]
     if row.has_groups:
         placed += [(group.place, str(group)) for group in row.assigned_groups.all()]
-    return [name for _, name in sorted(placed, key=lambda pair: pair[0])]
+    # A deleted group and a later one of the same name are listed once.
+    return list(dict.fromkeys(name for _, name in sorted(placed, key=lambda pair: pair[0])))
 
 
 def _wording(history: History, revision: int) -> WordingRecord:

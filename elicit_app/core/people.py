@@ -82,6 +82,7 @@ def rename_group(group: Group, name: str, *, by: Caller) -> None:
 
 def delete_group(group: Group, *, by: Caller) -> None:
     with _changing(list(group.user_set.values_list("pk", flat=True)), by):
+        rosters.forget(group)
         group.delete()
 
 

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from django.contrib.auth.models import Group
 from django.db.models import Q, QuerySet
 
-from elicit_app.core import assigning, escalation, events, outbox, policy, queries, stranding
+from elicit_app.core import assigning, escalation, events, policy, queries, stranding, sweeping
+from elicit_app.core.assigning import Named
 from elicit_app.core.caller import Caller
 from elicit_app.models import AssignedGroup, Elicitation, Member
 
@@ -33,23 +34,27 @@ def changing(chat_ids: Collection[str], people: Collection[int], *, by: Caller) 
         for person in people:
             after = _theirs(pending, person)
             changed |= after ^ before[person]
-            if gained := after - before[person]:
-                assigning.call(list(Elicitation.objects.in_bulk(gained).values()), [person])
-        _announce(list(Elicitation.objects.in_bulk(changed).values()), by)
+            for gained in sweeping.batches(after - before[person]):
+                assigning.call(gained, [person])
+        _announce(changed, by)
         stranding.review(pending, by=by)
 
 
 def follow_name(group: Group, *, by: Caller) -> None:
     """Pending questions take a group's new name. Closed ones keep the one that they had."""
-    with_steps = queries.pending().filter(escalates_at__isnull=False)
-    chats = {one.id: one.chat_id for one in with_steps if escalation.names_group(one, group.pk)}
+    chats = {one.id: one.chat_id for one in escalation.yet_to_reach(group)}
     chats |= dict(queries.pending().filter(assigned_groups__group=group).values_list("pk", "chat"))
     with events.writing(*chats.values()):
         AssignedGroup.objects.filter(group=group, elicitation__in=queries.pending()).update(name=group.name)
-        questions = list(queries.pending().in_bulk(chats).values())
-        for question in questions:
-            escalation.rename_group(question, group.pk, group.name)
-        _announce(questions, by)
+        escalation.restate(group, Named(f"@{group.name}", group_id=group.pk), chat_ids=set(chats.values()))
+        _announce(chats.keys() & queries.pending().values_list("pk", flat=True), by)
+
+
+def forget(group: Group) -> None:
+    """Before it is deleted. Steps keep only its name: after a restore, its id could be another's."""
+    chat_ids = {one.chat_id for one in escalation.yet_to_reach(group)}
+    with events.writing(*chat_ids):
+        escalation.restate(group, Named(f"@{group.name}"), chat_ids=chat_ids)
 
 
 def _theirs(pending: QuerySet[Elicitation], person: int) -> set[str]:
@@ -59,7 +64,6 @@ def _theirs(pending: QuerySet[Elicitation], person: int) -> set[str]:
     return set(pending.filter(particular, policy.is_for(person), chat__in=chats).values_list("pk", flat=True))
 
 
-def _announce(questions: list[Elicitation], by: Caller) -> None:
-    events.record_each(events.Type.ANSWERERS_CHANGED, questions, by)
-    for question in questions:
-        outbox.changed(question)
+def _announce(question_ids: Collection[str], by: Caller) -> None:
+    for batch in sweeping.batches(question_ids):
+        sweeping.announce(events.Type.ANSWERERS_CHANGED, batch, by)

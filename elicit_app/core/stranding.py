@@ -11,7 +11,7 @@ from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subq
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, policy, queries
+from elicit_app.core import events, policy, queries, sweeping
 from elicit_app.core.caller import SERVER, Caller
 from elicit_app.models import Agent, Elicitation, Member
 
@@ -76,13 +76,11 @@ def review(questions: QuerySet[Elicitation], *, by: Caller) -> None:
     """Inside `events.writing`: set and clear the marks of these, each with its event."""
     now = timezone.now()
     for event, condition, column, is_set in _TURNS:
-        found = list(_with_counts(questions).filter(condition).order_by("id"))
-        for start in range(0, len(found), events.BATCH):
-            batch = [question.id for question in found[start : start + events.BATCH]]
-            Elicitation.objects.filter(pk__in=batch).update(**{column: now if is_set else None})
-        events.record_each(event, found, by)
-        for question in found:
-            outbox.changed(question)
+        for batch in sweeping.batches(_with_counts(questions).filter(condition).values_list("pk", flat=True)):
+            Elicitation.objects.filter(pk__in=[one.id for one in batch]).update(
+                **{column: now if is_set else None}
+            )
+            sweeping.announce(event, batch, by)
 
 
 def review_all() -> None:

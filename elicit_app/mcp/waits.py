@@ -1,6 +1,7 @@
 """A wait that ends before an MCP client's own timeout does."""
 
 import asyncio
+from dataclasses import replace
 
 from elicit_app.dialects.parameters import Parameters
 from elicit_app.mcp import outcomes
@@ -35,8 +36,9 @@ async def outcome(call: Call, id: str, timeout: float, after: str = "") -> JSONO
             "after", "Must be the id of a message in this question's thread. Or leave it out."
         )
     reporting = asyncio.create_task(_report(call, elicitation, timeout))
+    wait = replace(wait, known_stranded_at=elicitation.stranded_at)
     try:
-        elicitation = await wait.with_news_since(elicitation).resume(caller, elicitation, since)
+        elicitation = await wait.resume(caller, elicitation, since)
     finally:
         reporting.cancel()
     return outcomes.question(elicitation, has_news=wait.has_message(elicitation), after=after)

@@ -3,8 +3,9 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
 
 from django.utils import timezone
 
@@ -27,7 +28,7 @@ _RETRY_SECONDS = 2
 
 @dataclass(frozen=True, slots=True)
 class Wait:
-    """A wait for one question to close, or with `wake_on_message` for a person to write on its card."""
+    """A wait for one question to close or be stranded, or with `wake_on_message` for words on its card."""
 
     credentials: Credentials
     elicitation_id: str
@@ -35,11 +36,8 @@ class Wait:
     wake_on_message: bool = False
     # The last message of the card's thread that the waiter has seen.
     after: str = ""
-    wake_on_stranded: bool = False
-
-    def with_news_since(self, elicitation: ElicitationRecord) -> Self:
-        """One that also ends if it becomes stranded. That happens once, so a caller's loop cannot spin."""
-        return self if elicitation.stranded_at else replace(self, wake_on_stranded=True)
+    # Any other mark ends the wait. Passing the one that it begins with keeps a caller's loop from spinning.
+    known_stranded_at: datetime | None = None
 
     def read(self, caller: Caller | None = None) -> tuple[Caller, ElicitationRecord]:
         """On a pool thread: the question as it is now. Raises if access has ended."""
@@ -47,9 +45,8 @@ class Wait:
         return caller, payloads.elicitation(queries.elicitation(caller, self.elicitation_id))
 
     def is_over(self, elicitation: ElicitationRecord) -> bool:
-        if elicitation.status != Status.PENDING or (self.wake_on_stranded and elicitation.stranded_at):
-            return True
-        return self.has_message(elicitation)
+        is_newly_stranded = elicitation.stranded_at not in (None, self.known_stranded_at)
+        return elicitation.status != Status.PENDING or is_newly_stranded or self.has_message(elicitation)
 
     def has_message(self, elicitation: ElicitationRecord) -> bool:
         return self.wake_on_message and bool(unheard(elicitation, self.after))
@@ -103,9 +100,8 @@ class Wait:
     def _wants(self, notice: Notice) -> bool:
         if notice.elicitation_id != self.elicitation_id:
             return changes_access(notice)
-        if notice.type == Type.STRANDED:
-            return self.wake_on_stranded
-        return notice.type == Type.CLOSED or (self.wake_on_message and notice.type == Type.MESSAGE_CREATED)
+        is_heard = self.wake_on_message and notice.type == Type.MESSAGE_CREATED
+        return is_heard or notice.type in (Type.CLOSED, Type.STRANDED)
 
 
 async def _as_json(resuming: Awaitable[ElicitationRecord]) -> JSONObject:

@@ -110,3 +110,15 @@ def test_overdue_steps_fire_once_after_a_crash_on_two_processes(start_server):
     assert world.get(questions[0])["assignees"] == [world.user, bob.user, cy.user]
     assert first.django("result = Event.objects.filter(type='elicitation.escalated').count()") == 40
     assert "Traceback" not in first.log + second.log
+
+
+def test_a_wait_that_began_stranded_ends_when_that_happens_anew(world):
+    question = world.ask(assignees=[set_group(world.user, world)])
+    set_group(world.user, server=world.server)
+    first = world.get(question)["stranded_at"]
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(world.wait, question, 50)
+        eventually(lambda: world.get(question)["agent_waiting"])
+        set_group(world.user, world)
+        set_group(world.user, server=world.server)
+        assert waiting.result(timeout=15)["stranded_at"] > first

@@ -22,6 +22,7 @@ def test_open_pages_follow_the_group_and_keep_a_draft(world, tabs):
     chat, inbox = tabs.open(world), tabs.open(world, "/inbox")
     box = card(chat, question).get_by_role("textbox", name="Answer")
     expect(box).to_have_count(0)
+    expect(card(chat, question)).to_contain_text("not yours to answer")
 
     set_group(world.user, world)
     box.fill("db-2")
@@ -68,6 +69,7 @@ def test_handing_over_from_the_card(world, tabs):
     shown.get_by_label("Hand it to").select_option(receiver.user)
     shown.get_by_label("Note for them").fill("Check the backup <b>first</b>")
     page.keyboard.press("Enter")
+    expect_said(page, "A note goes with Hand over")
     button(shown, "Hand over").dblclick()
 
     expect(shown).to_contain_text(f"{world.user} handed it to {receiver.user}")
@@ -99,3 +101,13 @@ def test_an_urgent_card_leads_and_moves_nothing_under_the_pointer(world, tabs, g
     page.reload()
     assert order(page) == [one["id"] for one in (urgent, first, second, low)]
     assert len(world.pending()) == 4
+
+
+@pytest.mark.parametrize("grouping", ["session", "agent"])
+def test_a_row_under_the_urgent_heading_says_whose_it_is(world, tabs, grouping):
+    question = world.ask(
+        "", call=shell("make deploy"), priority="urgent", session={"id": "1", "label": "release"}
+    )
+    row = card(tabs.open(world, f"/inbox?group={grouping}"), question).locator(".line")
+    for name in (world.agent_name, "release"):
+        expect(row.get_by_text(name)).to_be_visible()

@@ -67,3 +67,50 @@ def test_the_terminal_leads_with_what_is_urgent_and_can_reassign(world, elicit):
     assert "── URGENT" in ran.out and f"escalates to {bob.user}" in ran.out
     assert world.get(urgent)["assignees"] == [bob.user]
     assert [world.get(one)["status"] for one in (skipped, low)] == ["PENDING", "ACCEPTED"]
+
+
+def test_a_wait_by_id_warns_at_once_of_one_that_is_stranded_already(world, meanwhile):
+    question, warnings = world.ask(schema=CONFIRMATION, assignees=[set_group(world.user, world)]), []
+    set_group(world.user, server=world.server)
+
+    def mend():
+        eventually(lambda: warnings)
+        set_group(world.user, world)
+        world.respond(question).raise_for_status()
+
+    meanwhile(mend)
+    client = Client(world.server.url, world.agent_key, on_warning=warnings.append)
+    assert client.wait(question["id"], max_wait=40).accepted and len(warnings) == 1
+
+
+def read_until(process, words):
+    assert any(words in line for line in process.stdout)
+
+
+def test_nothing_urgent_takes_a_line_that_a_script_meant_for_another(world, spawn):
+    first, second = (world.ask(message, schema=CONFIRMATION) for message in ("Deploy?", "Migrate?"))
+    process = spawn("inbox", ELICIT_USER_KEY=world.user_key)
+    read_until(process, "Deploy?")
+    urgent = world.ask("Drop it all?", schema=CONFIRMATION, priority="urgent")
+    process.finish("y\ny\n")
+    assert [world.get(one)["status"] for one in (first, second, urgent)] == [
+        "ACCEPTED",
+        "ACCEPTED",
+        "PENDING",
+    ]
+
+
+def test_whoever_watches_is_shown_one_that_is_handed_back(world, spawn):
+    bob = world.colleague()
+    question = world.ask(schema=CONFIRMATION, assignees=[world.user])
+    process = spawn("inbox", "--watch", ELICIT_USER_KEY=world.user_key)
+    print(f"/reassign {bob.user}\ny", file=process.stdin, flush=True)
+    read_until(process, "Handed to")
+    bob.person.post(f"/elicitations/{question['id']}/reassign", json={"to": world.user}).raise_for_status()
+    assert world.wait(question, 30)["responded_by"] == world.user
+
+
+def test_the_terminal_says_why_it_cannot_reassign(world, elicit):
+    world.ask(schema=CONFIRMATION)
+    ran = elicit("inbox", stdin=b"/reassign bob\n", ELICIT_USER_KEY=world.user_key)
+    assert "has no assignees" in ran.err and "still waiting" in ran.err

@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.auth.models import Group
 from django.utils import timezone
 
 from elicit_app.calls.scopes import Scope
-from elicit_app.core import answering, asking, payloads, people, queries, rules
+from elicit_app.core import answering, asking, payloads, people, queries, rules, timers
 from elicit_app.core.caller import SERVER
 from elicit_app.core.question import Question
 from elicit_app.protocol import Action
@@ -118,3 +119,19 @@ def test_a_repeat_starts_no_clock_again(team, others):
     for other in ({"escalate": STEPS[:1]}, {"escalate": STEPS, "priority": "urgent"}):
         with pytest.raises(IdempotencyConflict):
             ask(**other)
+
+
+def test_a_group_that_gets_a_deleted_ones_id_is_not_called(team, others, question):
+    leads = people.add_group("leads")
+    freed = leads.pk
+    people.delete_group(leads, by=SERVER)
+    # A restore starts the ids again after the highest that is in use.
+    people.join(others[1].person, [Group.objects.create(pk=freed, name="interns")], by=SERVER)
+    let_pass(600)
+    assert (record_of(question).assignees, list(queries.inbox(others[1].answerer))) == (["ada", "bob"], [])
+
+
+def test_an_idle_round_of_the_timers_is_one_query(team, question, django_assert_num_queries):
+    team.ask(expires_in=600)
+    with django_assert_num_queries(1):
+        assert timers.run_due() is None

@@ -94,3 +94,18 @@ def test_only_an_assignee_can_and_only_so_often(team, bob, monkeypatch):
     hand(bob, question, "ada")
     with pytest.raises(Conflict, match="the limit"):
         hand(team, question, "bob")
+
+
+@pytest.mark.parametrize("way", ["hand-over", "step"])
+def test_a_vote_does_not_come_back_with_someone_who_is_asked_again(team, bob, cy, way):
+    group_of("oncall", team, bob, cy)
+    steps = [{"after": 60, "to": ["ada"]}]
+    question = team.respond(team.ask("Go?", CONFIRMATION, assignees=["@oncall"], quorum=2, escalate=steps))
+    group_of("oncall", bob, cy)
+    if way == "step":
+        let_pass(60)
+    else:
+        hand(bob, question, "ada")
+    assert (record_of(question).approvals, list(queries.inbox(team.answerer))) == (0, [question])
+    assert cy.respond(question).status == "PENDING"
+    assert team.respond(question).status == "ACCEPTED"

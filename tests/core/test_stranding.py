@@ -94,3 +94,12 @@ def test_what_was_stranded_unnoticed_is_found_once(team):
     stranding.review_all()
     stranding.review_all()
     assert happened(question) == ["created", "stranded"]
+
+
+def test_asking_again_warns_of_it(team):
+    def ask():
+        return asking.ask(team.chat.id, Question("Anyone?"), by=team.asker, key="once").warnings
+
+    assert ask() == []
+    team.leave()
+    assert ask() == ["Nobody is left who can answer this question."]

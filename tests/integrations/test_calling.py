@@ -50,3 +50,25 @@ def test_telegram_follows_the_group(world, phone):
     eventually(lambda: "Confirm" in card["buttons"], timeout=40)
     phone.tap(card, "Confirm")
     assert world.get(question)["responded_by"] == world.user
+
+
+def test_a_change_of_groups_makes_no_query_for_each_question(world):
+    other = world.colleague()
+    subscribe(other)
+    group = set_group(world.user, world)
+
+    def queries_for(count):
+        for _ in range(count):
+            world.ask(assignees=[group])
+        return world.server.django(
+            "from django.db import connection\n"
+            "from django.test.utils import CaptureQueriesContext\n"
+            "from elicit_app.core import people\n"
+            "with CaptureQueriesContext(connection) as made:\n"
+            f"    for names in ([], [{other.user!r}], [{world.user!r}]):\n"
+            "        members = User.objects.filter(username__in=names)\n"
+            f"        people.set_members(people.add_group({world.user!r}), members, by=SERVER)\n"
+            "result = len(made)"
+        )
+
+    assert queries_for(1) == queries_for(9)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.db.models import F
 
-from elicit_app.core import escalation, payloads, people
+from elicit_app.core import payloads, people, timers
 from elicit_app.core.caller import SERVER
 from elicit_app.models import Elicitation
 
@@ -42,7 +42,7 @@ def happened(question):
 
 
 def let_pass(seconds):
-    """Age every question, and fire what is then due."""
+    """Age every question, and do what is then due."""
     times = ("created_at", "expires_at", "escalates_at")
     Elicitation.objects.update(**{name: F(name) - timedelta(seconds=seconds) for name in times})
-    escalation.fire_due()
+    timers.run_due()

@@ -14,7 +14,11 @@ await new Client({ apiKey: process.env.USER_KEY }).reassign(asked, LEAD, { comme
 const answering = client.wait(asked);
 const { status, elicitation } = await client.wait(asked, { wakeOnStranded: true });
 const again = await client.wait(asked, { wakeOnStranded: true });
-console.error(status, again.status, elicitation.priority, elicitation.reassignments[0].comment);
+const warned = new AbortController();
+const byId = new Client({ onWarning: (text) => warned.abort(text) });
+const hearing = byId.wait(asked.id, { signal: warned.signal, maxWait: 20 });
+const heard = await hearing.catch(() => "warned");
+console.error(heard, status, again.status, elicitation.priority, elicitation.reassignments[0].comment);
 console.log((await answering).value);
 """
 
@@ -25,7 +29,7 @@ def test_it_routes_reassigns_and_hears_when_nobody_is_left(bare, world):
     with bare.started(*script(ASKING), settings=settings_of(world) | names) as process:
         [question] = waited_for(world, process)
         remove(lead)
-        assert process.stderr.readline() == "PENDING PENDING urgent Yours\n"
+        assert process.stderr.readline() == "warned PENDING PENDING urgent Yours\n"
         assert process.stdout.readline().startswith("Too few people are left")
         set_group(world.user, newcomer)
         newcomer.respond(question, content={"answer": "Go"}).raise_for_status()

@@ -48,9 +48,11 @@ export class Cards {
   /** If `deadline` comes during an outage, it gives the question as last seen. */
   async wait(id: string, deadline: number, { signal, seen, wakeOnStranded }: Waiting): Promise<Elicitation> {
     for (;;) {
-      const wasStranded = isStranded(seen);
+      const knownMark = seen?.stranded_at;
+      // Given only an id, it looks first: a wait does not end for a question that is stranded already.
+      const glance = !seen && !wakeOnStranded;
       try {
-        seen = await this.#connection.poll(id, deadline, signal, wakeOnStranded);
+        seen = await this.#connection.poll(id, deadline, { signal, wakeOnStranded, glance });
       } catch (error) {
         if (!seen || !hasCode(error, "unreachable", "unavailable")) throw error;
         this.#connection.warn(`${error.message} The question was ${seen.status} when last seen.`);
@@ -58,13 +60,13 @@ export class Cards {
       }
       if (seen.status !== "PENDING") this.#pending.delete(id);
       if (isStranded(seen) && wakeOnStranded) return seen;
-      if (isStranded(seen) && !wasStranded) {
+      if (isStranded(seen) && seen.stranded_at !== knownMark) {
         this.#connection.warn(
           `Too few people are left who can answer ${id}. It stays pending until they can.`,
         );
       }
       if (seen.status !== "PENDING" || now() >= deadline) return seen;
-      await sleep(Math.min(BREATHER_SECONDS, deadline - now()), signal);
+      if (!glance) await sleep(Math.min(BREATHER_SECONDS, deadline - now()), signal);
     }
   }
 
@@ -89,8 +91,8 @@ export class Cards {
   }
 }
 
-function isStranded(question: Elicitation | undefined): boolean {
-  return question?.status === "PENDING" && Boolean(question.stranded_at);
+function isStranded(question: Elicitation): boolean {
+  return question.status === "PENDING" && Boolean(question.stranded_at);
 }
 
 /** Whether `withdraw` closed it, and so nobody decided. */

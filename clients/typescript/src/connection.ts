@@ -61,10 +61,15 @@ export class Connection {
     return this.#persist(() => request, now() + this.#retryFor, parts.signal);
   }
 
-  /** One long poll, through any outage that ends before `deadline`. */
-  poll(id: string, deadline: number, signal?: AbortSignal, wakeOnStranded?: boolean): Promise<Elicitation> {
+  /** One long poll, through any outage that ends before `deadline`. A `glance` is answered at once. */
+  poll(
+    id: string,
+    deadline: number,
+    { signal, wakeOnStranded, glance }: Abortable & { wakeOnStranded?: boolean; glance: boolean },
+  ): Promise<Elicitation> {
+    const longest = glance ? 0 : POLL_SECONDS;
     const request = () => {
-      const timeout = Math.ceil(Math.max(0, Math.min(POLL_SECONDS, deadline - now())) * 1000) / 1000;
+      const timeout = Math.ceil(Math.max(0, Math.min(longest, deadline - now())) * 1000) / 1000;
       return this.#request(
         "GET /elicitations/{id}/wait",
         { id, query: { timeout, ...(wakeOnStranded && { wake_on_stranded: true }) } },

@@ -10,7 +10,7 @@ from elicit_app.cli.inbox import cards
 from elicit_app.cli.inbox.prompts import Entry, Lines, Picks, Prompt
 from elicit_app.client import Client, Elicitation, Unreachable
 from elicit_app.protocol import Action, builders
-from elicit_app.protocol.errors import ElicitError, Invalid, Unavailable
+from elicit_app.protocol.errors import AlreadyClosed, Conflict, ElicitError, Invalid, Unavailable
 from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.schema import short_replies
 from elicit_app.schema.compile import compile_form
@@ -126,8 +126,10 @@ class Exchange:
             return self.refuse("Name the person, as in: /reassign ada")
         try:
             self.client.reassign(self.question, to, comment=comment)
-        except Invalid as error:
-            return self.refuse(error.message)
+        except AlreadyClosed:
+            raise
+        except (Conflict, Invalid) as error:
+            return self.refuse(error.problems[0].message if error.problems else error.message)
         output.out(f"Handed to {to}.")
         raise Over
 

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
@@ -29,14 +30,18 @@ class Telegram(Channel):
                 await sending.note(delivery)
 
     def on_change(self, question: Elicitation, posted: Message | None) -> list[Delivery]:
-        holders = queueing.holders(question)
-        rows = queueing.fresh_redraws(question, holders)
+        redraws = queueing.fresh_redraws([question])
         if posted and posted.agent_id:
-            rows += [queueing.remark(question, user_id, posted) for user_id in holders]
-        return rows
+            return redraws + [
+                queueing.remark(question, one.user_id, posted) for one in redraws if one.user_id
+            ]
+        return redraws
+
+    def on_changes(self, questions: Sequence[Elicitation]) -> list[Delivery]:
+        return queueing.fresh_redraws(questions)
 
     def on_close(self, question: Elicitation, record: ElicitationRecord) -> list[Delivery]:
-        return queueing.fresh_redraws(question, queueing.holders(question))
+        return queueing.fresh_redraws([question])
 
     def jobs(self) -> list[Job]:
         return [Poller().poll_telegram]

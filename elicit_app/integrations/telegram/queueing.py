@@ -1,5 +1,7 @@
 """The outbox rows that Telegram adds to the notices."""
 
+from collections.abc import Sequence
+
 from elicit_app.core import outbox
 from elicit_app.integrations.telegram import NAME
 from elicit_app.integrations.telegram.models import TelegramMessage
@@ -8,22 +10,22 @@ from elicit_app.models import Delivery, Elicitation, Message
 Kind = Delivery.Kind
 
 
-def holders(question: Elicitation) -> set[int]:
-    """The people who have this question in Telegram."""
-    return set(TelegramMessage.objects.filter(elicitation=question).values_list("user", flat=True))
-
-
 def redraw(question: Elicitation, user_id: int) -> Delivery:
     # Backdated, so that it goes ahead of the newer questions that are queued for this person.
     return outbox.to_person(NAME, Kind.UPDATE, user_id, question.created_at, elicitation=question)
 
 
-def fresh_redraws(question: Elicitation, user_ids: set[int]) -> list[Delivery]:
-    """In place of those that still wait, so that a stream of edits does not become a backlog."""
-    if user_ids:
-        waiting = question.deliveries.filter(channel=NAME, kind=Kind.UPDATE, user__in=user_ids)
+def fresh_redraws(questions: Sequence[Elicitation]) -> list[Delivery]:
+    """One for each person who has one of these in Telegram.
+
+    They take the place of those that still wait, so that a stream of edits does not become a backlog.
+    """
+    held = set(TelegramMessage.objects.filter(elicitation__in=questions).values_list("elicitation", "user"))
+    if held:
+        waiting = Delivery.objects.filter(elicitation__in=questions, channel=NAME, kind=Kind.UPDATE)
         waiting.filter(state=Delivery.State.QUEUED, attempts=0).delete()
-    return [redraw(question, user_id) for user_id in user_ids]
+    by_id = {question.id: question for question in questions}
+    return [redraw(by_id[question_id], user_id) for question_id, user_id in held]
 
 
 def note(user_id: int, text: str) -> Delivery:

@@ -1,7 +1,7 @@
 // Handing a card to another member of its chat.
 import { sayAt } from "./bubble.js";
 import { cardURL } from "./cards.js";
-import { announce, on } from "./dom.js";
+import { announce, isComposing, on } from "./dom.js";
 import { part } from "./drawing.js";
 import { moveOnFrom } from "./onward.js";
 import { post } from "./sending.js";
@@ -35,3 +35,6 @@ async function handOver(button) {
 
 on("click", '[data-reveals=".reassign"]', offerPeople);
 on("click", "[data-reassign]", handOver);
+on("keydown", ".reassign input", (/** @type {HTMLElement} */ note, /** @type {KeyboardEvent} */ event) => {
+  if (event.key === "Enter" && !isComposing(event)) sayAt(note, "A note goes with Hand over. Press that.");
+});
