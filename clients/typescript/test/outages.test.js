@@ -143,9 +143,19 @@ test("a wait polls again after a hang, an outage or an early reply, for as long 
     [200, {}, closed],
   ];
   const { client: patient, requests } = simulated(t, (count) => replies[count - 1]);
-  assert.equal((await patient.wait(card.id)).value, "Ada");
+  assert.equal((await patient.wait(card)).value, "Ada");
   assert.deepEqual([requests.length, Math.floor(requests[1].at)], [replies.length, 80]);
   assert.ok(requests.every((request) => request.timeout === 50));
+});
+
+test("a wait that has only an id looks once, and then polls", async (t) => {
+  const card = await client.create("Name?");
+  const closed = await respond(card, "accept", { content: { answer: "Ada" } });
+  const replies = [[503, {}, ""], ...Array(2).fill([200, {}, JSON.stringify(card)]), [200, {}, closed]];
+  const { client: patient, requests } = simulated(t, (count) => replies[count - 1]);
+  assert.equal((await patient.wait(card.id)).value, "Ada");
+  const timeouts = requests.map((request) => request.timeout);
+  assert.deepEqual(timeouts, [0, 0, 50, 50]);
 });
 
 test("a server that stops halfway through a reply is tried again", async (t) => {
