@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import BooleanField, Case, Exists, OuterRef, Q, When
 
 from elicit_app.core import queries
 from elicit_app.core.caller import Caller
@@ -47,7 +47,10 @@ def in_chats_of(person: Caller, terms: Sequence[str], *, chat_id: str, before: s
 def _shows(terms: Sequence[str], person: Caller) -> Q:
     if is_id(" ".join(terms)):
         return Q(message__elicitation=terms[0])
-    in_text = Q(*(Q(text__contains=term) for term in map(padded, terms)))
+    has_all = Q(*(Q(text__contains=term) for term in map(padded, terms)))
+    # Or the database may read a text first, and only then see that it is another chat's.
+    if_theirs = When(chat__in=queries.chat_ids(person), then=has_all)
+    in_text = Q(Case(if_theirs, default=False, output_field=BooleanField()))
     listed = _listed(terms, person.user_id)
     return in_text if listed is None else in_text & Q(message__in=listed)
 

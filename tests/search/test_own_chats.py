@@ -1,12 +1,14 @@
 """A person's search of their own chats."""
 
+import sqlite3
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.db import connection
 from playwright.sync_api import expect
 
 from elicit_app.chat import search_page, timeline
 from elicit_app.core import messages
-from elicit_app.models.search import messages_holding
 from elicit_app.search import excerpts, finding, indexing
 from tests.admin.test_rules import allow
 from tests.support.browser import card, finish_requests
@@ -77,13 +79,16 @@ def test_nor_what_was_deleted_while_the_index_is_behind(team, monkeypatch):
     assert headlines(search(team, remark.about_id)) == ["Go ahead?"]
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite can be told to refuse a long text")
 def test_long_texts_in_other_chats_are_not_read(team):
-    """They are candidates for every search, and only reading one would rule it out."""
-    _, theirs = (say(one, "lorem " * 17_000) for one in (team, Team("grace", "reviewer")))
+    say(team, "A quokka")
+    say(Team("grace", "reviewer"), "lorem " * 17_000)
     assert indexing.catch_up()
-    assert messages_holding(["quokka"], 10, reader_id=team.person.pk) == [theirs.id]
-    assert headlines(search(team, "quokka")) == []
-    assert len(headlines(search(team, "lorem"))) == 1
+    usual = connection.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 100_000)
+    try:
+        assert headlines(search(team, "quokka")) == headlines(search(team, "qu")) == ["A quokka"]
+    finally:
+        connection.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, usual)
 
 
 @pytest.mark.parametrize(
