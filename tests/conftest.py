@@ -1,6 +1,7 @@
 import gc
 import shutil
 import signal
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from hatchling.builders.wheel import WheelBuilder
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+from tests.light_client.machine import Machine
 from tests.settings import ON_POSTGRESQL, TEST_DATABASE
 from tests.support import browser as chromium
 from tests.support import services
@@ -140,3 +142,10 @@ def light_client(light_wheel, tmp_path_factory):
     folder = tmp_path_factory.mktemp("light-client")
     shutil.unpack_archive(light_wheel, folder, "zip")
     return folder
+
+
+@pytest.fixture(scope="session")
+def machine(light_wheel, tmp_path_factory):
+    """It has the light client, and nothing of the server."""
+    with closing(Machine(tmp_path_factory.mktemp("machine")).install(light_wheel)) as made:
+        yield made

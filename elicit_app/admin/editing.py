@@ -68,7 +68,7 @@ class ScreenForm(CautiousForm, forms.ModelForm):
         return signing.dumps(drawn_from, salt=_SALT, compress=True)
 
     def full_clean(self) -> None:
-        if self.is_bound and (self.row_id or VERSION in self.data):
+        if self.is_bound and (VERSION in self.data or self._changes_a_choice()):
             self.staleness = self._catch_up()
         super().full_clean()
 
@@ -90,7 +90,7 @@ class ScreenForm(CautiousForm, forms.ModelForm):
         try:
             page = signing.loads(self.data.get(VERSION, "").strip(), salt=_SALT)
         except signing.BadSignature:
-            return self._keep_only_text()
+            return self._reset_choices()
         if self.row_id is None:
             gone = "This was deleted after you opened the page. Saving again adds it anew."
             return None if page["id"] is None else Staleness(gone, [])
@@ -106,12 +106,16 @@ class ScreenForm(CautiousForm, forms.ModelForm):
             items.append(format_html("<b>{}</b>: {}{}", self[name].label, news, note))
         return Staleness(f"This was changed{self._by_whom(page['at'])} after you opened the page.", items)
 
-    def _keep_only_text(self) -> Staleness:
-        """For a page from before an upgrade. It may have had no pickers, and that is not to empty them."""
+    def _changes_a_choice(self) -> bool:
+        """A post with no version may come from a page that had no pickers, and would empty them."""
+        choices = [one for one in self if _is_a_choice(one.field)] if self.row_id else []
+        return any(one.field.has_changed(one.initial, one.data) for one in choices)
+
+    def _reset_choices(self) -> Staleness:
         for name, stored in self._stored().items():
-            if not (_is_typed_in(self.fields[name]) and name in self.data):
+            if _is_a_choice(self.fields[name]):
                 self._show_as(name, stored)
-        return Staleness("That page was too old. Only its text is kept: check it, and save again.", [])
+        return Staleness("That page was too old, so its lists now show what is saved. Check it again.", [])
 
     def _show_as(self, name: str, value: Any) -> None:
         data = QueryDict(mutable=True)
@@ -139,9 +143,9 @@ class ScreenForm(CautiousForm, forms.ModelForm):
         return f" by {' and '.join(named)}" if named else ""
 
 
-def _is_typed_in(field: forms.Field) -> bool:
-    is_a_box = isinstance(field.widget, forms.widgets.Input | forms.Textarea)
-    return is_a_box and not isinstance(field, forms.BooleanField)
+def _is_a_choice(field: forms.Field) -> bool:
+    """A picker, a menu or a template's rows."""
+    return not isinstance(field.widget, forms.widgets.Input | forms.Textarea)
 
 
 def _as_posted(field: forms.Field, initial: Any) -> str | list[str]:

@@ -11,18 +11,11 @@ from playwright.sync_api import expect
 
 from tests.admin.pages import address, submit, text
 from tests.integrations.email.mailbox import Mailbox
-from tests.light_client.machine import Machine, finish
+from tests.light_client.machine import finish
 from tests.support.browser import press
 from tests.support.hands import button
 from tests.support.server import ROOT, eventually
 from tests.support.world import World
-
-
-@pytest.fixture(scope="module")
-def machine(light_wheel, tmp_path_factory):
-    """It has the light client, and nothing of the server."""
-    with closing(Machine(tmp_path_factory.mktemp("machine")).install(light_wheel)) as made:
-        yield made
 
 
 def answer_yes(world):

@@ -22,12 +22,6 @@ pytestmark = pytest.mark.runs_once
 ABSENT = {"serve", "manage", "demo", "inbox"}
 
 
-@pytest.fixture(scope="module")
-def machine(light_wheel, tmp_path_factory):
-    with closing(Machine(tmp_path_factory.mktemp("machine")).install(light_wheel)) as made:
-        yield made
-
-
 @pytest.mark.parametrize("way", ways.WITHOUT_EXTRAS)
 def test_a_round_trip(machine, world, way):
     ways.ALL[way](machine, world, settings_of(world))
