@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import Group
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from elicit_app.core import assigning, events, outbox, queries, stranding
@@ -12,7 +13,8 @@ from elicit_app.core.caller import SERVER
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject
 
-_BATCH = 50
+# Each round takes a few from each chat, so that one chat's backlog holds up no other.
+_CHATS, _FOR_A_CHAT = 20, 5
 
 
 def step(after: float, named: Sequence[Named]) -> JSONObject:
@@ -29,13 +31,13 @@ def next_due(question: Elicitation) -> datetime | None:
 
 def fire_due() -> datetime | None:
     """Fire a batch of what is due. Gives when the next is."""
-    upcoming = queries.pending().filter(escalates_at__isnull=False).order_by("escalates_at")
-    due = upcoming.filter(escalates_at__lte=timezone.now())
-    for question_id, chat_id in due.values_list("pk", "chat")[:_BATCH]:
+    chats = _due_now().values("chat").annotate(since=Min("escalates_at")).order_by("since")
+    for chat_id in chats.values_list("chat", flat=True)[:_CHATS]:
         with events.writing(chat_id):
-            # Read under the lock: another process may have fired it, or an answer closed it.
-            if question := queries.pending().filter(pk=question_id, escalates_at__lte=timezone.now()).first():
+            # Read under the lock: another process may have fired one, or an answer closed it.
+            for question in _due_now().filter(chat=chat_id).order_by("escalates_at")[:_FOR_A_CHAT]:
                 _fire(question)
+    upcoming = queries.pending().filter(escalates_at__isnull=False).order_by("escalates_at")
     return upcoming.values_list("escalates_at", flat=True).first()
 
 
@@ -57,6 +59,10 @@ def restate(group: Group, named: Named, *, chat_ids: Collection[str]) -> None:
 def _mentions(question: Elicitation, group: Group) -> list[JSONObject]:
     to_come = (one for one in question.escalation if "at" not in one)
     return [named for one in to_come for named in one["to"] if named["group_id"] == group.pk]
+
+
+def _due_now() -> QuerySet[Elicitation]:
+    return queries.pending().filter(escalates_at__lte=timezone.now())
 
 
 def _due(question: Elicitation, one: JSONObject) -> datetime:
@@ -81,5 +87,6 @@ def _fire(question: Elicitation) -> None:
     question.escalates_at = next_due(question)
     question.save(update_fields=["escalation", "escalates_at"])
     assigning.call([question], list(everyone), why="This is still unanswered, and was escalated to you.")
-    stranding.review(queries.pending().filter(pk=question.id), by=SERVER)
+    if question.stranded_at:
+        stranding.review(queries.pending().filter(pk=question.id), by=SERVER)
     outbox.changed(question)

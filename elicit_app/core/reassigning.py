@@ -113,6 +113,7 @@ def _assign(
     events.record(events.Type.REASSIGNED, question.chat_id, by, elicitation_id=question.id, **data)
     told = assigning.yet_to_vote(question, directory.reached_by([named]))
     assigning.call([question], list(told), why=f"{by.name} {'handed' if giver else 'assigned'} this to you.")
-    stranding.review(queries.pending().filter(pk=question.id), by=by)
-    question.refresh_from_db(fields=["stranded_at"])
+    if question.stranded_at:
+        stranding.review(queries.pending().filter(pk=question.id), by=by)
+        question.refresh_from_db(fields=["stranded_at"])
     outbox.changed(question)

@@ -14,6 +14,7 @@ from elicit_app.protocol import Action
 from elicit_app.protocol.errors import IdempotencyConflict
 from tests.support.calls import shell
 from tests.support.oncall import group_of, happened, let_pass, record_of
+from tests.support.team import Team
 from tests.support.world import CONFIRMATION
 
 STEPS = [{"after": 600, "to": ["@leads"]}, {"after": 60, "to": ["bob"]}]
@@ -135,3 +136,13 @@ def test_an_idle_round_of_the_timers_is_one_query(team, question, django_assert_
     team.ask(expires_in=600)
     with django_assert_num_queries(1):
         assert timers.run_due() is None
+
+
+def test_one_chats_backlog_holds_up_no_other(team):
+    backlog = [team.ask(escalate=[{"after": 1, "to": ["ada"]}]) for _ in range(51)]
+    elsewhere = Team("di", "another").ask(escalate=[{"after": 60, "to": ["di"]}])
+    let_pass(60)
+    assert record_of(elsewhere).escalations and not record_of(backlog[-1]).escalations
+    while timers.run_due():
+        pass
+    assert all(happened(one) == ["created", "escalated"] for one in backlog)
