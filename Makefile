@@ -5,6 +5,8 @@ INPUTS := pyproject.toml $(wildcard requirements*.txt)
 # On two cores, the third works while another waits out a deadline.
 WORKERS ?= 3
 PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
+# Only `test` runs these, and importing the agent frameworks takes each worker seconds.
+WITHOUT_FRAMEWORKS := --ignore tests/adapters
 # The tests start hundreds of processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -19,13 +21,13 @@ test: tools lint
 
 # The rest: gestures, layout and drafts in real browsers, which take nearly as long again.
 test-browsers: tools
-	$(PYTEST) -m browser_only $(TESTS)
+	$(PYTEST) -m browser_only $(WITHOUT_FRAMEWORKS) $(TESTS)
 
 # Every test that a database can affect, again on PostgreSQL with Redis. The admin's browser tests are among them.
 test-postgresql: tools
 	TEST_DATABASE=postgresql $(PYTEST) -m '(every_database or not browser_only) and not runs_once' $(TESTS) \
 		--ignore tests/rendering/test_text.py --ignore tests/schema --ignore tests/server/test_packaging.py \
-		--ignore tests/mcp/test_widget.py
+		--ignore tests/mcp/test_widget.py $(WITHOUT_FRAMEWORKS)
 
 # Only the browser scripts' unit tests, which `test` also runs.
 test-scripts:

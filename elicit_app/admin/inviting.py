@@ -1,13 +1,13 @@
 """Bringing people in, one by name or several by address. Both end on a page with their links."""
 
 import secrets
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -130,15 +130,14 @@ def _invite(screen: Screen, request: HttpRequest, kind: type[_PlacesForm], title
     return screen.page(request, "person/invite", title, **context)
 
 
-@transaction.atomic
 def _bring_in(screen: Screen, request: HttpRequest, form: _PlacesForm) -> str:
     """Gives the name of the batch. The session keeps what became of each person, but no link."""
-    until, by, rows = invitations.deadline(), staff(request), []
-    for address, person, left_out in invitations.invite(form.invitees(), form.places, by=by):
+    until, gets_a_link, rows = invitations.deadline(), partial(_gets_a_link, screen, request), []
+    invited, mails = invitations.invite(form.invitees(), form.places, until, gets_a_link, by=staff(request))
+    for address, person, left_out in invited:
         row: dict[str, Any] = {"address": address, "id": person and person.pk, "left_out": left_out}
-        if person and _gets_a_link(screen, request, person):
-            screen.log_change(request, person, "Made an invitation link.")
-            mail = invitations.send(person, until, by=by)
+        if person in mails:
+            mail = mails[person]
             row |= {"is_invited": True, "mail": mail and mail.id}
         rows.append(row)
     batch = secrets.token_hex(8)

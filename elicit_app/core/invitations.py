@@ -2,11 +2,11 @@
 
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from django.conf import settings
-from django.contrib.admin.models import ADDITION, LogEntry
+from django.contrib.admin.models import ADDITION, CHANGE, LogEntry
 from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.urls import reverse
@@ -56,7 +56,15 @@ def why_left_out(accounts: list[User]) -> str:
 
 
 @transaction.atomic
-def invite(invitees: Collection[Invitee], places: Places, *, by: Caller) -> list[Invited]:
+def invite(
+    invitees: Collection[Invitee],
+    places: Places,
+    until: int,
+    gets_a_link: Callable[[User], bool],
+    *,
+    by: Caller,
+) -> tuple[list[Invited], dict[User, Delivery | None]]:
+    """Gives what became of each invitee, and the mail, if any, of each person who gets a link."""
     taken = set(names.taken(User))
     known = holders([invitee.address for invitee in invitees if not invitee.username])
     invited = []
@@ -66,8 +74,9 @@ def invite(invitees: Collection[Invitee], places: Places, *, by: Caller) -> list
             invited.append(Invited(invitee.address, None, reason))
         else:
             invited.append(Invited(invitee.address, accounts[0] if accounts else _add(invitee, taken, by)))
-    _place([one.person for one in invited if one.person], places, by)
-    return invited
+    arrivals = [one.person for one in invited if one.person]
+    _place(arrivals, places, by)
+    return invited, {person: _send(person, until, by) for person in arrivals if gets_a_link(person)}
 
 
 def _add(invitee: Invitee, taken: set[str], by: Caller) -> User:
@@ -101,8 +110,10 @@ def can_be_sent() -> bool:
     return any(channel.sends_invitations for channel in channels.configured())
 
 
-def send(person: User, until: int, *, by: Caller) -> Delivery | None:
+def _send(person: User, until: int, by: Caller) -> Delivery | None:
     """Queue their link on the first channel that can reach them, if any can."""
+    assert by.user_id
+    LogEntry.objects.log_actions(by.user_id, [person], CHANGE, "Made an invitation link.")
     for channel in channels.configured():
         if delivery := channel.invitation(person, by.name, until):
             outbox.add([delivery])
