@@ -79,8 +79,9 @@ def test_nor_what_was_deleted_while_the_index_is_behind(team, monkeypatch):
     assert headlines(search(team, remark.about_id)) == ["Go ahead?"]
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite can be told to refuse a long text")
+@pytest.mark.runs_once
 def test_long_texts_in_other_chats_are_not_read(team):
+    """Only SQLite can be told to refuse a long text."""
     say(team, "A quokka")
     say(Team("grace", "reviewer"), "lorem " * 17_000)
     assert indexing.catch_up()
