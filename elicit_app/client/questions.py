@@ -17,12 +17,10 @@ from elicit_app.protocol.records import why_stranded
 Schema = JSONObject | str | type[Model]
 
 
-class CommonDetails(TypedDict, total=False):
-    """The optional parts of any question. All but the first are fields of `POST /elicitations`."""
+class RunDetails(TypedDict, total=False):
+    """The fields of `POST /elicitations` that all the questions of a run can share."""
 
-    idempotency_key: str | None
     chat_id: str | None
-    text_format: Literal["markdown", "plain"] | None
     expires_in: float | None
     danger: bool | None
     metadata: JSONObject | None
@@ -32,9 +30,16 @@ class CommonDetails(TypedDict, total=False):
     priority: Priority | None
     # Each step is `{"after": seconds, "to": names}`.
     escalate: list[JSONObject] | None
-    replaces: Elicitation | str | None
     # Its id, or `{"id", "label"}`.
     session: JSONObject | str | None
+
+
+class CommonDetails(RunDetails, total=False):
+    """The optional parts of any question."""
+
+    idempotency_key: str | None
+    text_format: Literal["markdown", "plain"] | None
+    replaces: Elicitation | str | None
 
 
 class Details(CommonDetails, total=False):

@@ -7,14 +7,14 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple
 
 from elicit_app.client.clients import AsyncClient, Client
 from elicit_app.client.connection import given
-from elicit_app.client.questions import Questions
+from elicit_app.client.questions import Questions, RunDetails
 from elicit_app.client.records import Elicitation
 from elicit_app.client.steps import Awaiting, Blocking, Steps
-from elicit_app.protocol import JSONObject, Priority, Status, jsontext
+from elicit_app.protocol import JSONObject, Status, jsontext
 from elicit_app.protocol.errors import AlreadyClosed, ElicitError, Invalid, TooLarge
 
 # A later version knows its own withdrawals by these words, so they must not change.
@@ -24,20 +24,10 @@ _LONGEST_SESSION_ID = 200
 _WITHDRAWING_SECONDS = 2
 
 
-class Options(TypedDict, total=False):
-    """What a user can set. All but the first are as for any question."""
+class Options(RunDetails, total=False):
+    """What a user can set."""
 
     client: Client | AsyncClient | None
-    chat_id: str | None
-    session: JSONObject | str | None
-    expires_in: float | None
-    danger: bool | None
-    assignees: list[str] | None
-    quorum: int | None
-    priority: Priority | None
-    escalate: list[JSONObject] | None
-    metadata: JSONObject | None
-    callback_url: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
