@@ -7,7 +7,7 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps, same
-from elicit_app.schema import work
+from elicit_app.schema import files, work
 from elicit_app.schema.fields import BLANK, Field, Option, Path, identity
 from elicit_app.schema.judge import accepts
 from elicit_app.schema.options import humanize
@@ -24,10 +24,19 @@ def chosen(field: Field, value: Any) -> Option | None:
     work.spend(3 + len(field.options) * 0.05)
     fitting = [option for option in field.options if option.field and accepts(option.field.schema, value)]
     if not isinstance(value, dict):
+        fitting.sort(key=lambda option: _file_rank(option.field, value))
         # Text that may have been a secret is taken for one.
         fitting.sort(key=lambda option: not (option.field and option.field.is_secret))
     # An object fits a branch that merely tolerates its keys, so prefer one that asks for them.
     return next((option for option in fitting if _asks_for(option, value)), fitting[0] if fitting else None)
+
+
+def _file_rank(field: Field | None, value: Any) -> int:
+    """The judge takes any text for a file, so its form has to tell it from the text of another option."""
+    if not (field and field.kind in ("file", "files")):
+        return 0
+    values = value if isinstance(value, list) else [value]
+    return -1 if all(files.is_well_formed((field.item or field).format, one) for one in values) else 1
 
 
 def _asks_for(option: Option, value: Any) -> bool:
@@ -126,8 +135,34 @@ def secret_paths(field: Field, value: Any, path: Path = ()) -> Iterator[Path]:
                 yield from secret_paths(inner, one, (*path, key))
 
 
+def file_values(field: Field, value: Any, path: Path = ()) -> Iterator[tuple[Path, Field, str]]:
+    """The text in each file field, in the form's order."""
+    if not (path or field.has_files):
+        return
+    holder = opened(field.read_only or field, value)
+    holder = holder.undrawn or holder
+    if holder.kind == "file" and isinstance(value, str):
+        yield path, holder, value
+    for key, inner, one in parts(holder, value):
+        if one is not BLANK:
+            yield from file_values(inner, one, (*path, key))
+
+
+@work.on_an_answer()
+def file_ids(form: Field, content: JSONObject) -> list[tuple[Path, str]]:
+    """The stored files that an answer names, each with its place. One file can be in two."""
+    found = file_values(form, content)
+    return [
+        (path, text) for path, field, text in found if field.format == files.FILE_ID and files.is_id(text)
+    ]
+
+
 def _all_masked(form: Field, content: JSONObject) -> Any:
-    return MASK if form.has_secret else content
+    return MASK if form.has_secret else without_data(form, content)
+
+
+def without_data(field: Field, shown: Any) -> Any:
+    return files.abridged(shown) if field.has_files else shown
 
 
 @work.on_an_answer(instead=_all_masked)
@@ -144,7 +179,7 @@ def masked(form: Field, content: JSONObject) -> Any:
             return [mask(inner, (*path, n)) for n, inner in enumerate(value)]
         return value
 
-    return mask(content, ()) if secrets else content
+    return without_data(form, mask(content, ()) if secrets else content)
 
 
 def altered(form: Field, content: JSONObject) -> Iterable[tuple[Path, Field]]:

@@ -28,6 +28,8 @@ def held(field: Field) -> list[str]:
             return [str(option.index) for option in field.options if option.picked or field.kind == "ranking"]
         case "list":
             return [text_of(row) for row in field.children]
+        case "file" | "files" if field.has_default:
+            return list(field.initial) if field.item else [field.initial]
         case "rows" | "map":
             if field.is_table:
                 return [dumps(list(map(table_row, field.children)))]

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from elicit_app.protocol import JSONObject
-from elicit_app.schema import work
+from elicit_app.schema import files, work
 from elicit_app.schema.secrets import holds_secret
 
 
@@ -24,7 +24,7 @@ BLANK = Blank.BLANK
 
 Kind = Literal[
     "text", "number", "boolean", "const", "choice", "multi", "ranking",
-    "list", "rows", "map", "tuple", "group", "json",
+    "list", "rows", "map", "tuple", "group", "json", "file", "files",
 ]  # fmt: skip
 Path = tuple[str | int, ...]
 
@@ -190,6 +190,11 @@ class Field:
         return self.is_secret or holds_secret(self.schema)
 
     @cached_property
+    def has_files(self) -> bool:
+        """Whether any value that it can come to hold may be a file."""
+        return holds_files(self.uncompiled or self.schema)
+
+    @cached_property
     def has_read_only(self) -> bool:
         """Whether its own schema makes anything read-only."""
         return holds_read_only(self.schema)
@@ -250,6 +255,12 @@ def digest_of(schema: Any) -> str:
 @work.once_each
 def holds_read_only(schema: JSONObject) -> bool:
     return '"readOnly": true' in json.dumps(schema)
+
+
+@work.once_each
+def holds_files(schema: JSONObject) -> bool:
+    text = json.dumps(schema)
+    return any(f'"format": "{format}"' in text for format in files.FORMATS)
 
 
 def identity(value: Any) -> Hashable:

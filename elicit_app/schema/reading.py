@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,7 +15,10 @@ from elicit_app.schema.scalars import Habits
 from elicit_app.schema.typed import Unreadable, links
 from elicit_app.schema.validate import REQUIRED
 
-_EMPTY_WHEN_BLANK: dict[str, type] = {"multi": list, "list": list, "rows": list, "tuple": list, "map": dict}
+_EMPTY_WHEN_BLANK: dict[str, type] = {
+    **dict.fromkeys(("multi", "list", "rows", "tuple", "files"), list),
+    "map": dict,
+}
 _ROW_ID = re.compile("[0-9a-z]{1,20}")
 _UNREADABLE_ROWS = "The rows could not be read. Reload the page."
 
@@ -27,14 +30,19 @@ class Fault(NamedTuple):
     message: str
 
 
+# Gives the values of a file field from what its control posted, or raises `Unreadable`.
+FileReader = Callable[[Field, list[str]], list[str]]
+
+
 class Reading:
     """What the controls of `form` hold, whether or not that is a valid answer."""
 
     @work.on_an_answer()
-    def __init__(self, form: Field, posted: Posted, habits: Habits) -> None:
+    def __init__(self, form: Field, posted: Posted, habits: Habits, files: FileReader | None = None) -> None:
         self.form = form
         self.posted = dict(posted)
         self.habits = habits
+        self._read_files = files
         self.faults: list[Fault] = []
         self.controls: dict[Path, str] = {}
         # The optional checkboxes that gave `false` only because nobody ticked them, and that no rule tests.
@@ -111,7 +119,7 @@ class Reading:
     def _blank(self, field: Field, path: Path) -> Any:
         if field.initial is None and field.nullable:
             return None
-        if field.initial == "" and field.kind == "text":
+        if field.initial == "" and field.kind in ("text", "file"):
             return ""
         is_cleared = field.initial is not BLANK and not field.switched
         if field.kind in _EMPTY_WHEN_BLANK and (field.needs_input or is_cleared):
@@ -147,9 +155,17 @@ class Reading:
                 return self._map(field, path) or BLANK
             case "group" | "tuple":
                 return self._parts(field, path)
+            case "file":
+                return next(iter(self._files(field)), BLANK)
+            case "files":
+                return self._files(field) or BLANK
             case "json":
                 return _loads(text) if text.strip() else BLANK
         return scalars.read(field, text, self.habits)
+
+    def _files(self, field: Field) -> list[str]:
+        texts = list(filter(None, self._texts(field)))
+        return self._read_files(field, texts) if self._read_files and field.name in self.posted else texts
 
     def _unticked(self, field: Field, path: Path) -> Any:
         if field.is_absent_unticked:

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps
-from elicit_app.schema import work
-from elicit_app.schema.answers import chosen, parts
+from elicit_app.schema import files, work
+from elicit_app.schema.answers import chosen, parts, without_data
 from elicit_app.schema.changes import is_changed
 from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.options import value_label
@@ -20,7 +20,7 @@ class Line(NamedTuple):
 
 
 def _as_json(field: Field, value: Any) -> str:
-    return MASK if field.has_secret else dumps(value)
+    return MASK if field.has_secret else dumps(without_data(field, value))
 
 
 @work.on_an_answer(instead=lambda form, content: [Line(form.label, _as_json(form, content))])
@@ -67,6 +67,8 @@ def _describe(field: Field, value: Any) -> str:
         return describe(field.read_only, value)
     if field.kind == "choice":
         return _describe_pick(field, value)
+    if field.kind == "file" and (file := files.embedded(value)):
+        return file.in_words
     if isinstance(value, list) and field.kind != "json":
         return _describe_all(field, value)
     if isinstance(value, dict) and field.kind == "group":
@@ -75,6 +77,7 @@ def _describe(field: Field, value: Any) -> str:
         return (
             "\n".join(f"{key}: {describe(entry, one)}" for key, entry, one in parts(field, value)) or "(none)"
         )
+    value = without_data(field, value)
     return dumps(value) if isinstance(value, dict | list) else value_label(value)
 
 

@@ -11,7 +11,7 @@ from jsonschema_rs import ValidationError
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import MOST_PROBLEMS, Problem
 from elicit_app.protocol.jsontext import dumps
-from elicit_app.schema import answers, conditions, summary, work
+from elicit_app.schema import answers, conditions, files, summary, work
 from elicit_app.schema.fields import BLANK, Field, Path, dotted
 from elicit_app.schema.judge import Judge, accepts, judge_of
 from elicit_app.schema.options import humanize
@@ -38,6 +38,10 @@ _FORMATS = {
     "time": "a time with its offset, such as 09:30:00+01:00",
     "duration": "a duration, such as PT30M",
     "uuid": "a UUID",
+}
+_NO_FILE = {
+    files.DATA_URL: "Must be a file as a data URL, such as data:text/plain;base64,aGk=",
+    files.FILE_ID: "Must be the id of a file that was uploaded to this chat.",
 }
 _TYPES = {
     "string": "text",
@@ -83,6 +87,7 @@ def faults(schema: JSONObject, form: Field, content: Any) -> list[tuple[Path, st
     unknown = islice((key for key in content if not _offered(form, key)), _ENOUGH)
     found: list[tuple[Path, str]] = [((key,), NO_SUCH_FIELD) for key in unknown]
     found += [(path, _read_only(field)) for path, field in answers.altered(form, content)]
+    found += islice(_file_faults(form, content), _ENOUGH)
     judge = judge_of(schema)
     if not judge.is_valid(content):
         found += _reasons(judge, form, content) or [((), "The answer does not fit the form.")]
@@ -141,6 +146,20 @@ def _locate(judge: Judge, value: Any, pointer: str, path: Path, name: _Naming) -
         yield from _locate(judge, one, place, (*path, *steps), name)
     if not is_placed:
         yield path, f"{name(path, value)} does not fit, and is too large or too deep to say where."
+
+
+def _file_faults(form: Field, content: JSONObject) -> Iterator[tuple[Path, str]]:
+    """Not left to the judge, for which a default that is no file would then make the schema invalid."""
+    for path, field, text in answers.file_values(form, content):
+        is_blank = not text and not field.needs_input
+        if not (is_blank or files.is_well_formed(field.format, text) or text in _file_defaults(form)):
+            yield path, _NO_FILE[field.format] if text else REQUIRED
+
+
+@work.once_each
+def _file_defaults(form: Field) -> set[str]:
+    starts = [field for field in form.walk() if field.initial is not BLANK]
+    return {text for one in starts for _, _, text in answers.file_values(one, one.initial, (one.key,))}
 
 
 def _read_only(field: Field) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.schema import drawing_costs, keeping, top_level, work
+from elicit_app.schema import drawing_costs, files, keeping, top_level, work
 from elicit_app.schema.compile import arrays, choices, defaults, objects
 from elicit_app.schema.compile.slots import Slot, Source
 from elicit_app.schema.fields import BLANK, Field, Kind
@@ -140,6 +140,8 @@ def _shaped(slot: Slot) -> Field:
         return objects.of_object(_keeping(slot, dict))
     if kind == "array":
         return arrays.of_array(_keeping(slot, list))
+    if kind == "string" and schema.get("format") in files.FORMATS:
+        return slot.field("file")
     if kind == "string" and "pattern" in schema and "format" not in schema:
         slot = replace(slot, schema={**schema, **_time_format(schema["pattern"])})
     return slot.field(_SCALARS.get(kind, "json"))

@@ -50,7 +50,9 @@ def _sends_itself(field: Field) -> bool:
         return field.required or field.initial is not BLANK
     if field.kind in ("boolean", "ranking") or field.initial is not BLANK or "const" in field.schema:
         return True
-    return field.required and (field.nullable or field.kind in ("const", "multi", "list", "rows", "map"))
+    return field.required and (
+        field.nullable or field.kind in ("const", "multi", "list", "rows", "map", "files")
+    )
 
 
 def _conditions(slot: Slot, more: list[Field], draw: _Draw) -> Conditions:

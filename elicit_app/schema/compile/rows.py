@@ -56,6 +56,8 @@ def _rows(slot: Slot, kind: Kind, row_schema: JSONObject, values: list[Any]) -> 
     # A read-only entry of a map would be one fixed value, with no name to stand under.
     if item.kind == "json" or (kind == "map" and any(row.read_only for row in rows)):
         return slot.field("json")
+    if kind == "rows" and item.kind == "file" and all(row.kind == "file" and row.has_default for row in rows):
+        return slot.field("files", item=item, is_secret=item.is_secret)
     if kind == "rows" and _is_one_line(item) and all(map(_fills_one_line, rows)):
         return _as_list(slot.field("list", item=item, is_secret=item.is_secret), rows)
     is_table = all(map(_fits_a_table, [item, *rows]))

@@ -66,6 +66,8 @@ def _ending(field: Field) -> str:
     """An upgrade or a condition can put another control in one place. Its text must not carry over."""
     if field.is_decimal:
         return "decimal"
+    if field.kind in ("file", "files"):
+        return field.kind + (field.item or field).format.replace("-", "")
     if field.is_live and field.new_row and field.item:
         columns = [cell.name.rpartition("-")[2] for cell in field.item.children if field.is_table]
         return field.kind + digest([field.is_table, [row.row_id for row in field.children], columns])
