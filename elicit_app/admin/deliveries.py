@@ -4,9 +4,10 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize, truncatechars
 
+from elicit_app.admin import troubles
 from elicit_app.admin.base import Screen, badge
 from elicit_app.core import channels
 from elicit_app.delivery import queue
@@ -53,6 +54,9 @@ class DeliveryAdmin(Screen):
         *("id", "channel", "kind", "progress", "elicitation", "user", "url"),
         *("attempts", "outcome", "created_at", "due_at", "finished_at"),
     )
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, troubles.context(request))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

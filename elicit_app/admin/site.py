@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 
-from elicit_app.admin import overview
+from elicit_app.admin import overview, troubles
 from elicit_app.admin.base import staff
 from elicit_app.core import keys
 from elicit_app.http import strays
@@ -53,7 +53,7 @@ class StaffSite(admin.AdminSite):
     def index(self, request: HttpRequest, extra_context: Any = None) -> TemplateResponse:
         if not self.get_model_admin(Elicitation).has_view_permission(request):
             return super().index(request, extra_context)
-        figures = overview.context(request.GET.get("days", "30"))
+        figures = overview.context(request.GET.get("days", "30")) | troubles.context(request)
         context = {**self.each_context(request), "title": self.index_title, **figures}
         return TemplateResponse(request, "admin/elicit/overview.html", context)
 

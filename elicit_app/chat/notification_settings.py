@@ -4,8 +4,9 @@ from typing import Any
 
 from django import forms
 
-from elicit_app.core import channels, contacts, preferences
+from elicit_app.core import channels, contacts, health, preferences
 from elicit_app.core.caller import Caller
+from elicit_app.models import Trouble
 
 # A section may hold forms of its own, and forms cannot nest. So its fields name the one that saves them.
 FORM_ID = "notifications"
@@ -65,6 +66,12 @@ class NotificationsForm(forms.Form):
     @property
     def has_choices(self) -> bool:
         return any(section.has_choices for section in self.sections)
+
+    @property
+    def troubles(self) -> list[tuple[str, Trouble]]:
+        """What fails for this person, each with its channel's title."""
+        found = health.affecting(self.person)
+        return [(one.title, bad) for one in channels.configured() for bad in found if bad.channel == one.name]
 
     @property
     def possible_channels(self) -> list[str]:

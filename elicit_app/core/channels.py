@@ -42,7 +42,11 @@ class Channel(ABC):
 
     @abstractmethod
     async def send(self, batch: list[Delivery]) -> None:
-        """Send one delivery, or one digest of notices. Raises `Failed`, `Throttled` or `Skipped`."""
+        """Send one delivery, or one digest of notices. Raises one of `delivery.outcomes`."""
+
+    async def can_send(self) -> bool:
+        """Try the service without sending anything. Asked each minute after `send` raised `ChannelDown`."""
+        return False
 
     def on_change(self, question: Elicitation, posted: Message | None) -> Iterable[Delivery]:
         """What to queue when a card's placeholder, thread or votes change. `posted` is a new message."""

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from elicit_app.core.caller import Caller
-from elicit_app.models import Contact
+from elicit_app.models import Contact, Trouble
 
 
 def of(person: Caller, channel: str) -> Contact | None:
@@ -14,6 +14,8 @@ def of(person: Caller, channel: str) -> Contact | None:
 @transaction.atomic
 def set_address(person: Caller, channel: str, address: str, *, is_on: bool) -> None:
     """Give or change their one address on a channel that only tells. Queued notices follow it."""
+    theirs = Trouble.objects.filter(contact__user=person.user_id, channel=channel)
+    theirs.exclude(contact__address=address).delete()
     columns = {"address": address, "is_on": is_on}
     if not Contact.objects.filter(**person.party, channel=channel).update(**columns):
         Contact.objects.get_or_create(**person.party, channel=channel, address=address, defaults=columns)
@@ -21,7 +23,9 @@ def set_address(person: Caller, channel: str, address: str, *, is_on: bool) -> N
 
 def readdress(user_id: int, old: str, new: str) -> None:
     """Staff changed the address of a person's account, so what went to the old one follows."""
-    Contact.objects.filter(user=user_id, address=old, can_answer=False).update(address=new)
+    following = Contact.objects.filter(user=user_id, address=old, can_answer=False)
+    Trouble.objects.filter(contact__in=following).delete()
+    following.update(address=new)
 
 
 def switch(person: Caller, channel: str, *, is_on: bool) -> None:

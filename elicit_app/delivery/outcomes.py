@@ -14,6 +14,22 @@ class Throttled(Failed):
     """The receiver asked for a pause. The whole lane waits, and the attempt does not count."""
 
 
+class ContactRefused(Failed):
+    """This address cannot be reached until its owner acts. They read `reason`, and `advice` on what to do."""
+
+    def __init__(self, reason: str, *, advice: str) -> None:
+        super().__init__(reason, final=True)
+        self.advice = advice
+
+
+class ChannelDown(Failed):
+    """Nothing can be sent to anyone. It is tried again, and staff read `advice` on what to do."""
+
+    def __init__(self, reason: str, *, advice: str, retry_after: float = 0) -> None:
+        super().__init__(reason, retry_after=retry_after)
+        self.advice = advice
+
+
 class Skipped(Exception):
     """There is no longer a reason, or a right, to send it."""
 

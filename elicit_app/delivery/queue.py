@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from elicit_app.core import audience, channels, outbox
+from elicit_app.core import audience, channels, health, outbox
 from elicit_app.delivery import leases
-from elicit_app.delivery.outcomes import Failed, Skipped, Throttled
-from elicit_app.models import Delivery, Lease
+from elicit_app.delivery.outcomes import ChannelDown, ContactRefused, Failed, Skipped, Throttled
+from elicit_app.models import Contact, Delivery, Lease
 from elicit_app.models.rows import first as first_row
 
 Kind, State = Delivery.Kind, Delivery.State
@@ -97,6 +97,16 @@ def finish(batch: list[Delivery], problem: Failed | Skipped | None) -> None:
     else:
         wait = max(BACKOFF[earlier] * random.uniform(1, 1.2), min(problem.retry_after, BACKOFF[-1]))
         rows.update(due_at=timezone.now() + timedelta(seconds=wait), outcome=reason)
+    _note_health(first, problem)
+
+
+@transaction.atomic
+def resume(channel: str) -> None:
+    """The channel can send. If it could not before, what was put off meanwhile need wait no longer."""
+    if health.channel_works(channel, health.Part.SENDING):
+        now = timezone.now()
+        Delivery.objects.filter(channel=channel, due_at__gt=now, attempts__gt=0).update(due_at=now)
+        outbox.announce()
 
 
 @transaction.atomic
@@ -116,6 +126,25 @@ def forget_old() -> None:
     while Delivery.objects.filter(pk__in=ended[:1000]).delete()[0]:
         pass
     Lease.objects.filter(until__lt=old).delete()
+
+
+def _note_health(delivery: Delivery, problem: Failed | Skipped | None) -> None:
+    if isinstance(problem, ChannelDown):
+        health.channel_fails(delivery.channel, health.Part.SENDING, str(problem), advice=problem.advice)
+    elif isinstance(problem, ContactRefused):
+        if contact := _contact(delivery):
+            health.contact_fails(contact, str(problem), advice=problem.advice)
+    elif problem is None and delivery.user_id and delivery.kind != Kind.UPDATE:
+        # An update may have found nothing to change, so it proves nothing.
+        resume(delivery.channel)
+        if contact := _contact(delivery):
+            health.contact_works(contact)
+
+
+def _contact(delivery: Delivery) -> Contact | None:
+    """What names no contact goes to the person's linked account."""
+    linked = Contact.objects.filter(user=delivery.user_id or 0, channel=delivery.channel, can_answer=True)
+    return delivery.contact or linked.first()
 
 
 def _digest(delivery: Delivery) -> channels.Digest | None:

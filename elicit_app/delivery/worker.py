@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from contextlib import suppress
 
-from elicit_app.core import channels, outbox
+from elicit_app.core import channels, health, outbox
 from elicit_app.delivery import leases, queue
 from elicit_app.delivery.outcomes import Failed, Skipped
 from elicit_app.models import Delivery
@@ -17,12 +17,13 @@ logger = logging.getLogger(__name__)
 _POLL_SECONDS = 1
 _PARTING_SECONDS = 2
 _AT_ONCE = 256
+_RECHECK_SECONDS = 60
 
 
 def jobs() -> list[channels.Job]:
     configured = channels.configured()
     their_own = [job for channel in configured for job in channel.jobs()]
-    return [Worker(configured).deliver, _forget_old, *their_own]
+    return [Worker(configured).deliver, _forget_old, _recheck, *their_own]
 
 
 class Worker:
@@ -104,6 +105,21 @@ class Worker:
                 task.cancel()
         with suppress(Unavailable):
             await pool.run(leases.release_all)
+
+
+async def _recheck() -> None:
+    """With nothing left to send, a channel that was mended would otherwise stay marked as failing."""
+    await asyncio.sleep(_RECHECK_SECONDS)
+    if channels.reaching_people():
+        await recheck()
+
+
+async def recheck() -> None:
+    down = health.current().filter(part=health.Part.SENDING).values_list("channel", flat=True)
+    for name in await pool.run(list, down):
+        channel = channels.named(name)
+        if channel and await channel.can_send():
+            await pool.run(queue.resume, name)
 
 
 async def _forget_old() -> None:

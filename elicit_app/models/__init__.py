@@ -11,6 +11,7 @@ from elicit_app.models.search import SearchEntry, SearchMark, SearchSweep
 from elicit_app.models.sessions import AgentSession
 from elicit_app.models.statistics import Tally, TallyMark
 from elicit_app.models.submissions import Submission
+from elicit_app.models.troubles import Trouble
 
 __all__ = [
     "Agent",
@@ -42,4 +43,5 @@ __all__ = [
     "Tally",
     "TallyMark",
     "Template",
+    "Trouble",
 ]

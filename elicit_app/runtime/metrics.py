@@ -17,7 +17,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from elicit_app.core import queries
+from elicit_app.core import channels, health, queries
 from elicit_app.core.events import Notice, Type
 from elicit_app.protocol.errors import NotFound, Unauthenticated
 from elicit_app.runtime import pool
@@ -45,6 +45,8 @@ SOCKETS = Gauge("sockets", "Open websockets.", **_OURS)
 HINTS = Counter("hints", "Hints from other processes, through Redis.", **_OURS)
 REACHABLE = Gauge("reachable", "Whether the last contact worked.", ["service"], **_OURS)
 JOB_FAILURES = Counter("job_failures", "Rounds of background work that failed.", ["job"], **_OURS)
+_CHANNEL_FAILING = Gauge("channel_failing", "Whether a channel fails for all.", ["channel", "part"], **_OURS)
+_ADDRESSES_FAILING = Gauge("addresses_failing", "Addresses that refuse deliveries.", ["channel"], **_OURS)
 
 
 def count_request(route: str, method: str, status: int, seconds: float) -> None:
@@ -75,6 +77,15 @@ def show(request: HttpRequest) -> HttpResponse:
     pending = float("nan")
     with suppress(*pool.DATABASE_FAULTS):
         pending = queries.pending().count()
+        _read_health()
     _PENDING.set(pending)
     REACHABLE.labels("database").set(pending >= 0)
     return HttpResponse(generate_latest(_REGISTRY), content_type="text/plain; version=0.0.4; charset=utf-8")
+
+
+def _read_health() -> None:
+    found = list(health.current().values_list("channel", "part"))
+    for name in channels.reaching_people():
+        for part in (health.Part.SENDING, health.Part.ANSWERS):
+            _CHANNEL_FAILING.labels(name, part.value).set((name, part) in found)
+        _ADDRESSES_FAILING.labels(name).set(found.count((name, health.Part.CONTACT)))

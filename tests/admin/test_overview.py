@@ -85,7 +85,7 @@ def test_once_tallied_the_overview_does_not_read_closed_questions(root, django_a
     history.fill(300, days=20)
     before = root.get("/admin/").context["total"]
     Elicitation.objects.exclude(closed_at=None).filter(closed_at__lt=ago(hours=1)).delete()
-    with django_assert_num_queries(14):
+    with django_assert_num_queries(15):
         page = root.get("/admin/")
     assert page.context["total"] == before
 
