@@ -3,16 +3,14 @@
 import base64
 import hmac
 import time
-from contextlib import suppress
 from datetime import timedelta
 
 from django.utils import timezone
-from django.utils.http import parse_http_date
 
 from elicit_app.core import presence, queries
 from elicit_app.core.caller import Caller
+from elicit_app.delivery import outbound
 from elicit_app.delivery.outcomes import Failed, Skipped
-from elicit_app.integrations.webhook import outbound
 from elicit_app.models import Agent, ApiKey, Delivery, Elicitation
 from elicit_app.runtime import pool
 
@@ -29,8 +27,7 @@ async def send(delivery: Delivery) -> None:
     status = response.status_code
     if not 200 <= status < 300:
         hint = " Redirects are not followed." if 300 <= status < 400 else ""
-        wait = _seconds(response.headers.get("Retry-After", ""))
-        raise Failed(f"HTTP {status}.{hint}", final=status == 410, retry_after=wait)
+        raise Failed(f"HTTP {status}.{hint}", final=status == 410, retry_after=outbound.retry_after(response))
     presence.note_read(question, asker)
 
 
@@ -62,11 +59,3 @@ def _headers(webhook_id: str, body: bytes, agent: Agent) -> dict[str, str]:
         "webhook-timestamp": timestamp,
         "webhook-signature": " ".join(f"v1,{base64.b64encode(digest).decode()}" for digest in digests),
     }
-
-
-def _seconds(retry_after: str) -> float:
-    with suppress(ValueError):
-        return int(retry_after)
-    with suppress(ValueError):
-        return parse_http_date(retry_after) - time.time()
-    return 0

@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from elicit_app import addresses
+from elicit_app.delivery import outbound
 from elicit_app.delivery.outcomes import Failed
-from elicit_app.integrations.webhook import outbound
 from tests.integrations.webhook.receiver import Receiver
 
 pytestmark = pytest.mark.runs_once

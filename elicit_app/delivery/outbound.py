@@ -1,14 +1,17 @@
-"""A POST to a URL that an agent chose. It connects only to addresses that it has itself checked."""
+"""A POST to a URL that an agent or a browser chose. It connects only to addresses that it has checked."""
 
 import asyncio
 import socket
 import ssl
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from ipaddress import ip_address
 
 import httpx2
 from django.conf import settings
+from django.utils.http import parse_http_date
 
 from elicit_app import addresses
 from elicit_app.delivery.outcomes import Failed, describe
@@ -36,6 +39,16 @@ async def post(url: str, body: bytes, headers: dict[str, str]) -> httpx2.Respons
         raise Failed(describe(error)) from None
     except (httpx2.InvalidURL, ValueError) as error:
         raise Failed(f"The URL cannot be used: {error}", final=True) from None
+
+
+def retry_after(response: httpx2.Response) -> float:
+    """For how many seconds the receiver asks to be left alone, or 0."""
+    header = response.headers.get("Retry-After", "")
+    with suppress(ValueError):
+        return int(header)
+    with suppress(ValueError):
+        return parse_http_date(header) - time.time()
+    return 0
 
 
 async def _post(url: str, body: bytes, headers: dict[str, str]) -> httpx2.Response:
