@@ -4,7 +4,7 @@ import pytest
 
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.core import payloads
-from elicit_app.integrations.telegram import body
+from elicit_app.integrations.messengers import body
 from elicit_app.integrations.telegram.offer import Offer
 from tests.admin.pages import QUESTIONS, listed
 from tests.support.conditional import TEXT, when

@@ -3,7 +3,8 @@
 from elicit_app.core import linking, outbox
 from elicit_app.core.caller import Caller
 from elicit_app.integrations import wording
-from elicit_app.integrations.telegram import NAME, queueing
+from elicit_app.integrations.messengers import queueing
+from elicit_app.integrations.telegram import NAME
 from elicit_app.models import Contact
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Conflict
@@ -17,7 +18,7 @@ def link(code: str, account: JSONObject) -> None:
     except linking.AlreadyLinked as error:
         raise Conflict(f"{error.message} To change that, send /unlink first.") from None
     greeting = f"Linked. Questions for {contact.user} will come here. Send /help to see how to answer."
-    outbox.add([queueing.note(contact.user_id, greeting)])
+    outbox.add([queueing.note(NAME, contact.user_id, greeting)])
     linking.catch_up(contact)
 
 

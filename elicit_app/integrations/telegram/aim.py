@@ -1,21 +1,20 @@
-"""Whether a tap, or a message that the person did not attach to a card, can be meant for a question."""
+"""Whether a message that the person did not attach to a card can be meant for a question."""
 
 from datetime import datetime, timedelta
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Min, Q
 
 from elicit_app.core import queries
 from elicit_app.core.caller import Caller
+from elicit_app.integrations.messengers.pressing import JUST_ARRIVED
+from elicit_app.integrations.messengers.shown import JUST_CLOSED, READING_TIME, in_mind
 from elicit_app.integrations.telegram import NAME
-from elicit_app.integrations.telegram.models import READING_TIME, TelegramMessage
+from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.models import Delivery
 from elicit_app.protocol.errors import Conflict
 
 WHICH = "Nothing was sent. Reply to the message of the question that you mean."
-_JUST_ARRIVED = "Nothing was sent: that question had only just arrived."
 _BY_ITS_CARD = "To answer it, reply to the message with its buttons."
-# A person may still be answering a question that closed this recently.
-_JUST_CLOSED = timedelta(minutes=1)
 # Faster than anyone types on a phone.
 _A_CHARACTER = timedelta(seconds=0.1)
 
@@ -26,29 +25,19 @@ def check_bare(person: Caller, last: TelegramMessage, typed_at: datetime) -> Non
         raise Conflict(WHICH)
     _require_awake(person, last)
     if typed_at < last.arrived_at + READING_TIME:
-        raise Conflict(f"{_JUST_ARRIVED} {_BY_ITS_CARD}")
+        raise Conflict(f"{JUST_ARRIVED} {_BY_ITS_CARD}")
 
 
 def check_forced(person: Caller, prompt: TelegramMessage, typed_at: datetime, text: str) -> None:
     """Telegram quotes the newest prompt by itself, even in the middle of a message that is being typed."""
     _require_awake(person, prompt)
-    others = _others_in_mind(prompt, typed_at)
+    others = prompt.others_in_mind(typed_at)
     later = others.filter(message_id__gt=prompt.message_id)
     if later.exists() and not later.filter(is_prompt=True).exists():
         raise Conflict(WHICH)
-    typing_time = min(len(text) * _A_CHARACTER, _JUST_CLOSED)
+    typing_time = min(len(text) * _A_CHARACTER, JUST_CLOSED)
     if typed_at < prompt.arrived_at + READING_TIME + typing_time and others.exists():
-        raise Conflict(f"{_JUST_ARRIVED} {_BY_ITS_CARD}")
-
-
-def check_tap(shown: TelegramMessage, tapped_at: datetime) -> None:
-    """A card that arrives, or that loses its buttons, puts other buttons under the finger."""
-    others = _others_in_mind(shown, tapped_at)
-    just_now = (tapped_at - READING_TIME, tapped_at)
-    if shown.arrived_at > just_now[0] and others.exists():
-        raise Conflict(f"{_JUST_ARRIVED} Read it, then tap again.")
-    if others.filter(Q(elicitation__closed_at__range=just_now) | Q(sent_at__range=just_now)).exists():
-        raise Conflict("Nothing was sent: the messages had just moved. Check the question, then tap again.")
+        raise Conflict(f"{JUST_ARRIVED} {_BY_ITS_CARD}")
 
 
 def _require_awake(person: Caller, shown: TelegramMessage) -> None:
@@ -56,19 +45,10 @@ def _require_awake(person: Caller, shown: TelegramMessage) -> None:
         raise Conflict(f"Nothing was sent: you snoozed that question. {_BY_ITS_CARD}")
 
 
-def _in_mind(moment: datetime) -> Q:
-    return Q(elicitation__closed_at=None) | Q(elicitation__closed_at__gt=moment - _JUST_CLOSED)
-
-
-def _others_in_mind(shown: TelegramMessage, moment: datetime) -> QuerySet[TelegramMessage]:
-    theirs = TelegramMessage.objects.filter(_in_mind(moment), user=shown.user_id)
-    return theirs.exclude(elicitation=shown.elicitation_id)
-
-
 def _has_rival(last: TelegramMessage, typed_at: datetime) -> bool:
     """Whether another question could be meant. One that they have answered here is off their mind."""
     on_its_way = Delivery.objects.filter(
-        _in_mind(typed_at),
+        in_mind(typed_at),
         user=last.user_id,
         channel=NAME,
         kind=Delivery.Kind.NOTICE,
@@ -76,7 +56,7 @@ def _has_rival(last: TelegramMessage, typed_at: datetime) -> bool:
         attempts__gt=0,
     ).exclude(elicitation=last.elicitation_id)
     answered_here = Q(elicitation__responded_by=last.user_id, elicitation__channel=NAME)
-    return any(rows.exclude(answered_here).exists() for rows in (_others_in_mind(last, typed_at), on_its_way))
+    return any(rows.exclude(answered_here).exists() for rows in (last.others_in_mind(typed_at), on_its_way))
 
 
 def _has_talk_since(last: TelegramMessage) -> bool:

@@ -10,7 +10,6 @@ from django.conf import settings
 
 from elicit_app.delivery.outcomes import Failed, Throttled, describe
 
-MAX_TEXT = 4096
 _SECONDS = 15
 
 # It logs each URL at the level INFO.

@@ -1,20 +1,17 @@
-from collections.abc import Sequence
-from typing import Any
-
 from django.conf import settings
 
-from elicit_app.core.caller import Caller
-from elicit_app.core.channels import Channel, Job
-from elicit_app.integrations.telegram import NAME, queueing, sending
-from elicit_app.integrations.telegram.forms import TelegramForm
+from elicit_app.core.channels import Job
+from elicit_app.integrations.messengers.channel import Messenger
+from elicit_app.integrations.telegram import NAME, api, sending
+from elicit_app.integrations.telegram.models import TelegramBot, TelegramMessage
 from elicit_app.integrations.telegram.poller import Poller
-from elicit_app.models import Delivery, Elicitation, Message
-from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.models import Delivery
 
 
-class Telegram(Channel):
+class Telegram(Messenger):
     name = NAME
     title = "Telegram"
+    shown = TelegramMessage
 
     def is_configured(self) -> bool:
         return bool(settings.ELICIT_TELEGRAM_TOKEN)
@@ -29,25 +26,11 @@ class Telegram(Channel):
             case _:
                 await sending.note(delivery)
 
-    def on_change(self, question: Elicitation, posted: Message | None) -> list[Delivery]:
-        redraws = queueing.fresh_redraws([question])
-        if posted and posted.agent_id:
-            return redraws + [
-                queueing.remark(question, one.user_id, posted) for one in redraws if one.user_id
-            ]
-        return redraws
-
-    def on_changes(self, questions: Sequence[Elicitation]) -> list[Delivery]:
-        return queueing.fresh_redraws(questions)
-
-    def on_close(self, question: Elicitation, record: ElicitationRecord) -> list[Delivery]:
-        return queueing.fresh_redraws([question])
-
     def jobs(self) -> list[Job]:
         return [Poller().poll_telegram]
 
-    def settings_form(self, person: Caller, data: Any) -> TelegramForm:
-        return TelegramForm(self, person, data)
+    def bot(self) -> TelegramBot | None:
+        return TelegramBot.objects.filter(pk=api.bot_id()).first()
 
 
 CHANNEL = Telegram()

@@ -4,10 +4,11 @@ import re
 from datetime import UTC, datetime
 from functools import partial
 
-from elicit_app.core import answering, messages, outbox
+from elicit_app.core import answering, messages, outbox, queries
 from elicit_app.core.caller import Caller
 from elicit_app.integrations import wording
-from elicit_app.integrations.telegram import accounts, acting, aim, api, drawing, queueing
+from elicit_app.integrations.messengers import acting, queueing
+from elicit_app.integrations.telegram import NAME, accounts, aim, api, drawing
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.protocol import Action, JSONObject, jsontext
@@ -47,7 +48,7 @@ def handle(message: JSONObject) -> str:
         said = error.message
     if said and person.user_id:
         body = said if said == _HELP else f"› {wording.line(said, 1000)}"
-        outbox.add([queueing.note(person.user_id, body)])
+        outbox.add([queueing.note(NAME, person.user_id, body)])
     return ""
 
 
@@ -73,14 +74,16 @@ def _answer(person: Caller, message: JSONObject, command: str, reason: str) -> s
         question_id, message_id = last.elicitation_id, last.message_id
     if not question_id:
         return aim.WHICH
-    place = {"chat_id": message["chat"]["id"], "message_id": message_id}
+    offer = Offer(queries.elicitation(person, question_id))
+    place = {"bot_id": api.bot_id(), "chat_id": message["chat"]["id"], "message_id": message_id}
+    if not known.filter(message_id=message_id).exists():
+        place["is_prompt"] = (quoted or {}).get("text", "").startswith(drawing.PROMPTS)
     act = (
-        partial(_refuse, person, typed_at, Action(command), reason)
+        partial(_refuse, person, typed_at, Action(command), reason, offer)
         if command
-        else partial(_read, person, typed_at, text, bool(quoted))
+        else partial(_read, person, typed_at, text, bool(quoted), offer)
     )
-    is_prompt = (quoted or {}).get("text", "").startswith(drawing.PROMPTS)
-    return acting.on_message(person, question_id, place, act, is_prompt=is_prompt)
+    return acting.on_message(person, offer, TelegramMessage, place, act)
 
 
 def _revision_read(shown: TelegramMessage, typed_at: datetime) -> int:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from elicit_app.core import events, outbox, policy, queries
+from elicit_app.core import policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.delivery.outcomes import Skipped
-from elicit_app.integrations.telegram import accounts, api, drawing, queueing
+from elicit_app.integrations.messengers import queueing
+from elicit_app.integrations.messengers.drawing import BARRED
+from elicit_app.integrations.telegram import accounts, api, drawing
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.models import Delivery, Message
@@ -19,7 +20,7 @@ from elicit_app.runtime import pool
 
 # Telegram's words for an edit that there is no need, or no way, to make.
 _NOTHING_TO_EDIT = ("message is not modified", "message to edit not found")
-_BARRED = drawing.message("You no longer have access to this question.", reply_markup={"inline_keyboard": []})
+_BARRED = drawing.message(BARRED, reply_markup={"inline_keyboard": []})
 
 
 class _Redraw(NamedTuple):
@@ -34,7 +35,8 @@ async def show(delivery: Delivery) -> None:
         await api.call("sendMessage", **reminder)
     for row, content in await pool.run(_unsent, delivery):
         sent = await api.call("sendMessage", chat_id=row.chat_id, **content)
-        await pool.run(_record, row, sent["message_id"])
+        row.message_id = sent["message_id"]
+        await pool.run(queueing.record_sent, row, row.elicitation.revision)
 
 
 async def edit(delivery: Delivery) -> None:
@@ -51,7 +53,7 @@ async def edit(delivery: Delivery) -> None:
             if not any(words in str(error) for words in _NOTHING_TO_EDIT):
                 raise
         if row.revision != revision:
-            await pool.run(_record_redraw, row, revision)
+            await pool.run(row.record_redraw, revision)
 
 
 async def note(delivery: Delivery) -> None:
@@ -103,16 +105,6 @@ def _unsent(delivery: Delivery) -> list[tuple[TelegramMessage, JSONObject]]:
     return [(row, content) for row, content in wanted if row.is_prompt not in sent]
 
 
-def _record(row: TelegramMessage, message_id: int) -> None:
-    row.message_id, row.sent_at = message_id, timezone.now()
-    with events.writing(row.elicitation.chat_id):
-        # A quick tap may have recorded it already.
-        TelegramMessage.objects.bulk_create([row], ignore_conflicts=True)
-        # If it closed or changed while the message was on its way, there was nothing to edit then.
-        if not queries.pending().filter(pk=row.elicitation_id, revision=row.elicitation.revision).exists():
-            outbox.add([queueing.redraw(row.elicitation, row.user_id)])
-
-
 def _redrawn(delivery: Delivery) -> list[_Redraw]:
     assert delivery.elicitation and delivery.user
     offer = Offer(delivery.elicitation)
@@ -132,8 +124,3 @@ def _redrawn(delivery: Delivery) -> list[_Redraw]:
         else:
             redrawn.append(_Redraw(row, _BARRED))
     return redrawn
-
-
-def _record_redraw(row: TelegramMessage, revision: int) -> None:
-    row.earlier_revision, row.revision, row.revised_at = row.revision, revision, timezone.now()
-    row.save(update_fields=["earlier_revision", "revision", "revised_at"])

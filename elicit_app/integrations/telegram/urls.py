@@ -1,8 +1,4 @@
-from django.urls import path
+from elicit_app.integrations.messengers import views
+from elicit_app.integrations.telegram.channel import CHANNEL
 
-from elicit_app.integrations.telegram import views
-
-urlpatterns = [
-    path("settings/telegram/link", views.link, name="link-telegram"),
-    path("settings/telegram/unlink", views.unlink, name="unlink-telegram"),
-]
+urlpatterns = views.routes(CHANNEL)

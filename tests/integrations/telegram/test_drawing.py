@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elicit_app.cards import parts
-from elicit_app.integrations.telegram import body, drawing, markup
+from elicit_app.integrations.messengers import body, markup
+from elicit_app.integrations.telegram import drawing
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.models import Agent, Chat, Elicitation

@@ -1,4 +1,4 @@
-"""Text in the few HTML tags that Telegram reads, made from what the page would show."""
+"""Text in a few HTML tags (b, i, s, code, pre, blockquote), made from what the page would show."""
 
 import html
 import re
@@ -6,8 +6,10 @@ from html.parser import HTMLParser
 
 from elicit_app.cards import invisible
 from elicit_app.integrations import wording
-from elicit_app.integrations.telegram import api
 from elicit_app.rendering import text as pages
+
+# The longest message that every messenger shows whole.
+MAX_TEXT = 4096
 
 _KEPT = {"strong": "b", "em": "i", "s": "s", "summary": "b", **{f"h{level}": "b" for level in range(1, 7)}}
 _UNSEEN = re.compile(r'<span class="unseen">([^<]+)</span>')
@@ -33,7 +35,7 @@ def line(text: str, limit: int) -> str:
 
 def rich(text: str, text_format: str) -> str:
     # Such a text cannot fit in a message, so it is not worth parsing.
-    if text_format == "plain" or len(text) > 4 * api.MAX_TEXT:
+    if text_format == "plain" or len(text) > 4 * MAX_TEXT:
         return prose(text)
     reducer = _Reducer()
     reducer.feed(_UNSEEN.sub(lambda found: invisible.bracketed(found[1]), pages.rich(text)))

@@ -1,19 +1,19 @@
-"""The parts of a card as Telegram's HTML: all of them, or nothing."""
+"""The parts of a card as `markup`: all of them, or nothing."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import assert_never
 
 from elicit_app.cards import parts, spans
-from elicit_app.integrations.telegram import api, markup
+from elicit_app.integrations.messengers import markup
 from elicit_app.protocol import Status
 from elicit_app.rendering import budget
 
 # The rest of a message is kept for the heading, the outcome and the link.
-MAX_LENGTH = api.MAX_TEXT - 900
-# Telegram drops formatting past 100 entities.
+MAX_LENGTH = markup.MAX_TEXT - 900
+# A messenger may drop formatting past 100 of them.
 _MAX_TAGS = 90
 # No message is longer as HTML, so longer HTML need not be measured.
-_MAX_MARKUP = 8 * api.MAX_TEXT
+_MAX_MARKUP = 8 * markup.MAX_TEXT
 _STATUS_MARKS = {Status.ACCEPTED: "✅", Status.DECLINED: "⛔", Status.EXPIRED: "⌛"}
 
 # What the options of the field that has buttons are listed under, by the field's name.
@@ -112,7 +112,7 @@ def _marked(text: parts.Marked) -> Iterator[str]:
 
 
 def _pointed_out(text: parts.Marked) -> Iterator[str]:
-    """Telegram has no formatting within a block of code."""
+    """There is no formatting within a block of code."""
     for label, pieces in (("Changed:", spans.changed(text)), ("⚠️ Risky:", spans.risky(text))):
         if pieces:
             yield f"{label} {markup.code(' … '.join(pieces))}"

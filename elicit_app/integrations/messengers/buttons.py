@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from elicit_app.cards.card import Card
-from elicit_app.integrations import wording
-from elicit_app.integrations.telegram import markup
-from elicit_app.integrations.telegram.models import TelegramMessage
-from elicit_app.integrations.telegram.offer import MAX_LABEL, Offer
+from elicit_app.integrations.messengers import markup
+from elicit_app.integrations.messengers.offer import Offer
+from elicit_app.integrations.messengers.shown import Shown
 from elicit_app.schema.controls import text_of
 
 # Buttons that the first release sent have no revision, and some have no number.
@@ -50,7 +49,7 @@ def mask(places: Iterable[int]) -> int:
     return sum(1 << place for place in places)
 
 
-def controls(offer: Offer, shown: TelegramMessage, reader: str) -> Controls:
+def controls(offer: Offer, shown: Shown, reader: str) -> Controls:
     votes = offer.card.votes.votes if offer.card.votes else ()
     if any(vote.person == reader and vote.is_approval and vote.counts for vote in votes):
         # The grid stays, so that a second tap on the approving button cannot land on Decline.
@@ -60,7 +59,7 @@ def controls(offer: Offer, shown: TelegramMessage, reader: str) -> Controls:
     return _open_controls(offer, shown)
 
 
-def _open_controls(offer: Offer, shown: TelegramMessage) -> Controls:
+def _open_controls(offer: Offer, shown: Shown) -> Controls:
     card = offer.card
     if offer.kind == "link":
         return Controls("<i>This one cannot be shown whole here. Open it to answer:</i>", [])
@@ -77,7 +76,7 @@ def _open_controls(offer: Offer, shown: TelegramMessage) -> Controls:
     return Controls(_last_hint(offer, shown), [*rows, [Button(label, "go", ticks)]])
 
 
-def _first_step(offer: Offer, shown: TelegramMessage, onward: Button) -> Controls:
+def _first_step(offer: Offer, shown: Shown, onward: Button) -> Controls:
     refusals = [_DECLINE, _CANCEL]
     match offer.kind:
         case "confirm":
@@ -89,7 +88,7 @@ def _first_step(offer: Offer, shown: TelegramMessage, onward: Button) -> Control
             toggles = [_toggle(offer, place, is_on=place in shown.picks) for place in offer.labels]
             return Controls("<i>Tick all that apply.</i>", [*_grid(toggles), [onward], refusals])
     picks = [Button(_label(offer, place), "pick", place) for place in offer.labels]
-    hint = "<i>Or reply to this message with your own answer.</i>" if offer.own_words else ""
+    hint = "<i>Or reply to this message with your own answer.</i>" if offer.takes_own_words else ""
     return Controls(hint, [*_grid(picks), refusals])
 
 
@@ -101,7 +100,7 @@ def _first_hint(offer: Offer) -> str:
     return f"{hint}\n<i>{'Tick all that apply' if offer.kind == 'multi' else 'Pick an option'}.</i>"
 
 
-def _last_hint(offer: Offer, shown: TelegramMessage) -> str:
+def _last_hint(offer: Offer, shown: Shown) -> str:
     hint = "<b>Last step. This is your approval.</b>"
     if not offer.labels:
         return hint
@@ -116,7 +115,7 @@ def _toggle(offer: Offer, place: int, *, is_on: bool) -> Button:
 
 def _label(offer: Offer, place: int) -> str:
     label = offer.labels[place]
-    short = wording.line(label, MAX_LABEL)
+    short = offer.shorten(label)
     # Labels that are cut short could look alike.
     return short if short == label else f"{offer.marker(place)} {short}"
 
