@@ -11,7 +11,7 @@ from django.utils import timezone
 from elicit_app.core import presence, statistics, stranding, timers
 from elicit_app.delivery import worker
 from elicit_app.protocol.errors import Unavailable
-from elicit_app.runtime import journal, metrics, pool, relay
+from elicit_app.runtime import journal, metrics, pool, relay, transfers
 from elicit_app.runtime.feed import feed
 from elicit_app.search import indexing
 
@@ -23,6 +23,7 @@ _PRESENCE_SECONDS = 0.25
 _SWEEP_SECONDS = 5
 _STATISTICS_SECONDS = 60
 _INDEX_SECONDS = 3
+_FILES_SECONDS = 600
 _RETRY_SECONDS = 1
 _STOP_ATTEMPTS = 3
 _STOP_SECONDS = 3
@@ -70,9 +71,14 @@ async def _index() -> None:
         started = time.monotonic()
 
 
+async def _sweep_files() -> None:
+    await asyncio.sleep(_FILES_SECONDS)
+    await transfers.sweep()
+
+
 def _jobs() -> list[Callable[[], Awaitable[None]]]:
     """Each does one round of its work, sleep included."""
-    upkeep = [_run_timers, _review_stranded, _store_presence, _sweep_presence, _tally, _index]
+    upkeep = [_run_timers, _review_stranded, _store_presence, _sweep_presence, _tally, _index, _sweep_files]
     return [feed.follow, *upkeep, *relay.jobs(), *worker.jobs()]
 
 

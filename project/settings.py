@@ -3,13 +3,17 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from . import environment, sign_on
+from . import environment, sign_on, storage
 from .delivery import *  # noqa: F403
 
 DATA_DIR = environment.data_dir()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DATABASES = {"default": environment.database(environment.text("DATABASE_URL"), DATA_DIR)}
 CHANNEL_LAYERS = environment.channel_layers(environment.text("REDIS_URL"), DATABASES["default"]["NAME"])
+STORAGES = {
+    "default": storage.for_files(DATA_DIR),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 DEBUG = False
 
 ELICIT_LIMITS = environment.limits()

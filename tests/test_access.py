@@ -2,10 +2,12 @@
 
 import secrets
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from tests.support.files import as_browser, send, upload
 from tests.support.sockets import frames_until, open_socket
 from tests.support.world import CONFIRMATION, World, api
 
@@ -67,6 +69,26 @@ def test_rest(cast, call):
             statuses.append(client.request(method, path, json=body).status_code)
         assert statuses[-1] < 400 or home.get(question)["status"] == "PENDING"
     assert dict(zip(ROLES, statuses, strict=True)) == dict(zip(ROLES, REST[call], strict=True))
+
+
+def test_files(cast):
+    home, keys, sessions = cast
+    file_id = upload(home)["id"]
+    sent, fetched = [], []
+    for key in keys.values():
+        with api(home.server, key) as client:
+            sent.append(send(home, by=client).status_code)
+            fetched.append(client.get(f"/files/{file_id}").status_code)
+    assert sent == [401, 201, 404, 201, 201, 404, 401, 404]
+    # Reviewing staff may read any file.
+    assert fetched == [*READERS[:-1], 200]
+    sent, fetched = [], []
+    for session in sessions.values():
+        headers = as_browser(SimpleNamespace(session=session))
+        address = f"{home.server.url}/chats/{home.chat_id}/files"
+        sent.append(home.person.post(address, files={"file": b"a"}, headers=headers).status_code)
+        fetched.append(home.person.get(f"{home.server.url}/files/{file_id}", headers=headers).status_code)
+    assert (sent, fetched) == ([302, 201, 404, 404], [302, 200, 404, 200])
 
 
 def test_lists_hold_only_ones_own_chats(cast):

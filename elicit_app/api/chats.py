@@ -10,8 +10,10 @@ from elicit_app.core import chats, messages, payloads, queries
 from elicit_app.core.caller import Caller
 from elicit_app.http import rest
 from elicit_app.models import Message
-from elicit_app.protocol.errors import Invalid, NotFound
+from elicit_app.protocol.errors import Invalid, NotFound, Problem
 from elicit_app.runtime import waiting
+
+_WHAT_IS_SAID = ("body", "text", "attachments")
 
 
 class ChatsView(APIView):
@@ -52,7 +54,12 @@ class MessagesView(APIView):
         """Post a message. Its role comes from your key."""
         # The core checks this too. Here it makes an outsider's reply a 404 whatever the body.
         queries.require_member(caller, chat_id)
-        body = rest.parse(inputs.NewMessage, request.data)
+        body, problems = rest.read(inputs.NewMessage, request.data)
+        is_unread = any(problem.field.partition(".")[0] in _WHAT_IS_SAID for problem in problems)
+        if not (body.setdefault("text", "") or body.get("attachments") or is_unread):
+            problems.append(Problem("text", "This is required, unless there are attachments."))
+        if problems:
+            raise Invalid(problems)
         about = queries.elicitation(caller, about_id) if (about_id := body.pop("about", "")) else None
         message, is_new = messages.post(
             chat_id, by=caller, about=about, key=rest.idempotency_key(request), **body

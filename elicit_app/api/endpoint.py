@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
@@ -18,7 +18,7 @@ from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.recording import Record
 
 Shape = type[Serializer]
-Handler = Callable[..., HttpResponse]
+Handler = Callable[..., HttpResponseBase]
 
 _IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key", str, OpenApiParameter.HEADER, description="A repeat gives 200 and the first one again."
@@ -33,6 +33,7 @@ def endpoint(
     query: Shape = inputs.Nothing,
     creates: bool = False,
     status: int = 200,
+    media_type: str = "application/json",
 ) -> Callable[[Handler], Handler]:
     """The handler is called with the `Caller`, and with the query's fields as keyword arguments."""
 
@@ -45,14 +46,14 @@ def endpoint(
                 *([_IDEMPOTENCY_KEY] if creates else []),
             ],
             responses={
-                status: gives,
+                (status, media_type): gives,
                 **({201: gives} if creates else {}),
                 "4XX": outputs.Error,
                 503: outputs.Error,
             },
         )
         @wraps(handler)
-        def checked(view: Any, request: Request, **path: str) -> HttpResponse:
+        def checked(view: Any, request: Request, **path: str) -> HttpResponseBase:
             has_nothing_to_check = query is inputs.Nothing and not request.META.get("QUERY_STRING")
             options = {} if has_nothing_to_check else rest.parse(query, request.query_params)
             return handler(view, request, request.user, **path, **options)

@@ -23,6 +23,13 @@ class JSONMapping(serializers.DictField):
         return data
 
 
+class Attachments(serializers.ListField):
+    child = Text()
+
+    def __init__(self) -> None:
+        super().__init__(required=False, help_text="The ids of files that were uploaded to this chat.")
+
+
 class ToolCall(Input):
     name = Text(max_length=200)
     arguments = JSONMapping()
@@ -54,6 +61,7 @@ class NewElicitation(Input):
     )
     url = Text(required=False, help_text="Makes it URL mode: the person is asked to visit this link.")
     call = ToolCall(required=False, help_text="A tool call to approve, in place of `schema`.")
+    attachments = Attachments()
     session = Session(required=False, help_text="The run of the agent that asks.")
     template = Text(required=False, help_text="The name of a stored form, in place of `schema`.")
     slots = serializers.DictField(required=False, help_text="Text for each of the template's slots.")
@@ -142,7 +150,8 @@ class NewChat(Input):
 
 
 class NewMessage(Input):
-    text = Text()
+    text = Text(required=False, help_text="Required, but with `attachments`.")
+    attachments = Attachments()
     text_format = Word(_TEXT_FORMATS, required=False)
     about = Text(required=False, help_text="The id of a question in this chat, to write on its card.")
 

@@ -91,6 +91,7 @@ def page_of(item: Shape) -> Shape:
 Error = shape_of(ErrorRecord)
 CreatedAgent = shape_of(records.CreatedAgentRecord)
 Chat = shape_of(records.ChatRecord)
+File = shape_of(records.FileRecord)
 Message = shape_of(records.MessageRecord)
 Elicitation = shape_of(records.ElicitationRecord)
 CreatedElicitation = shape_of(CreatedElicitationRecord)

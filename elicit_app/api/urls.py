@@ -1,6 +1,6 @@
 from django.urls import path
 
-from elicit_app.api import agents, chats, dialects, elicitations, hooks, openapi, rules, templates
+from elicit_app.api import agents, chats, dialects, elicitations, files, hooks, openapi, rules, templates
 
 _ROUTES = {
     "v1/elicitations": ("elicitations", elicitations.ElicitationsView),
@@ -23,6 +23,8 @@ _ROUTES = {
     "v1/chats/<str:chat_id>/messages": ("messages", chats.MessagesView),
     "v1/chats/<str:chat_id>/messages/wait": ("message-wait", chats.MessageWaitView),
     "v1/chats/<str:chat_id>/messages/<str:id>": ("message", chats.MessageView),
+    "v1/chats/<str:chat_id>/files": ("files", files.FilesView),
+    "v1/files/<str:id>": ("file", files.FileView),
     "v1/agents": ("agents", agents.AgentsView),
     "v1/templates": ("templates", templates.TemplatesView),
     "v1/templates/<str:name>": ("template", templates.TemplateView),

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.urls import reverse
@@ -17,7 +17,7 @@ from elicit_app.models import Agent
 from elicit_app.protocol.errors import MethodNotAllowed, Unauthenticated
 from elicit_app.runtime.credentials import require_same_person
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 _SECTIONS = ("inbox", "search", "rules", "settings")
 
@@ -27,7 +27,7 @@ def signed_in(*methods: str) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def checked(request: HttpRequest, **path: Any) -> HttpResponse:
+        def checked(request: HttpRequest, **path: Any) -> HttpResponseBase:
             if ("GET" if request.method == "HEAD" else request.method) not in methods:
                 raise MethodNotAllowed(f"This address takes {' or '.join(methods)}.")
             if request.user.is_authenticated:

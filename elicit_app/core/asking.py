@@ -13,6 +13,7 @@ from elicit_app.core import (
     closing,
     escalation,
     events,
+    files,
     messages,
     outbox,
     payloads,
@@ -153,6 +154,7 @@ def _create(
     elicitation.escalates_at = escalation.next_due(elicitation)
     # Its other columns load if they are ever read.
     elicitation.agent = Agent.from_db("default", ["id", "name"], [by.agent_id, by.name])
+    elicitation.attachments = files.attachments(chat_id, question.attachments)
     if question.replaces:
         _supersede(question.replaces, elicitation, by)
     seq = None
@@ -163,6 +165,7 @@ def _create(
     elicitation.placeholder = placeholder
     decider = _apply_rules(elicitation, question.tool_call, route.answerers) if question.tool_call else None
     rows.insert(elicitation)
+    files.keep(elicitation.attachments, elicitation_id=elicitation.id)
     if question.session:
         sessions.note_question(elicitation)
     if route.assignees:
@@ -191,7 +194,7 @@ def _apply_rules(elicitation: Elicitation, call: Call, answerers: list[int] | No
 def _is_free(placeholder: Message, chat_id: str, by: Caller) -> bool:
     """Read again under the lock: words that it gained meanwhile would be on the card, but on no record."""
     own = Message.objects.filter(pk=placeholder.id, chat=chat_id, agent=by.agent_id)
-    return own.filter(text="", about=None, deleted_at=None, elicitation=None).exists()
+    return own.filter(text="", attachments=None, about=None, deleted_at=None, elicitation=None).exists()
 
 
 def _supersede(old_id: str, new: Elicitation, by: Caller) -> None:

@@ -1,14 +1,15 @@
 """Writes to messages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Q
 from django.utils import timezone
 
-from elicit_app.core import events, outbox, payloads, policy, queries, threads
+from elicit_app.core import events, files, outbox, payloads, policy, queries, threads
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Message, rows
+from elicit_app.protocol import jsontext
 from elicit_app.protocol.errors import IdempotencyConflict, Invalid
 
 
@@ -27,6 +28,7 @@ def post(
     about: Elicitation | None = None,
     key: str | None = None,
     origin: Any = None,
+    attachments: Sequence[str] = (),
 ) -> tuple[Message, bool]:
     """Gives the message, and whether it is new."""
     key = by.scoped(key)
@@ -35,11 +37,15 @@ def post(
         if about and about.chat_id != chat_id:
             raise Invalid.field("about", "That question is in another chat.")
         if key and (earlier := Message.objects.filter(chat=chat_id, idempotency_key=key).first()):
-            if not earlier.edited_at and (earlier.text, earlier.about_id) != (text, about and about.id):
+            has_same_words = (earlier.text, earlier.about_id) == (text, about and about.id)
+            has_same_files = files.ids_of(earlier.attachments) == list(dict.fromkeys(attachments))
+            if not (has_same_files and (has_same_words or earlier.edited_at)):
                 raise IdempotencyConflict("This Idempotency-Key was used for a different message.")
             return earlier, False
+        attached = files.attachments(chat_id, attachments)
         if about:
-            threads.require_room(about.id, by=by, messages=1, characters=len(text))
+            characters = len(text) + (len(jsontext.dumps(attached)) if attached else 0)
+            threads.require_room(about.id, by=by, messages=1, characters=characters)
         message = insert(
             chat_id,
             by=by,
@@ -48,7 +54,9 @@ def post(
             about_id=about and about.id,
             idempotency_key=key,
             origin=origin,
+            attachments=attached,
         )
+        files.keep(attached, message_id=message.id)
         if about:
             _revise(about, message.seq)
         events.record(

@@ -17,7 +17,7 @@ from elicit_app.core import policy, presence
 from elicit_app.core.history import History
 from elicit_app.core.isolation import isolated
 from elicit_app.core.question import Question
-from elicit_app.models import Agent, Chat, Elicitation, Message, Participant, Rule, Template
+from elicit_app.models import Agent, Chat, Elicitation, File, Message, Participant, Rule, Template
 from elicit_app.models.prepared import prepared
 from elicit_app.protocol import Action, JSONObject, Status
 from elicit_app.protocol.recording import replaced
@@ -25,6 +25,7 @@ from elicit_app.protocol.records import (
     ChatRecord,
     ElicitationRecord,
     EscalationRecord,
+    FileRecord,
     MessageRecord,
     ReassignmentRecord,
     RiskMarkRecord,
@@ -63,6 +64,7 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
         text_format=row.text_format,
         schema=summary.as_confirmation(Call.of(row.call)) if row.call else row.schema,
         url=row.url or None,
+        attachments=_files(row.attachments),
         call=row.call,
         session=row.session,
         risks=list(dict.fromkeys(mark.reason for mark in marks)),
@@ -92,6 +94,7 @@ def elicitation(row: Elicitation) -> ElicitationRecord:
         replaces=row.replaces or None,
         replaced_by=row.replaced_by or None,
         content=row.content,
+        files=_files(row.files),
         arguments=approved_arguments(row),
         rule_id=row.rule_id,
         answered_elsewhere_at=row.answered_elsewhere_at,
@@ -180,6 +183,7 @@ def message(row: Message, elicitation_id: str | None) -> MessageRecord:
         author=row.author,
         text="" if row.deleted_at else row.text,
         text_format=row.text_format,
+        attachments=[] if row.deleted_at else _files(row.attachments),
         elicitation_id=elicitation_id,
         about=row.about_id,
         deleted=row.deleted_at is not None,
@@ -197,6 +201,14 @@ def messages(rows: Iterable[Message]) -> list[MessageRecord]:
 @prepared
 def _cards_on(message_ids: list[str]) -> QuerySet[Any, Any]:
     return Elicitation.objects.filter(placeholder__in=message_ids).values_list("placeholder", "id")
+
+
+def file(row: File) -> FileRecord:
+    return FileRecord(**{name: getattr(row, name) for name in FileRecord.__annotations__})
+
+
+def _files(stored: list[JSONObject] | None) -> list[FileRecord]:
+    return list(map(FileRecord.from_json, stored or ()))
 
 
 def chat(row: Chat) -> ChatRecord:

@@ -39,8 +39,8 @@ def require_first_step(
 
 
 def may_accept_in_bulk(elicitation: Elicitation) -> bool:
-    """Only a plain yes: nothing to fill in, no page to visit and no second step."""
-    if elicitation.url or takes_two_steps(elicitation):
+    """Only a plain yes: nothing to fill in, no page to visit, no file to look at and no second step."""
+    if elicitation.url or elicitation.attachments or takes_two_steps(elicitation):
         return False
     return compile_form(elicitation.schema).asks_nothing
 
@@ -48,13 +48,15 @@ def may_accept_in_bulk(elicitation: Elicitation) -> bool:
 def require_plain_yes(elicitation: Elicitation) -> None:
     if not may_accept_in_bulk(elicitation):
         why = "takes two steps" if takes_two_steps(elicitation) else "asks for more than a yes"
+        why = "has files to look at" if elicitation.attachments else why
         raise Invalid.field(
             "", f"This question {why}, so it cannot be accepted with others. Answer it alone."
         )
 
 
 def rule_may_allow(elicitation: Elicitation) -> bool:
-    return not elicitation.danger and elicitation.quorum == 1
+    """Files are there for a person to look at, which a rule cannot."""
+    return not elicitation.danger and elicitation.quorum == 1 and not elicitation.attachments
 
 
 def require_current(elicitation: Elicitation, revision: int | None) -> None:

@@ -59,6 +59,8 @@ class Question:
     priority: str = "normal"
     # Each is `{"after": seconds, "to": names}`.
     escalate: list[JSONObject] = field(default_factory=list)
+    # Files' ids. The column has their records.
+    attachments: list[str] = field(default_factory=list)
 
     @cached_property
     def tool_call(self) -> Call | None:
@@ -151,6 +153,7 @@ class Question:
     def columns(self) -> dict[str, Any]:
         """With what the server adds. That may change between versions, so it is in no fingerprint."""
         columns = {name: value for name, value in vars(self).items() if name in _COLUMNS}
+        columns["attachments"] = None
         columns["priority"] = None if self.priority == "normal" else self.priority
         if self.session:
             columns["session_key"] = self.session["id"]

@@ -16,12 +16,12 @@ from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
 
-from elicit_app.http import detours, faults, lanes
+from elicit_app.http import detours, downloads, faults, lanes, uploads
 from elicit_app.http.handlers import Handler
 from elicit_app.http.middleware import ROUTE
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.errors import ElicitError, Invalid, Problem, TooLarge
-from elicit_app.runtime import journal, metrics, pool
+from elicit_app.runtime import journal, metrics, pool, transfers
 from elicit_app.runtime.hub import hub
 
 Scope = MutableMapping[str, Any]
@@ -41,6 +41,8 @@ class _Reply:
     body: bytes = b""
     rest: Iterator[bytes] | None = None
     close: Callable[[], None] | None = None
+    # Where `rest` and `close` run.
+    run: Callable[..., Awaitable[Any]] = pool.run
     park: Park | None = None
     detour: detours.Work | None = None
     route: str = "other"
@@ -60,6 +62,9 @@ class Gateway:
                 body = jsontext.dumps(await unless_hung_up(receive, waiting)).encode()
                 kept = [header for header in reply.headers if header[0].lower() != b"content-length"]
                 reply = _Reply(reply.status, [*kept, (b"Content-Length", b"%d" % len(body))], body)
+            elif reply and reply.rest:
+                # Before the head, so that a file which cannot be opened gets an error.
+                reply.body = await reply.run(_next_chunk, reply.rest)
         except ElicitError as error:
             await send_error(send, error)
             return
@@ -69,8 +74,11 @@ class Gateway:
 
     async def _handle(self, scope: Scope, receive: Receive) -> _Reply | None:
         started = time.perf_counter()
+        extras: dict[str, Any] = {}
+        if uploads.is_upload(scope["method"].encode(), scope["raw_path"]):
+            extras[uploads.BODY] = uploads.Body(_declared_length(scope), receive)
         try:
-            body = await read_body(scope, receive)
+            body = b"" if extras else await read_body(scope, receive)
         except ElicitError as error:
             journal.request("other", scope["method"], error.status, time.perf_counter() - started)
             raise
@@ -83,14 +91,14 @@ class Gateway:
             may_be_dropped = turn.must_queue and scope["method"] in ("GET", "HEAD")
             await (unless_hung_up(receive, turn.wait()) if may_be_dropped else turn.wait())
             # From here a hang-up changes nothing: the view ends, and so does what it parks.
-            reply = await turn.start(partial(self._run, scope, body))
+            reply = await turn.start(partial(self._run, scope, body, extras))
         if reply.detour:
-            found = {detours.OUTCOME: await detours.outcome(reply.detour)}
-            reply = await pool.run(self._run, scope, body, found)
+            extras[detours.OUTCOME] = await detours.outcome(reply.detour)
+            reply = await pool.run(self._run, scope, body, extras)
         journal.request(reply.route, scope["method"], reply.status, time.perf_counter() - started)
         return reply
 
-    def _run(self, scope: Scope, body: bytes, found: dict[str, Any] | None = None) -> _Reply:
+    def _run(self, scope: Scope, body: bytes, extras: dict[str, Any]) -> _Reply:
         reply = _Reply()
 
         def start_response(status: str, headers: list[tuple[str, str]], error: Any = None) -> Any:
@@ -98,11 +106,12 @@ class Gateway:
             reply.headers = [_encoded(*header) for header in headers]
 
         environ = _environ(scope, body)
-        environ.update(found or ())
+        environ.update(extras)
         response: Any = self._django(environ, start_response)
         reply.route = environ.get(ROUTE, reply.route)
         if response.streaming:
             reply.rest, reply.close = iter(response), response.close
+            reply.run = transfers.run if isinstance(response, downloads.Download) else pool.run
             return reply
         reply.park = getattr(response, "park", None)
         reply.detour = getattr(response, "detour", None)
@@ -116,7 +125,7 @@ async def read_body(scope: Scope, receive: Receive) -> bytes | None:
     if b"%00" in scope["raw_path"] + scope["query_string"]:
         raise Invalid.field("url", "The address cannot hold a NUL character.")
     limit = settings.ELICIT_LIMITS.body_bytes
-    declared = int(dict(scope["headers"]).get(b"content-length", 0))
+    declared = _declared_length(scope)
     body = bytearray()
     has_more = True
     while max(declared, len(body)) <= limit:
@@ -129,6 +138,10 @@ async def read_body(scope: Scope, receive: Receive) -> bytes | None:
         has_more = message.get("more_body", False)
     reason = f"The request is over the body limit of {limit} bytes."
     raise TooLarge(reason, [Problem("body", reason)])
+
+
+def _declared_length(scope: Scope) -> int:
+    return int(dict(scope["headers"]).get(b"content-length", 0))
 
 
 async def unless_hung_up(receive: Receive, work: Awaitable[Any]) -> Any:
@@ -165,24 +178,26 @@ async def _send_body(send: Send, body: bytes, *, more: bool = False) -> None:
 async def _stream(reply: _Reply, receive: Receive, send: Send) -> None:
     """Each chunk may come from another thread, so a streaming view must not keep a cursor open."""
 
-    def next_chunk() -> bytes:
-        chunk = bytearray()
-        for piece in reply.rest or ():
-            chunk += piece
-            if len(chunk) >= _CHUNK:
-                break
-        return bytes(chunk)
-
     async def pump() -> None:
-        while chunk := await pool.run(next_chunk):
-            await _send_body(send, chunk, more=True)
+        while reply.body:
+            await _send_body(send, reply.body, more=True)
+            reply.body = await reply.run(_next_chunk, reply.rest)
 
     try:
         await unless_hung_up(receive, pump())
         await _send_body(send, b"")
     finally:
         if reply.close:
-            await asyncio.shield(pool.run(reply.close))
+            await asyncio.shield(reply.run(reply.close))
+
+
+def _next_chunk(pieces: Iterator[bytes]) -> bytes:
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= _CHUNK:
+            break
+    return bytes(chunk)
 
 
 @lru_cache(maxsize=256)

@@ -34,9 +34,11 @@ class Handler(WSGIHandler):
         request = WSGIRequest(environ)
         response = self._answer_program(request)
         note_route(request)
-        length = "Content-Length", str(len(response.content))
+        if not response.has_header("Content-Length"):
+            response["Content-Length"] = len(response.content)
+        usual = [header for header in self._usual_headers(request) if not response.has_header(header[0])]
         status = f"{response.status_code} {response.reason_phrase}"
-        start_response(status, [*response.items(), length, *self._usual_headers(request)])
+        start_response(status, [*response.items(), *usual])
         return response
 
     def _call_view(self, request: HttpRequest) -> Any:

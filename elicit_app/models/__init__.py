@@ -4,6 +4,7 @@ from elicit_app.models.contacts import Contact, LinkCode
 from elicit_app.models.deliveries import Delivery, Lease
 from elicit_app.models.elicitations import AssignedGroup, Elicitation, Participant, Template
 from elicit_app.models.events import Event
+from elicit_app.models.files import File, FileUse
 from elicit_app.models.identities import Identity
 from elicit_app.models.presence import Claim, Process
 from elicit_app.models.rules import Rule
@@ -24,6 +25,8 @@ __all__ = [
     "Delivery",
     "Elicitation",
     "Event",
+    "File",
+    "FileUse",
     "Identity",
     "Lease",
     "LinkCode",

@@ -57,6 +57,8 @@ class Message(models.Model):
     author = models.CharField(max_length=150)
     text = models.TextField(blank=True)
     text_format = models.CharField(max_length=10, choices=TextFormat, default=TextFormat.MARKDOWN)
+    # The records of its files.
+    attachments = JSONText(null=True)
     # The question on whose card this was said.
     about = models.ForeignKey(
         "elicit.Elicitation", models.CASCADE, null=True, related_name="thread", db_index=False

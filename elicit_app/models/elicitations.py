@@ -52,6 +52,8 @@ class Elicitation(models.Model):
     text_format = models.CharField(max_length=10, choices=TextFormat, default=TextFormat.MARKDOWN)
     schema = JSONText(null=True)
     url = models.TextField(blank=True)
+    # The records of its files.
+    attachments = JSONText(null=True)
     call = JSONText(null=True)
     # Each risk of the call, with the part to mark. Those of an approved edit join them.
     risks = JSONText(null=True)
@@ -100,6 +102,8 @@ class Elicitation(models.Model):
         default=Status.PENDING.value,
     )
     content = JSONText(null=True)
+    # The records of the files that `content` names.
+    files = JSONText(null=True)
     # A call's arguments, if a person edited them.
     arguments = JSONText(null=True)
     rule = models.ForeignKey(Rule, models.PROTECT, null=True, related_name="decisions", db_index=False)

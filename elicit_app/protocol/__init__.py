@@ -43,6 +43,9 @@ class Limits:
     thread_characters: int = 1024 * 1024
     escalation_steps: int = 10
     step_names: int = 100
+    file_bytes: int = 25 * 1024 * 1024
+    file_quota_bytes: int = 5 * 1024 * 1024 * 1024
+    attachments: int = 20
     pending: int = 20_000
     creates_per_minute: int = 1200
 

@@ -91,6 +91,10 @@ class TooLarge(ElicitError):
     status = 413
 
 
+class QuotaExceeded(TooLarge):
+    code = "quota_exceeded"
+
+
 class TooManyPending(ElicitError):
     code = "too_many_pending"
     status = 429

@@ -26,6 +26,17 @@ class ChatRecord(Record):
     created_at: datetime
 
 
+class FileRecord(Record):
+    id: str
+    name: str
+    size: Annotated[int, "In bytes."]
+    media_type: Annotated[str, "From its content, whatever its name or its sender says."]
+    sha256: str
+    width: Annotated[int | None, "In pixels. Set only for an image that a page may show."] = None
+    height: int | None = None
+    preview: Annotated[str | None, "How a text file begins. It ends in … if there is more."] = None
+
+
 class MessageRecord(Record):
     id: str
     chat_id: str
@@ -34,6 +45,7 @@ class MessageRecord(Record):
     author: str
     text: str
     text_format: str
+    attachments: list[FileRecord] = []
     elicitation_id: Annotated[str | None, "The question that this message is the placeholder of."]
     about: Annotated[str | None, "The question on whose card this was written."]
     deleted: bool
@@ -101,6 +113,7 @@ class ElicitationRecord(Record):
     text_format: str
     schema: JSONObject | None
     url: str | None
+    attachments: list[FileRecord] = []
     call: Annotated[JSONObject | None, "The tool call, as it was asked. Run `arguments`, not these."]
     session: JSONObject | None
     risks: Annotated[list[str], "Why a call is dangerous. An empty list does not mean that it is safe."]
@@ -131,6 +144,7 @@ class ElicitationRecord(Record):
     replaces: str | None
     replaced_by: str | None
     content: Annotated[JSONObject | None, "The validated answer. Null unless ACCEPTED."]
+    files: Annotated[list[FileRecord], "Those whose ids are in the `file-id` fields of `content`."] = []
     arguments: Annotated[JSONObject | None, "What a call may run with. Null unless ACCEPTED."]
     rule_id: Annotated[str | None, "The rule that decided it."]
     answered_elsewhere_at: Annotated[

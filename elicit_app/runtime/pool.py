@@ -44,6 +44,12 @@ def work_for(caller: Hashable, subject: Hashable | None) -> None:
     _work_is_for.set((caller, subject))
 
 
+def caller() -> Hashable:
+    """Whom this task's work is charged to, if anyone."""
+    charged = _work_is_for.get()
+    return charged and charged[0]
+
+
 def _lanes() -> Iterator[Lane]:
     """Always taken in this order, so that work which queues holds little that others need."""
     threads = settings.ELICIT_THREADS

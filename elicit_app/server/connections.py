@@ -4,6 +4,7 @@ This reaches into daphne and Twisted, so both are pinned. tests/server/test_inte
 """
 
 import asyncio
+import io
 import time
 from functools import lru_cache
 from typing import Any
@@ -13,8 +14,9 @@ from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.utils import INVALID_HEADER_VALUE_BYTES
 from django.conf import settings
 from twisted.internet import main, tcp
-from twisted.web.http import NO_BODY_CODES, RESPONSES, HTTPChannel, toChunk
+from twisted.web.http import NO_BODY_CODES, RESPONSES, HTTPChannel, _MalformedChunkedDataError, toChunk
 
+from elicit_app.http import uploads
 from elicit_app.runtime.hub import hub
 
 _MAX_UNSENT_BYTES = 1024 * 1024
@@ -63,10 +65,17 @@ class Transport(tcp.Server):
 
 
 class _Channel(HTTPChannel):
-    """Hands a request on as soon as its body is known to be too large, for `gateway.read_body` to refuse."""
+    """Hands on two kinds of request before their bodies have come. Each is its connection's last.
+
+    One is known to be too large, and `gateway.read_body` refuses it. The other is an upload, whose body is
+    read only as fast as the application asks for it.
+    """
 
     transport: Any
     _is_cut_short = False
+    # While an upload's body is still wanted, what takes it out of its framing.
+    _upload: Any = None
+    _owes_continue = False
 
     def connectionMade(self) -> None:
         super().connectionMade()
@@ -86,13 +95,17 @@ class _Channel(HTTPChannel):
             super().timeoutConnection()
 
     def allHeadersReceived(self) -> None:
-        if (self.length or 0) > settings.ELICIT_LIMITS.body_bytes:
+        if self.length != 0 and uploads.is_upload(self._command, self._path):
+            self._begin_upload()
+        elif (self.length or 0) > settings.ELICIT_LIMITS.body_bytes:
             self.requests[-1].gotLength(0)
             self._cut_short()
         else:
             super().allHeadersReceived()
 
     def rawDataReceived(self, data: bytes) -> None:
+        if self._upload:
+            self._read_upload(data)
         if self._is_cut_short:
             return
         super().rawDataReceived(data)
@@ -100,6 +113,34 @@ class _Channel(HTTPChannel):
         if is_unfinished and self.requests[-1].received > settings.ELICIT_LIMITS.body_bytes:
             self._cut_short()
             self.allContentReceived()
+
+    def _begin_upload(self) -> None:
+        request = self.requests[-1]
+        request.gotLength(0)
+        request.is_upload = True
+        self._owes_continue = (request.getHeader(b"Expect") or b"").lower() == b"100-continue"
+        self._upload = self._transferDecoder
+        self._upload.finishCallback = self._end_upload
+        self._cut_short()
+
+    def _read_upload(self, data: bytes) -> None:
+        self.transport.pauseProducing()
+        request = self.requests[-1]
+        try:
+            self._upload.dataReceived(data)
+        except _MalformedChunkedDataError:
+            self.transport.abortConnection()
+        request.pass_on_body(has_more=self._upload is not None)
+
+    def _end_upload(self, rest: bytes) -> None:
+        self._upload = None
+
+    def read_on(self) -> None:
+        """The application has taken all of an upload that has come so far."""
+        if self._owes_continue:
+            self._owes_continue = False
+            self._send100Continue()
+        self.transport.resumeProducing()
 
     def _cut_short(self) -> None:
         self._is_cut_short, self.persistent, self.length = True, False, 0
@@ -109,6 +150,8 @@ class _Channel(HTTPChannel):
             super().loseConnection()
             return
         # Most clients send all of a body before they read. Closing now would reset them, reply unseen.
+        self._upload = None
+        self.transport.resumeProducing()
         self.transport.loseWriteConnection()
         self._abortingCall = self.callLater(_LINGER_SECONDS, self.forceAbortClient)
 
@@ -117,6 +160,8 @@ class _Request(WebRequest):
     """daphne's own takes twice the work, on headers that it copies over and over and on logs that are off."""
 
     received = 0
+    is_upload = False
+    content: Any
     _head = b""
 
     def __init__(self, channel: _Channel, queued: object = None) -> None:
@@ -145,7 +190,8 @@ class _Request(WebRequest):
         is_well_formed = self.uri.isascii() and INVALID_HEADER_VALUE_BYTES.isdisjoint(
             b"".join([value for _, value in headers])
         )
-        if not is_well_formed or (self.getHeader(b"Upgrade") or b"").lower() == b"websocket":
+        is_socket = not self.is_upload and (self.getHeader(b"Upgrade") or b"").lower() == b"websocket"
+        if is_socket or not is_well_formed:
             super().process()
             return
         scope = {
@@ -162,8 +208,15 @@ class _Request(WebRequest):
             "server": (self.host.host, self.host.port),
         }
         self.application_queue = self.server.create_application(self, scope)
+        if self.is_upload:
+            self.application_queue.when_empty = self.channel.read_on
+            return
         self.application_queue.put_nowait({"type": "http.request", "body": self.content.read()})
         self.content.close()
+
+    def pass_on_body(self, *, has_more: bool) -> None:
+        body, self.content = self.content.getvalue(), io.BytesIO()
+        self.application_queue.put_nowait({"type": "http.request", "body": body, "more_body": has_more})
 
     def handle_reply(self, message: Any) -> None:
         if self.finished or self.channel is None:

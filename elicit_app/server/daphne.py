@@ -37,11 +37,13 @@ _SWITCH_SECONDS = 0.0002
 class _Inbox:
     """What daphne uses of `asyncio.Queue`, whose four deques would be a seventh of a parked request."""
 
-    __slots__ = ("_messages", "_readers")
+    __slots__ = ("_messages", "_readers", "when_empty")
 
     def __init__(self) -> None:
         self._messages: list[Any] = []
         self._readers: list[asyncio.Future[Any]] = []
+        # Called when a reader has to wait, to fetch more of an upload.
+        self.when_empty: Callable[[], None] | None = None
 
     def put_nowait(self, message: Any) -> None:
         self._messages.append(message)
@@ -52,6 +54,8 @@ class _Inbox:
         reader = asyncio.get_running_loop().create_future()
         self._readers.append(reader)
         self._hand_out()
+        if self.when_empty and not reader.done():
+            self.when_empty()
         return reader
 
     def _hand_out(self) -> None:

@@ -66,7 +66,10 @@ export interface ChatPage {
 }
 
 export interface NewMessage {
-  text: string;
+  /** Required, but with `attachments`. */
+  text?: string;
+  /** The ids of files that were uploaded to this chat. */
+  attachments?: Array<string>;
   text_format?: "markdown" | "plain";
   /** The id of a question in this chat, to write on its card. */
   about?: string;
@@ -80,6 +83,7 @@ export interface Message {
   author: string;
   text: string;
   text_format: string;
+  attachments: Array<File>;
   /** The question that this message is the placeholder of. */
   elicitation_id: string | null;
   /** The question on whose card this was written. */
@@ -99,6 +103,8 @@ export interface NewElicitation {
   url?: string;
   /** A tool call to approve, in place of `schema`. */
   call?: ToolCall;
+  /** The ids of files that were uploaded to this chat. */
+  attachments?: Array<string>;
   /** The run of the agent that asks. */
   session?: Session;
   /** The name of a stored form, in place of `schema`. */
@@ -141,6 +147,7 @@ export interface CreatedElicitation {
   text_format: string;
   schema: JsonObject | null;
   url: string | null;
+  attachments: Array<File>;
   /** The tool call, as it was asked. Run `arguments`, not these. */
   call: JsonObject | null;
   session: JsonObject | null;
@@ -185,6 +192,8 @@ export interface CreatedElicitation {
   replaced_by: string | null;
   /** The validated answer. Null unless ACCEPTED. */
   content: JsonObject | null;
+  /** Those whose ids are in the `file-id` fields of `content`. */
+  files: Array<File>;
   /** What a call may run with. Null unless ACCEPTED. */
   arguments: JsonObject | null;
   /** The rule that decided it. */
@@ -227,6 +236,7 @@ export interface Elicitation {
   text_format: string;
   schema: JsonObject | null;
   url: string | null;
+  attachments: Array<File>;
   /** The tool call, as it was asked. Run `arguments`, not these. */
   call: JsonObject | null;
   session: JsonObject | null;
@@ -271,6 +281,8 @@ export interface Elicitation {
   replaced_by: string | null;
   /** The validated answer. Null unless ACCEPTED. */
   content: JsonObject | null;
+  /** Those whose ids are in the `file-id` fields of `content`. */
+  files: Array<File>;
   /** What a call may run with. Null unless ACCEPTED. */
   arguments: JsonObject | null;
   /** The rule that decided it. */
@@ -329,6 +341,21 @@ export interface Chat {
   agents: Array<string>;
   last_seq: number;
   created_at: string;
+}
+
+export interface File {
+  id: string;
+  name: string;
+  /** In bytes. */
+  size: number;
+  /** From its content, whatever its name or its sender says. */
+  media_type: string;
+  sha256: string;
+  /** In pixels. Set only for an image that a page may show. */
+  width: number | null;
+  height: number | null;
+  /** How a text file begins. It ends in … if there is more. */
+  preview: string | null;
 }
 
 export interface ToolCall {

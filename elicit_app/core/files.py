@@ -1,0 +1,51 @@
+"""Who may read a file, and its place on a question or message. `core.uploads` has its coming and going."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+
+from elicit_app.core import payloads, permissions, queries
+from elicit_app.core.caller import Caller
+from elicit_app.models import File, FileUse
+from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid, NotFound, Problem
+
+_REVIEWING = [f"elicit.{verb}_{model}" for verb in ("view", "change") for model in ("elicitation", "message")]
+_NOT_HERE = "There is no such file in this chat. A file that nobody attaches is removed after a day."
+
+
+def readable(caller: Caller, file_id: str) -> File:
+    found = File.objects.filter(pk=file_id, is_stored=True).first()
+    if not found or not (
+        queries.is_member(caller, found.chat_id) or permissions.has_any(caller, *_REVIEWING)
+    ):
+        raise NotFound("There is no such file.")
+    return found
+
+
+def attachments(chat_id: str, ids: Sequence[str]) -> list[JSONObject] | None:
+    """Inside `events.writing`, which keeps the sweep away: the records to store. Then call `keep`."""
+    return records(chat_id, [(f"attachments.{place}", one) for place, one in enumerate(ids)], "attachments")
+
+
+def records(chat_id: str, named: Sequence[tuple[str, str]], field: str) -> list[JSONObject] | None:
+    """For pairs of a field and the id in it. Each file is given once, and `None` stands for no files."""
+    ids = list(dict.fromkeys(file_id for _, file_id in named))
+    if not ids:
+        return None
+    if len(ids) > (most := settings.ELICIT_LIMITS.attachments):
+        raise Invalid.field(field, f"That is {len(ids)} files, over the limit of {most} attachments.")
+    found = File.objects.filter(chat=chat_id, is_stored=True).in_bulk(ids)
+    if missing := [Problem(name, _NOT_HERE) for name, file_id in named if file_id not in found]:
+        raise Invalid(missing)
+    return [payloads.file(found[file_id]).to_json() for file_id in ids]
+
+
+def ids_of(stored: list[JSONObject] | None) -> list[str]:
+    return [record["id"] for record in stored or ()]
+
+
+def keep(stored: list[JSONObject] | None, **user: str) -> None:
+    """For as long as this `elicitation_id` or `message_id` exists."""
+    if stored:
+        FileUse.objects.bulk_create(FileUse(file_id=file_id, **user) for file_id in ids_of(stored))

@@ -1,0 +1,45 @@
+"""A file as a reply, which no browser can take for a page of ours."""
+
+from collections.abc import Iterator
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.utils.cache import get_conditional_response
+from django.utils.http import content_disposition_header
+
+from elicit_app.core import files
+from elicit_app.core.caller import Caller
+from elicit_app.storage import blobs
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
+
+
+class Download(StreamingHttpResponse):
+    """The gateway reads it off the pool, and sends no head until it has the first piece."""
+
+
+def reply(request: HttpRequest, caller: Caller, file_id: str, *, to_save: bool = False) -> HttpResponseBase:
+    file = files.readable(caller, file_id)
+    is_inline = file.width is not None and not to_save
+    headers = {
+        "Content-Type": _served_as(file.media_type),
+        "Content-Length": str(file.size),
+        "Content-Disposition": content_disposition_header(not is_inline, file.name) or "",
+        "Content-Security-Policy": _POLICY,
+        "Cross-Origin-Resource-Policy": "same-origin",
+        "X-Content-Type-Options": "nosniff",
+        # A browser keeps the bytes, but asks each time whether this person may still see them.
+        "Cache-Control": "private, no-cache",
+        "ETag": f'"{file.sha256}"',
+    }
+    head = HttpResponse(headers=headers)
+    answer = get_conditional_response(request, etag=headers["ETag"], response=head) or head
+    if answer is not head or request.method == "HEAD":
+        return answer
+    pieces: Iterator[bytes] = blobs.read(file.id)
+    return Download(pieces, headers=headers)
+
+
+def _served_as(media_type: str) -> str:
+    """With its own type, a script or a style sheet would pass the pages' policy, as one from this origin."""
+    is_code = media_type.endswith(("javascript", "ecmascript", "/css", "html", "xml", "/wasm"))
+    return "application/octet-stream" if is_code else media_type

@@ -1,0 +1,65 @@
+"""What a file is, from its bytes alone."""
+
+import hashlib
+import io
+from functools import cache
+from typing import IO, Any, NamedTuple
+
+import webencodings
+
+# What every browser draws, and none runs.
+_RASTERS = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp")
+# A larger image could take a browser's tab down with it.
+_MOST_PIXELS = 120_000_000
+# A photograph's size can come after a thumbnail and a colour profile.
+_HEAD_BYTES = 1024 * 1024
+_TELLING_BYTES = 64 * 1024
+_PREVIEW_CHARACTERS = 2000
+_PREVIEW_LINES = 40
+
+
+class Content(NamedTuple):
+    size: int
+    sha256: str
+    media_type: str
+    width: int | None
+    height: int | None
+    preview: str | None
+
+
+def of(file: IO[bytes]) -> Content:
+    file.seek(0)
+    head = file.read(_HEAD_BYTES)
+    media_type = _magic().best_magic_buffer(head[:_TELLING_BYTES]).mime_type
+    width, height = _dimensions(head) if media_type in _RASTERS else (None, None)
+    preview = None if media_type == "application/pdf" else _preview(head[:_TELLING_BYTES])
+    return Content(file.seek(0, io.SEEK_END), sha256(file), media_type, width, height, preview)
+
+
+def sha256(file: Any) -> str:
+    file.seek(0)
+    return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _magic() -> Any:
+    from pure_magic_rs import MagicDb
+
+    return MagicDb()
+
+
+def _dimensions(head: bytes) -> tuple[int, int] | tuple[None, None]:
+    """As a browser draws it, which for a photograph may be turned on its side."""
+    import imagesize
+
+    width, height = imagesize.get(io.BytesIO(head))
+    is_drawable = width > 0 and height > 0 and width * height <= _MOST_PIXELS
+    return (width, height) if is_drawable else (None, None)
+
+
+def _preview(head: bytes) -> str | None:
+    text, _ = webencodings.decode(head, "utf-8")
+    start = "".join(text[:_PREVIEW_CHARACTERS].splitlines(keepends=True)[:_PREVIEW_LINES])
+    if not start or "\0" in start or "\N{REPLACEMENT CHARACTER}" in start:
+        return None
+    return start if start == text else start + "…"

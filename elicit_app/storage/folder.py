@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+from typing import Any
+
+from django.core.files.storage import FileSystemStorage
+
+
+class FolderStorage(FileSystemStorage):
+    """Private to the server's account, and on the disk by the time that `save` returns."""
+
+    def __init__(self, location: Path) -> None:
+        super().__init__(
+            location, file_permissions_mode=0o600, directory_permissions_mode=0o700, allow_overwrite=True
+        )
+
+    def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
+        name = super().save(name, content, max_length)
+        path = Path(self.path(name))
+        # The file, and each folder that may have gained an entry for it.
+        for changed in (path, *path.parents[:3]):
+            handle = os.open(changed, os.O_RDONLY)
+            try:
+                os.fsync(handle)
+            finally:
+                os.close(handle)
+        return name
