@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from elicit_app.core import closing, edits, events, messages, payloads, policy, queries, votes
+from elicit_app.core import closing, edits, events, files, messages, payloads, policy, queries, votes
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, Participant
 from elicit_app.protocol import Action, JSONObject, jsontext
@@ -61,11 +61,12 @@ def respond(
     response = _Response(action, content, comment, launch, revision, edit)
     if closing.current(elicitation).is_pending:
         handoff = _check_content(elicitation, content, launch) if action is Action.ACCEPT else None
+        named_files = files.named_in(elicitation.schema, content)
         with events.writing(elicitation.chat_id):
             queries.require_member(by, elicitation.chat_id)
             # Again, now that no group can change and nobody can hand it over.
             policy.require_answerer(elicitation, by)
-            if record := _settle(elicitation, response, by, handoff):
+            if record := _settle(elicitation, response, by, handoff, named_files):
                 return record
     error = closing.already_closed(elicitation)
     if not _is_repeat(elicitation, response, by):
@@ -172,7 +173,11 @@ def _check_content(elicitation: Elicitation, content: Any, launch: str) -> JSONO
 
 
 def _settle(
-    elicitation: Elicitation, response: _Response, by: Caller, handoff: JSONObject | None
+    elicitation: Elicitation,
+    response: _Response,
+    by: Caller,
+    handoff: JSONObject | None,
+    named_files: files.Named,
 ) -> ElicitationRecord | None:
     """Inside the transaction: `None` if someone or something else closed it first."""
     action, revision = response.action, response.revision
@@ -189,10 +194,14 @@ def _settle(
         if action is Action.ACCEPT and policy.approvals(elicitation) < elicitation.quorum:
             return payloads.elicitation(elicitation)
     answer = {"content": response.content, "comment": response.comment, "handoff": handoff}
+    if answered_with := files.records(elicitation.chat_id, named_files):
+        answer["files"] = answered_with
     if response.edit:
         answer |= edits.columns(elicitation, response.edit)
     who = {"responded_by_id": by.user_id, "responded_key_id": by.key_id}
     closed = closing.close(elicitation, action.status, by=by, revision=revision, **answer, **who)
+    if closed:
+        files.keep(answered_with, elicitation_id=elicitation.id)
     if closed and handoff and handoff["action"] == "new_session":
         messages.post(elicitation.chat_id, handoff["prefill"], by=by, text_format="plain")
     return closed

@@ -9,8 +9,13 @@ from elicit_app.core.caller import Caller
 from elicit_app.models import File, FileUse
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid, NotFound, Problem
+from elicit_app.schema import answers
+from elicit_app.schema.compile import compile_form
 
-_REVIEWING = [f"elicit.{verb}_{model}" for verb in ("view", "change") for model in ("elicitation", "message")]
+# Pairs of a field's name and the id in it.
+Named = list[tuple[str, str]]
+
+_REVIEWING = ("elicit.view_elicitation", "elicit.change_elicitation", "elicit.view_file")
 _NOT_HERE = "There is no such file in this chat. A file that nobody attaches is removed after a day."
 
 
@@ -25,16 +30,27 @@ def readable(caller: Caller, file_id: str) -> File:
 
 def attachments(chat_id: str, ids: Sequence[str]) -> list[JSONObject] | None:
     """Inside `events.writing`, which keeps the sweep away: the records to store. Then call `keep`."""
-    return records(chat_id, [(f"attachments.{place}", one) for place, one in enumerate(ids)], "attachments")
+    if (count := len(set(ids))) > (most := settings.ELICIT_LIMITS.attachments):
+        raise Invalid.field("attachments", f"That is {count} files, over the limit of {most} attachments.")
+    return records(chat_id, [(f"attachments.{place}", one) for place, one in enumerate(ids)])
 
 
-def records(chat_id: str, named: Sequence[tuple[str, str]], field: str) -> list[JSONObject] | None:
-    """For pairs of a field and the id in it. Each file is given once, and `None` stands for no files."""
+def named_in(schema: JSONObject | None, content: JSONObject | None) -> Named:
+    """The stored files in a valid answer."""
+    if not (schema and content):
+        return []
+    found = answers.file_ids(compile_form(schema), content)
+    # Not the limit on attachments, under which a form with many file fields could have no answer.
+    if len(found) > (most := settings.ELICIT_LIMITS.fields):
+        raise Invalid.field("content", f"That is {len(found)} files, over the limit of {most} in an answer.")
+    return [(".".join(map(str, path)), file_id) for path, file_id in found]
+
+
+def records(chat_id: str, named: Named) -> list[JSONObject] | None:
+    """Inside `events.writing`. Each file is given once, and `None` stands for no files."""
     ids = list(dict.fromkeys(file_id for _, file_id in named))
     if not ids:
         return None
-    if len(ids) > (most := settings.ELICIT_LIMITS.attachments):
-        raise Invalid.field(field, f"That is {len(ids)} files, over the limit of {most} attachments.")
     found = File.objects.filter(chat=chat_id, is_stored=True).in_bulk(ids)
     if missing := [Problem(name, _NOT_HERE) for name, file_id in named if file_id not in found]:
         raise Invalid(missing)

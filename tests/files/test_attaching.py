@@ -2,7 +2,7 @@
 
 from tests.support.files import png, upload
 from tests.support.sockets import frames_until, open_socket
-from tests.support.world import CONFIRMATION, World, fields_of
+from tests.support.world import CONFIRMATION, World, fields_of, form
 
 
 def test_a_question_has_its_files_in_order_wherever_it_is_read(world):
@@ -78,3 +78,17 @@ def test_no_rule_or_bulk_decision_accepts_what_has_files_to_look_at(world):
     assert "has files to look at" in decided.json()["results"][0]["error"]["message"]
     world.person.post("/rules", json=rule | {"action": "decline"}).raise_for_status()
     assert world.ask(call=call, attachments=attached)["status"] == "DECLINED"
+
+
+def test_an_answer_names_only_files_of_its_chat_and_its_record_has_them(world):
+    file_field = {"type": "string", "format": "file-id"}
+    schema = form(log=file_field, shots={"type": "array", "items": file_field}, note={"type": "string"})
+    question = world.ask(schema=schema)
+    log, shot = upload(world, by=world.person), upload(world, png(), "shot.png", by=world.person)
+    foreign = upload(World(world.server, agent=world.agent_name))["id"]
+    refused = world.respond(question, content={"log": foreign, "shots": [shot["id"], "file_0"]})
+    assert (fields_of(refused), world.get(question)["status"]) == (["log", "shots.1"], "PENDING")
+    content = {"log": log["id"], "shots": [shot["id"], log["id"]], "note": foreign}
+    for _ in range(2):
+        assert world.respond(question, content=content).json()["files"] == [log, shot]
+    assert (world.wait(question)["files"], question["files"]) == ([log, shot], [])
