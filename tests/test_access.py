@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from elicit_app.schema.files import address_of
 from tests.support.files import as_browser, send, upload
 from tests.support.sockets import frames_until, open_socket
 from tests.support.world import CONFIRMATION, World, api
@@ -89,6 +90,11 @@ def test_files(cast):
         sent.append(home.person.post(address, files={"file": b"a"}, headers=headers).status_code)
         fetched.append(home.person.get(f"{home.server.url}/files/{file_id}", headers=headers).status_code)
     assert (sent, fetched) == ([302, 201, 404, 404], [302, 200, 404, 200])
+    held = {"type": "string", "format": "data-url", "default": "data:,a"}
+    question = home.ask(schema={"type": "object", "properties": {"held": held}})
+    address = f"{home.server.url}/questions/{question['id']}/files/{address_of('data:,a')}"
+    browsers = [as_browser(SimpleNamespace(session=session)) for session in sessions.values()]
+    assert [home.person.get(address, headers=one).status_code for one in browsers] == fetched
 
 
 def test_lists_hold_only_ones_own_chats(cast):

@@ -34,7 +34,7 @@ from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem, Unavailable
 from elicit_app.rendering import literal
 from elicit_app.schema.answers import masked
-from elicit_app.schema.secrets import without_secret_defaults
+from elicit_app.schema.secrets import shown_schema
 from elicit_app.schema.summary import Line
 
 MOST_CANCELLED_AT_ONCE = 500
@@ -116,7 +116,7 @@ class QuestionAdmin(Screen):
             card = payloads.card(closing.current(question))
             documents = {
                 "Content": question.content and masked(card.form, question.content),
-                "Schema": question.schema and without_secret_defaults(question.schema),
+                "Schema": question.schema and shown_schema(question.schema),
             }
             if question.call:
                 documents = {"Call": question.call, "Edited arguments": question.arguments}

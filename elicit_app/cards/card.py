@@ -1,7 +1,20 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from elicit_app.cards.parts import Afterwards, Alert, Input, Moves, Note, Outcome, Part, Prose, Thread, Votes
+from elicit_app.cards.parts import (
+    Afterwards,
+    Alert,
+    Attachment,
+    Attachments,
+    Input,
+    Moves,
+    Note,
+    Outcome,
+    Part,
+    Prose,
+    Thread,
+    Votes,
+)
 from elicit_app.protocol import Priority, Status
 from elicit_app.schema.fields import Field
 
@@ -62,6 +75,13 @@ class Card:
     @property
     def priority_label(self) -> str:
         return {"urgent": "Urgent", "low": "Low priority"}.get(self.priority, "")
+
+    @property
+    def files(self) -> tuple[Attachment, ...]:
+        """All that are attached to the question or in its thread."""
+        remarks = self.thread.remarks if self.thread else ()
+        held = (*self.question, *(remark.attachments for remark in remarks))
+        return tuple(file for part in held if isinstance(part, Attachments) for file in part.files)
 
     @property
     def parts(self) -> tuple[Part, ...]:

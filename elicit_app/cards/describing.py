@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from elicit_app.calls.call import Call
-from elicit_app.cards import outcomes, passing, tool_calls, wording
+from elicit_app.cards import attached, outcomes, passing, tool_calls, wording
 from elicit_app.cards.card import Card
 from elicit_app.cards.gist import gist
 from elicit_app.cards.inputs import Inputs, evidence
@@ -23,7 +23,7 @@ def card(record: ElicitationRecord) -> Card:
     form = compile_form(builders.confirmation() if call else record.schema or {})
     shown = record.shown or wording.current(record)
     chosen = answers.picks(form, record.content) if record.content else []
-    fields = Inputs(record.text_format, chosen)
+    fields = Inputs(record.text_format, chosen, attached.FieldFiles(record.id, record.attachments))
     inputs = fields.of_form(form)
     placeholder = shown.placeholder_text
     return Card(
@@ -71,14 +71,17 @@ def _question(record: ElicitationRecord, form: Field, call: Call | None) -> Iter
         yield tool_calls.alert(risks)
     if record.replaces:
         yield outcomes.reference("Revised from an earlier question", record.replaces, record)
+    files = filter(None, [attached.part(record.attachments)])
     if call:
         yield from tool_calls.parts(call, risks)
         yield from tool_calls.descriptions(call, record.message, record.text_format)
+        yield from files
         return
     if context := form.hints.get("context"):
         yield Prose(context, record.text_format, "context")
     yield Prose(record.message, record.text_format, "question")
     yield from evidence(form.hints)
+    yield from files
     if record.url:
         yield Link(record.url, _host(record.url))
     if form.kind == "group" and form.description not in ("", record.message):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from elicit_app.cards.attached import FieldFiles
 from elicit_app.cards.parts import Badge, Choice, Code, Input, Item, Items, Note, Part, Prose
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.schema import summary
@@ -12,7 +13,7 @@ from elicit_app.schema.inline import POINTER, RECURSIVE, TYPE_NAME
 from elicit_app.schema.modern import rewritten
 from elicit_app.schema.options import humanize
 from elicit_app.schema.reading import starting_fields
-from elicit_app.schema.secrets import without_secret_defaults
+from elicit_app.schema.secrets import shown_schema
 from elicit_app.schema.typed import patterns
 
 _ACTIONS = {"end_turn": "Ends the turn", "new_session": "Starts a new session"}
@@ -53,7 +54,10 @@ def _items(title: str, listed: list[JSONObject], grade: str, ungraded: str) -> I
 class Inputs:
     """Describes the fields of one question. `chosen` are the options that its stored answer picked."""
 
-    def __init__(self, text_format: str, chosen: Sequence[tuple[Field, Option]] = ()) -> None:
+    def __init__(
+        self, text_format: str, chosen: Sequence[tuple[Field, Option]] = (), files: FieldFiles | None = None
+    ) -> None:
+        self._files = files or FieldFiles()
         self.text_format = text_format
         self._chosen = {(field.name, option.index) for field, option in chosen}
         self._placed: set[Part] = set()
@@ -64,16 +68,18 @@ class Inputs:
     def of_field(self, field: Field) -> Input:
         has_own_rows = field.item and field.new_row and not field.is_table
         rows = tuple(map(self.of_field, (field.item, *field.children))) if field.item and has_own_rows else ()
+        files = self._files.defaults(field)
         return Input(
             control=field,
             label=field.label,
             badges=tuple(Badge(text) for text in (field.hints.get("tag"), _fixed_value(field)) if text),
             marks=tuple(_marks(field)),
             parts=tuple(self._about(field)),
-            default=_default(field),
+            default=", ".join(file.in_words for file in files) or _default(field),
             choices=tuple(self._choice(field, option) for option in field.options),
             inputs=_columns(rows[0]) if rows else self._inner(field.item or field),
             rows=rows,
+            files=files,
         )
 
     def unplaced(self, form: Field) -> tuple[Part, ...]:
@@ -109,7 +115,7 @@ class Inputs:
         # The top level's keys are the question's own.
         if field.path:
             yield from self._place(field.hints)
-        if field.is_table or field.kind == "list":
+        if field.is_table or field.kind in ("list", "files"):
             assert field.item
             yield from self._about(field.item)
         elif field.kind in ("multi", "ranking"):
@@ -184,7 +190,7 @@ def _marks(field: Field) -> Iterator[str]:
 
 def _limits(field: Field) -> str:
     """Those that a person would want to know before typing."""
-    is_list = field.kind in ("multi", "list", "rows")
+    is_list = field.kind in ("multi", "list", "rows", "files")
     keys = ("minItems", "maxItems") if is_list else ("minimum", "maximum")
     low, high = (_real_bound(field.schema.get(key)) for key in keys)
     verb = "Choose " if field.kind == "multi" else ""
@@ -227,8 +233,8 @@ def _expected_shape(field: Field) -> str:
     if field.schema.get(RECURSIVE):
         return "The same shape as the part of the form that holds this field."
     if field.uncompiled:
-        return jsontext.pretty(without_secret_defaults(field.uncompiled))
-    shape = jsontext.pretty(rewritten(without_secret_defaults(field.schema), _as_asked))
+        return jsontext.pretty(shown_schema(field.uncompiled))
+    shape = jsontext.pretty(rewritten(shown_schema(field.schema), _as_asked))
     return shape.replace(f'"{RECURSIVE}": true', '"$ref": "(the same shape again)"')
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from elicit_app.cards import tool_calls
+from elicit_app.cards import attached, tool_calls
 from elicit_app.cards.parts import Alert, Code, Note, Outcome, Part, Reference, RuleLink
 from elicit_app.dialects import claude_reports
 from elicit_app.protocol import Status
@@ -48,15 +48,18 @@ def outcome(record: ElicitationRecord, form: Field) -> Outcome | None:
     elif record.answered_elsewhere_at:
         verdict, sentence = "Answered elsewhere", "Approved in the agent’s own prompt, and it ran"
         sentence = sentence if record.call else "Answered in the agent’s own prompt"
+    lines = [] if record.content is None else summary.summarize(form, record.content)
+    files = attached.FieldFiles(record.id, record.files)
     return Outcome(
         status=record.status,
         verdict=verdict,
         sentence=sentence,
         at=record.closed_at,
-        answers=() if record.content is None else tuple(summary.summarize(form, record.content)),
+        answers=tuple(summary.with_files_named(lines, [*record.files, *record.attachments])),
         comment=record.comment or "",
         parts=(*_of_a_call(record), *_sequel(record)),
         ran_elsewhere=record.answered_elsewhere_at is not None,
+        attachments=files.answered(form, record.content) if record.content and form.has_files else None,
     )
 
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from elicit_app.protocol import Status
 from elicit_app.schema.fields import Field
+from elicit_app.schema.files import in_words
 from elicit_app.schema.summary import Line
 
 
@@ -139,6 +140,34 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Attachment:
+    name: str
+    media_type: str = ""
+    # Unknown for a default that the question does not also have attached.
+    size: int | None = None
+    # Where the site serves it to a signed-in person.
+    path: str = ""
+    # A file that travels inside an answer has none.
+    id: str = ""
+    is_image: bool = False
+    width: int | None = None
+    height: int | None = None
+    # How a text file begins.
+    preview: str = ""
+
+    @property
+    def in_words(self) -> str:
+        return self.name if self.size is None else in_words(self.name, self.media_type, self.size)
+
+
+@dataclass(frozen=True)
+class Attachments:
+    """A surface that can only name them offers no way to accept."""
+
+    files: tuple[Attachment, ...]
+
+
+@dataclass(frozen=True)
 class Badge:
     text: str
     is_advice: bool = False
@@ -186,6 +215,8 @@ class Input:
     rows: tuple["Input", ...] = field(default=(), compare=False, repr=False)
     # Other answers would bring it. Until then it is there to read, and not to fill in.
     is_dormant: bool = False
+    # Those that a file field starts with. `default` has them in words.
+    files: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -196,6 +227,7 @@ class Remark:
     # A placeholder has no time of its own.
     at: datetime | None = None
     is_edited: bool = False
+    attachments: Attachments | None = None
 
 
 @dataclass(frozen=True)
@@ -258,6 +290,8 @@ class Outcome:
     parts: tuple["Part", ...]
     # The call was approved in the agent's own prompt and ran, whatever the status says.
     ran_elsewhere: bool = False
+    # The files that `answers` name, for a surface that can offer them.
+    attachments: Attachments | None = None
 
     @property
     def label(self) -> str:
@@ -283,5 +317,5 @@ class Afterwards:
 
 
 CallPart = ToolCall | Arguments | Comparison | RuleLink
-_Said = Alert | Reference | Prose | Note | Code | Items | Link
+_Said = Alert | Reference | Prose | Note | Code | Items | Link | Attachments
 Part = _Said | CallPart | Input | Thread | Moves | Votes | Outcome | Afterwards

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from elicit_app.cards import invisible
+from elicit_app.cards import attached, invisible
 from elicit_app.cards.parts import Afterwards, Change, Remark, Vote, Votes
 from elicit_app.protocol import Action
 from elicit_app.protocol.records import ElicitationRecord, MessageRecord, VoteRecord, WordingRecord
@@ -19,7 +19,8 @@ def current(record: ElicitationRecord) -> WordingRecord:
 
 def remark(message: MessageRecord) -> Remark:
     is_edited = message.edited_at is not None
-    return Remark(message.author, message.text, message.text_format, message.created_at, is_edited)
+    files = attached.part(message.attachments)
+    return Remark(message.author, message.text, message.text_format, message.created_at, is_edited, files)
 
 
 def votes(record: ElicitationRecord, shown: WordingRecord) -> Votes | None:
@@ -81,5 +82,6 @@ def _changes(record: ElicitationRecord, then: WordingRecord, now: WordingRecord)
 
 def _quoted(message: MessageRecord) -> str:
     """Enough to tell which message is meant. All of it is on the card."""
-    words = " ".join(invisible.opening(message.text).split())
+    said = message.text or ", ".join(file.name for file in message.attachments)
+    words = " ".join(invisible.opening(said).split())
     return f"“{words}”" if len(words) <= _QUOTE_LENGTH else f"“{words[:_QUOTE_LENGTH]}…”"

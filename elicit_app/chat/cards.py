@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
-from elicit_app.cards.parts import Arguments, Code, Note, Part, Prose, ToolCall
+from elicit_app.cards.parts import Arguments, Attachments, Code, Note, Part, Prose, ToolCall
 from elicit_app.chat import card_rules, editor, kept, lines
 from elicit_app.core import edits, inbox, payloads, plain_cards, policy, presence, queries
 from elicit_app.core.caller import Caller
@@ -24,7 +24,7 @@ from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.records import ElicitationRecord, unheard
 from elicit_app.schema import answers, short_replies
 from elicit_app.schema.fields import Field
-from elicit_app.schema.secrets import without_secret_defaults
+from elicit_app.schema.secrets import shown_schema
 
 _MAX_BUTTONS = 9
 
@@ -116,6 +116,7 @@ class CardView:
         """What the page's scripts need to know."""
         data = {
             "elicitation-id": self.card.id,
+            "chat": self.question.chat_id,
             "status": self.card.status,
             "revision": self.card.revision,
             "gist": self.card.gist,
@@ -294,7 +295,7 @@ class CardView:
     @property
     def schema(self) -> JSONObject | None:
         schema = self.record.call.get("schema") if self.record.call else self.record.schema
-        return schema and without_secret_defaults(schema)
+        return schema and shown_schema(schema)
 
     @property
     def receipt(self) -> Receipt | None:
@@ -326,7 +327,7 @@ class CardView:
 def _stays_in_sight(part: Part) -> bool:
     if isinstance(part, Prose | Code):
         return part.role in ("question", "command")
-    return isinstance(part, ToolCall)
+    return isinstance(part, ToolCall | Attachments)
 
 
 def back_key(question: Elicitation) -> str:

@@ -3,14 +3,17 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from elicit_app.cards.attached import FieldFiles
 from elicit_app.cards.inputs import Inputs
 from elicit_app.chat import forms
 from elicit_app.chat.access import signed_in
+from elicit_app.chat.picked_files import PickedFiles
 from elicit_app.core import policy, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.records import FileRecord
 from elicit_app.schema import drawing_costs, work
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.decode import answer_of
@@ -23,12 +26,12 @@ def fields(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     """The groups whose fields the page must draw again, outermost first. It stores nothing."""
     question = queries.elicitation(person, id)
     policy.require_answerer(question, person)
-    return JsonResponse({"groups": _redrawn(request, question)})
+    return JsonResponse({"groups": _redrawn(request, person, question)})
 
 
 @work.on_an_answer()
-def content(request: HttpRequest, question: Elicitation) -> JSONObject:
-    reading = _reading(request, question)
+def content(request: HttpRequest, person: Caller, question: Elicitation) -> JSONObject:
+    reading = _reading(request, person, question)
     if _is_from_an_earlier_version(request, reading.form):
         raise Invalid.field("", "This page is out of date. Reload it; your draft is kept.")
     if _outdated(request, reading):
@@ -37,11 +40,11 @@ def content(request: HttpRequest, question: Elicitation) -> JSONObject:
 
 
 @work.on_an_answer()
-def _redrawn(request: HttpRequest, question: Elicitation) -> list[JSONObject]:
+def _redrawn(request: HttpRequest, person: Caller, question: Elicitation) -> list[JSONObject]:
     """As many as one reply has room for. The page then asks again."""
     groups: list[JSONObject] = []
     room = work.limits.form_steps / 4
-    for name, shape in _outdated(request, _reading(request, question)).items():
+    for name, shape in _outdated(request, _reading(request, person, question)).items():
         steps = sum(map(drawing_costs.steps, shape))
         if steps > work.limits.form_steps:
             raise work.TooCostly
@@ -52,9 +55,10 @@ def _redrawn(request: HttpRequest, question: Elicitation) -> list[JSONObject]:
     return groups
 
 
-def _reading(request: HttpRequest, question: Elicitation) -> Reading:
+def _reading(request: HttpRequest, person: Caller, question: Elicitation) -> Reading:
     habits = forms.read(forms.HabitsForm, request)["habits"]
-    return Reading(compile_form(question.schema or {}), dict(request.POST.lists()), habits)
+    files = PickedFiles(person, question.chat_id)
+    return Reading(compile_form(question.schema or {}), dict(request.POST.lists()), habits, files)
 
 
 def _outdated(request: HttpRequest, reading: Reading) -> dict[str, list[Field]]:
@@ -71,7 +75,8 @@ def _is_from_an_earlier_version(request: HttpRequest, form: Field) -> bool:
 
 
 def _drawn(question: Elicitation, name: str, shape: list[Field]) -> JSONObject:
-    describe = Inputs(question.text_format).of_field
+    files = FieldFiles(question.id, list(map(FileRecord.from_json, question.attachments or ())))
+    describe = Inputs(question.text_format, files=files).of_field
     inputs = [describe(field) for field in shape if not field.shown_by]
     html = render_to_string(
         "elicit/fields/each.html", {"inputs": inputs, "prefix": question.id, "view": None}

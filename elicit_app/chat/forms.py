@@ -119,9 +119,18 @@ class BulkResponseForm(forms.Form):
 
 
 class MessageForm(forms.Form):
-    text = Text(required=True, error_messages={"required": "Write something first."})
+    text = Text()
+    # Files' ids, with spaces between.
+    attachments = Text()
     # Made by the page, so that a message which it sends again is posted once.
     key = Text()
+
+    def clean_attachments(self) -> list[str]:
+        return str(self.cleaned_data["attachments"]).split()
+
+    def clean(self) -> None:
+        if not (self.errors or self.cleaned_data["text"] or self.cleaned_data["attachments"]):
+            self.add_error("text", "Write something first.")
 
 
 class ComposerForm(MessageForm, _OnACard):

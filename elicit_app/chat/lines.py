@@ -4,7 +4,18 @@ from dataclasses import dataclass, field
 
 from elicit_app.cards import spans
 from elicit_app.cards.card import Card
-from elicit_app.cards.parts import Alert, Argument, Arguments, Comparison, Marked, Part, Prose, Span, ToolCall
+from elicit_app.cards.parts import (
+    Alert,
+    Argument,
+    Arguments,
+    Attachments,
+    Comparison,
+    Marked,
+    Part,
+    Prose,
+    Span,
+    ToolCall,
+)
 
 # A row wraps and never clips a call, so these decide what it hides, whatever the screen.
 _MOST_CHARACTERS = 240
@@ -48,6 +59,8 @@ class Line:
                 self.risks += part.reasons or [part.text]
             case Comparison():
                 self.hidden.append(_size_of(part))
+            case Attachments():
+                self.hidden.append("a file" if len(part.files) == 1 else f"{len(part.files)} files")
             case _:
                 self.hidden.append("a note")
 

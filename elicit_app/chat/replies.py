@@ -22,7 +22,7 @@ def respond(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     policy.require_answerer(question, person)
     sent = forms.read(forms.ResponseForm, request)
     action = sent.pop("action")
-    answer = _answer(request, question) if action is Action.ACCEPT else {}
+    answer = _answer(request, person, question) if action is Action.ACCEPT else {}
     if "lasts" not in request.POST:
         answering.respond(question, action, by=person, **answer, **sent)
     elif "arguments" in answer:
@@ -33,11 +33,11 @@ def respond(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     return card_response(request, person, question)
 
 
-def _answer(request: HttpRequest, question: Elicitation) -> dict[str, Any]:
+def _answer(request: HttpRequest, person: Caller, question: Elicitation) -> dict[str, Any]:
     """A form's content, or a call's arguments if they were edited."""
     try:
         if not question.call:
-            return {"content": filling.content(request, question)}
+            return {"content": filling.content(request, person, question)}
         edit = editor.edit_in(request.POST, question)
         if request.POST.get("seal", "") != editor.seal(edit):
             raise Invalid.field("", "Not sent: this is not the edit that was shown. Look it over again.")
@@ -53,14 +53,22 @@ def say(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     """Post a message, or answer `target`, the question that the composer showed, with a short reply."""
     queries.require_member(person, chat_id)
     sent = forms.read(forms.ComposerForm, request)
-    if sent["target"]:
+    # An answer has no place for attachments, which would be lost.
+    if sent["target"] and not sent["attachments"]:
         question = queries.elicitation(person, sent["target"])
         if _answer_in_short(question, person, sent):
             return card_response(request, person, question)
     if sent["doubtful"] and short_replies.looks_short(sent["text"]):
         return JsonResponse({"is_held": True})
     text_format = "plain" if sent["plain"] else "markdown"
-    messages.post(chat_id, sent["text"], by=person, text_format=text_format, key=sent["key"])
+    messages.post(
+        chat_id,
+        sent["text"],
+        by=person,
+        text_format=text_format,
+        key=sent["key"],
+        attachments=sent["attachments"],
+    )
     return JsonResponse({})
 
 
@@ -84,7 +92,7 @@ def _answer_in_short(question: Elicitation, person: Caller, sent: dict[str, Any]
 def ask_back(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     question = queries.elicitation(person, id)
     sent = forms.read(forms.MessageForm, request)
-    messages.post(question.chat_id, sent["text"], by=person, about=question, key=sent["key"])
+    messages.post(question.chat_id, by=person, about=question, **sent)
     return card_response(request, person, question)
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
 
+from elicit_app.cards import attached
+from elicit_app.cards.parts import Attachments
 from elicit_app.chat import folding
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.core import closing, queries
@@ -14,6 +16,7 @@ from elicit_app.core.events import Notice
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Message, Step
 from elicit_app.models.prepared import prepared
+from elicit_app.protocol.records import FileRecord
 
 PAGE = 40
 # On each side of a search result that is older than the first page.
@@ -28,6 +31,10 @@ class Item:
     card: CardView | None
     steps: list[Step]
     is_own: bool
+
+    @property
+    def attachments(self) -> Attachments | None:
+        return attached.part(map(FileRecord.from_json, self.message.attachments or ()))
 
     @cached_property
     def html(self) -> str:

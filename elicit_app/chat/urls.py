@@ -37,6 +37,7 @@ urlpatterns = [
     path("questions/<id>/card", pages.card, name="card"),
     path("questions/<id>/respond", replies.respond, name="respond"),
     path("questions/<id>/fields", filling.fields, name="fields"),
+    path("questions/<id>/files/<address>", files.download_embedded, name="embedded-file"),
     path("questions/<id>/edit", calls.preview, name="edit-preview"),
     path("questions/<id>/covered", calls.covered, name="covered"),
     path("questions/<id>/settle", calls.settle, name="settle-covered"),

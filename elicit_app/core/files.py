@@ -6,11 +6,12 @@ from django.conf import settings
 
 from elicit_app.core import payloads, permissions, queries
 from elicit_app.core.caller import Caller
-from elicit_app.models import File, FileUse
+from elicit_app.models import Elicitation, File, FileUse
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid, NotFound, Problem
 from elicit_app.schema import answers
 from elicit_app.schema.compile import compile_form
+from elicit_app.schema.files import Embedded, at_address
 
 # Pairs of a field's name and the id in it.
 Named = list[tuple[str, str]]
@@ -21,11 +22,22 @@ _NOT_HERE = "There is no such file in this chat. A file that nobody attaches is 
 
 def readable(caller: Caller, file_id: str) -> File:
     found = File.objects.filter(pk=file_id, is_stored=True).first()
-    if not found or not (
-        queries.is_member(caller, found.chat_id) or permissions.has_any(caller, *_REVIEWING)
-    ):
+    if not found or not _may_read(caller, found.chat_id):
         raise NotFound("There is no such file.")
     return found
+
+
+def embedded(caller: Caller, question_id: str, address: str) -> Embedded:
+    """A file that is a data URL in a question's answer, or among its defaults."""
+    row = Elicitation.objects.filter(pk=question_id).first()
+    found = row and _may_read(caller, row.chat_id) and at_address(address, [row.content, row.schema])
+    if not found:
+        raise NotFound("There is no such file.")
+    return found
+
+
+def _may_read(caller: Caller, chat_id: str) -> bool:
+    return queries.is_member(caller, chat_id) or permissions.has_any(caller, *_REVIEWING)
 
 
 def attachments(chat_id: str, ids: Sequence[str]) -> list[JSONObject] | None:

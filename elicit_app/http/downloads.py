@@ -1,5 +1,6 @@
 """A file as a reply, which no browser can take for a page of ours."""
 
+import io
 from collections.abc import Iterator
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -8,7 +9,9 @@ from django.utils.http import content_disposition_header
 
 from elicit_app.core import files
 from elicit_app.core.caller import Caller
-from elicit_app.storage import blobs
+from elicit_app.models import File
+from elicit_app.schema.files import Embedded
+from elicit_app.storage import blobs, content, names
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
 
@@ -19,11 +22,27 @@ class Download(StreamingHttpResponse):
 
 def reply(request: HttpRequest, caller: Caller, file_id: str, *, to_save: bool = False) -> HttpResponseBase:
     file = files.readable(caller, file_id)
+    headers = _headers(file.name, file, to_save)
+    head = HttpResponse(headers=headers)
+    answer = get_conditional_response(request, etag=headers["ETag"], response=head) or head
+    if answer is not head or request.method == "HEAD":
+        return answer
+    pieces: Iterator[bytes] = blobs.read(file.id)
+    return Download(pieces, headers=headers)
+
+
+def embedded_reply(file: Embedded, *, to_save: bool) -> HttpResponse:
+    """Like any other, it is what its bytes say, and not what its data URL claims."""
+    headers = _headers(names.clean(file.name), content.of(io.BytesIO(file.content)), to_save)
+    return HttpResponse(file.content, headers=headers)
+
+
+def _headers(name: str, file: File | content.Content, to_save: bool) -> dict[str, str]:
     is_inline = file.width is not None and not to_save
-    headers = {
+    return {
         "Content-Type": _served_as(file.media_type),
         "Content-Length": str(file.size),
-        "Content-Disposition": content_disposition_header(not is_inline, file.name) or "",
+        "Content-Disposition": content_disposition_header(not is_inline, name) or "",
         "Content-Security-Policy": _POLICY,
         "Cross-Origin-Resource-Policy": "same-origin",
         "X-Content-Type-Options": "nosniff",
@@ -31,12 +50,6 @@ def reply(request: HttpRequest, caller: Caller, file_id: str, *, to_save: bool =
         "Cache-Control": "private, no-cache",
         "ETag": f'"{file.sha256}"',
     }
-    head = HttpResponse(headers=headers)
-    answer = get_conditional_response(request, etag=headers["ETag"], response=head) or head
-    if answer is not head or request.method == "HEAD":
-        return answer
-    pieces: Iterator[bytes] = blobs.read(file.id)
-    return Download(pieces, headers=headers)
 
 
 def _served_as(media_type: str) -> str:

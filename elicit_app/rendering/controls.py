@@ -12,8 +12,11 @@ from elicit_app.schema.fields import BLANK, Field, shape_of
 from elicit_app.schema.reading import starting_fields
 from elicit_app.schema.typed import times
 
-_FRAMES = {"boolean": "boolean", "const": "const", "text": "typed", "number": "typed", "json": "typed"}
-_SHARED_CONTROLS = {"multi": "choice", "map": "rows", "tuple": "group", "files": "file"}
+_FRAMES = {
+    **{"boolean": "boolean", "const": "const", "file": "file", "files": "file"},
+    **dict.fromkeys(("text", "number", "json"), "typed"),
+}
+_SHARED_CONTROLS = {"multi": "choice", "map": "rows", "tuple": "group"}
 _INPUT_MODES = {"email": "email", "uri": "url"}
 _PICKERS = {"date": "date", "date-time": "datetime-local", "time": "time"}
 _FEW_CHOICES = 12

@@ -8,8 +8,9 @@ from django import template
 from elicit_app.cards.outcomes import via
 from elicit_app.core.payloads import gist
 from elicit_app.protocol import jsontext
-from elicit_app.rendering import controls, literal, marks, options, parts, rows, text
+from elicit_app.rendering import controls, literal, marks, options, parts, pickers, rows, text
 from elicit_app.schema.controls import text_of
+from elicit_app.schema.files import size_in_words
 
 
 def pretty_json(value: Any) -> str:
@@ -26,6 +27,8 @@ _FILTERS: list[Callable[..., Any]] = [
     *(controls.box_attributes, controls.entry_attributes),
     *(controls.option_controls, controls.has_many_choices, controls.options_classes),
     *(options.option_label, options.offered),
+    *(parts.text_preview, size_in_words, pickers.picker_attributes, pickers.message_picker_attributes),
+    *(pickers.accepted, pickers.picked_at_first, pickers.what_fits),
     *(rows.rows_attributes, rows.table_attributes, rows.table_data),
 ]
 register = template.Library()

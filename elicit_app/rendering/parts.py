@@ -34,6 +34,7 @@ def template_of(part: Part) -> str:
             | parts.Code()
             | parts.Items()
             | parts.Link()
+            | parts.Attachments()
             | parts.Arguments()
             | parts.Comparison()
             | parts.Input()
@@ -56,6 +57,11 @@ def diff_lines(diff: str) -> SafeString:
     if has_room(diff, diff.count("\n")):
         lines = [(_DIFF_CLASSES.get(line[:1], ""), line) for line in shown.split("\n")]
     return mark_safe("".join(f'<span class="line {kind}">{line}\n</span>' for kind, line in lines))
+
+
+def text_preview(text: str) -> SafeString:
+    """A file's line ends are its system's habit, and hide nothing."""
+    return verbatim(text.replace("\r\n", "\n"))
 
 
 def tone(vote: parts.Vote) -> str:

@@ -1,7 +1,9 @@
 """The values of file fields: a file that travels inside the answer, or the id of a stored one."""
 
 import base64
+import hashlib
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, unquote_to_bytes
 
@@ -11,6 +13,7 @@ from elicit_app.schema import work
 DATA_URL = "data-url"
 FILE_ID = "file-id"
 FORMATS = (DATA_URL, FILE_ID)
+INSTEAD = "Send a larger file in a message."
 
 _ID = re.compile(r"file_[0-9a-z]{1,40}")
 _HEAD = re.compile(r"data:\s*([\w.+-]{1,127}/[\w.+-]{1,127})?\s*(;[^,]*)?,", re.IGNORECASE | re.ASCII)
@@ -19,6 +22,8 @@ _LONGEST_NAME = 255
 # What is kept free for the type before the data, and for the rest of a request around it.
 _HEAD_ROOM = 100
 _BODY_ROOM = 10_000
+_TESTED_LENGTH = 2000
+_MEDIA_TYPE = re.compile(r"\b\w+/(?:\*|[\w.+-]+)", re.ASCII)
 
 
 class Embedded(NamedTuple):
@@ -72,14 +77,51 @@ def most_embedded(schema: JSONObject) -> int:
     return max(0, int(characters) - _HEAD_ROOM) // 4 * 3
 
 
+def most_bytes(schema: JSONObject) -> int:
+    most = work.limits.file_bytes
+    return min(most, most_embedded(schema)) if schema["format"] == DATA_URL else most
+
+
+def media_types(schema: JSONObject) -> list[str]:
+    """Those that may be picked. With none, any may."""
+    return _MEDIA_TYPE.findall(str(schema.get("contentMediaType", ""))[:1000].lower())
+
+
+def address_of(url: str) -> str:
+    """What a data URL goes by in a link."""
+    return hashlib.sha256(url.encode()).hexdigest()
+
+
+def at_address(address: str, value: Any) -> Embedded | None:
+    """The file whose data URL is anywhere in this JSON."""
+    found: dict[str, str] = {}
+    _replaced(value, lambda url: found.setdefault(address_of(url), url))
+    return embedded(found.get(address))
+
+
 def abridged(value: Any) -> Any:
     """For showing JSON: each long data URL in it gives way to a few words."""
+
+    def described(url: str) -> str:
+        file = embedded(url) if len(url) > _HEAD_ROOM else None
+        return f"(a data URL: {file.in_words})" if file else url
+
+    return _replaced(value, described)
+
+
+def cut_short(value: Any) -> Any:
+    """For choosing which fields to draw. Each condition would otherwise pay for all of each file's data."""
+    return _replaced(value, lambda url: url[:_TESTED_LENGTH])
+
+
+def _replaced(value: Any, change: Callable[[str], str]) -> Any:
+    """With each data URL in it changed."""
+    work.spend(0.5)
     if isinstance(value, dict):
-        return {key: abridged(inner) for key, inner in value.items()}
+        return {key: _replaced(inner, change) for key, inner in value.items()}
     if isinstance(value, list):
-        return list(map(abridged, value))
-    file = embedded(value) if isinstance(value, str) and len(value) > _HEAD_ROOM else None
-    return f"(a data URL: {file.in_words})" if file else value
+        return [_replaced(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) and _HEAD.match(value) else value
 
 
 def in_words(name: str, media_type: str, size: int) -> str:

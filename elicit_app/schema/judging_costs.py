@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.schema import comparing_costs, pattern_costs, work
+from elicit_app.schema import comparing_costs, files, pattern_costs, work
 from elicit_app.schema.modern import DATA, NAMING
 from elicit_app.schema.references import (
     DEPENDENTS,
@@ -120,7 +120,9 @@ def _verdicts(schema: JSONObject, values: list[Any]) -> float:
     names = (
         0 if schema.keys().isdisjoint(_LISTS) else _required(schema) + len(as_dict(schema.get("properties")))
     )
-    reading = sum(_READERS[word] for word in schema.keys() & _READERS.keys())
+    # The validator does not know the formats of files, and so does not read them.
+    unread = {"format"} if schema.get("format") in files.FORMATS else set()
+    reading = sum(_READERS[word] for word in schema.keys() & _READERS.keys() - unread)
     steps = 6 + len(values) * (1 + names) * 0.02 + (reading and reading * _size(values))
     if schema.get("uniqueItems"):
         steps += sum(comparing_costs.with_each_other(one) for one in values if isinstance(one, list))

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from elicit_app.protocol import JSONObject
+from elicit_app.schema import files
 from elicit_app.schema.modern import rewritten
 
 MASK = "••••••••"
@@ -21,8 +22,14 @@ def holds_secret(schema: Any) -> bool:
     return '"format": "password"' in text or '"writeOnly": true' in text
 
 
-def without_secret_defaults(schema: JSONObject) -> JSONObject:
-    """For showing a schema. Where it is not plain which defaults are a secret's, all are masked."""
+def shown_schema(schema: JSONObject) -> JSONObject:
+    """Without its secrets and its files' data."""
+    masked = _without_secret_defaults(schema)
+    return dict(files.abridged(masked)) if files.DATA_URL in json.dumps(schema) else masked
+
+
+def _without_secret_defaults(schema: JSONObject) -> JSONObject:
+    """Where it is not plain which defaults are a secret's, all are masked."""
     if not holds_secret(schema):
         return schema
     return dict(rewritten(schema, _mask if _JOINS.search(json.dumps(schema)) else _mask_near_secret))

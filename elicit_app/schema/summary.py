@@ -1,9 +1,11 @@
 """An answer in plain language: titles and labels in place of keys and values."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps
+from elicit_app.protocol.records import FileRecord
 from elicit_app.schema import files, work
 from elicit_app.schema.answers import chosen, parts, without_data
 from elicit_app.schema.changes import is_changed
@@ -40,6 +42,14 @@ def summarize(form: Field, content: JSONObject) -> list[Line]:
             lines.append(Line(field.label, describe(field, value), describe(field, field.initial)))
         elif value is not BLANK and not _was_left_empty(field, value):
             lines.append(Line(field.label, describe(field, value)))
+    return lines
+
+
+def with_files_named(lines: list[Line], stored: Sequence[FileRecord]) -> list[Line]:
+    """An answer has only the ids of its stored files."""
+    for file in stored:
+        words = files.in_words(file.name, file.media_type, file.size)
+        lines = [Line(label, *(text.replace(file.id, words) for text in texts)) for label, *texts in lines]
     return lines
 
 

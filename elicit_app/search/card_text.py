@@ -95,6 +95,8 @@ def _of_part(part: parts.Part) -> Iterable[str]:
             return [text for item in part.items for text in (item.label, item.detail, item.grade)]
         case parts.Link():
             return part.url, part.host
+        case parts.Attachments():
+            return [file.name for file in part.files]
         case parts.ToolCall():
             return _unmarked(part.command), _unmarked(part.path), part.name, part.cwd
         case parts.Arguments():
@@ -132,6 +134,7 @@ def _of_remarks(remarks: Iterable[parts.Remark]) -> Iterator[str]:
     for remark in remarks:
         yield from of_prose(remark.text, remark.text_format)
         yield remark.author
+        yield from _of_part(remark.attachments) if remark.attachments else ()
 
 
 def _unmarked(text: parts.Marked) -> str:

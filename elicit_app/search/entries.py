@@ -16,7 +16,7 @@ from elicit_app.models.prepared import prepared
 from elicit_app.models.search import NewEntry
 from elicit_app.protocol import jsontext
 from elicit_app.schema.answers import masked
-from elicit_app.schema.secrets import without_secret_defaults
+from elicit_app.schema.secrets import shown_schema
 from elicit_app.search import card_text, terms
 
 # An agent can edit without end, so only this many characters of the latest edits are kept findable.
@@ -94,7 +94,7 @@ def _of_question(placeholder: Message, question: Elicitation) -> tuple[list[str]
         arguments = [question.call and question.call["arguments"], question.arguments]
         shown = [*card_text.of_card(card), *card_text.of_json([content, arguments])]
         if not question.call:
-            shown += card_text.of_schema(without_secret_defaults(question.schema or {}))
+            shown += card_text.of_schema(shown_schema(question.schema or {}))
         documents.append(content)
         # Any other answer reads in the list as it does on the card.
         if question.call or question.answered_elsewhere_at:

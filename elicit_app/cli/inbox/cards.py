@@ -68,6 +68,8 @@ def _lines(part: Part) -> Iterator[str]:
         case parts.Link():
             yield f"Open this link on {part.host}, then confirm:"
             yield from _quoted(output.verbatim(part.url))
+        case parts.Attachments():
+            yield from (f"Attached: {output.one_line(file.in_words)}" for file in part.files)
         case parts.ToolCall() | parts.Arguments() | parts.Comparison() | parts.RuleLink():
             yield from _of_a_call(part)
         case parts.Input():
@@ -139,6 +141,7 @@ def _remarks(remarks: Iterable[Remark]) -> Iterator[str]:
     for remark in remarks:
         yield f"{output.one_line(remark.author)} wrote{' (edited)' if remark.is_edited else ''}:"
         yield from _quoted(remark.text)
+        yield from _lines(remark.attachments) if remark.attachments else ()
 
 
 def _votes(votes: parts.Votes) -> Iterator[str]:

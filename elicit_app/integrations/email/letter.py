@@ -53,6 +53,8 @@ def _mention(part: parts.Part) -> str:
     match part:
         case parts.Alert():
             return line(" ".join([part.text, *part.reasons]), 600)
+        case parts.Attachments():
+            return line(f"Attached: {', '.join(file.name for file in part.files)}", 600)
         case parts.Thread():
             return "More has been written on its card since."
         case parts.Moves():

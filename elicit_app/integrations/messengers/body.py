@@ -65,6 +65,8 @@ def lines(part: parts.Part, markers: Markers) -> Iterator[str]:
         case parts.Link():
             yield markup.prose(f"At {part.host}:")
             yield markup.block(part.url)
+        case parts.Attachments():
+            yield named_files(part.files)
         case parts.ToolCall() | parts.Arguments() | parts.Comparison() | parts.RuleLink():
             yield from _of_a_call(part)
         case parts.Input():
@@ -83,6 +85,10 @@ def lines(part: parts.Part, markers: Markers) -> Iterator[str]:
             yield from _afterwards(part)
         case _:
             assert_never(part)
+
+
+def named_files(files: Iterable[parts.Attachment]) -> str:
+    return "📎 " + markup.line(", ".join(file.name for file in files), 300)
 
 
 def _of_a_call(part: parts.CallPart) -> Iterator[str]:
@@ -153,7 +159,8 @@ def _aside(marks: Iterable[str]) -> str:
 def _remark(remark: parts.Remark) -> str:
     """Quoted, so that its words cannot pass for the question's or the bot's."""
     author = f"<b>{markup.prose(remark.author)}</b>" + (" (edited)" if remark.is_edited else "")
-    return f"<blockquote>{author}\n{markup.rich(remark.text, remark.text_format)}</blockquote>"
+    files = f"\n{named_files(remark.attachments.files)}" if remark.attachments else ""
+    return f"<blockquote>{author}\n{markup.rich(remark.text, remark.text_format)}{files}</blockquote>"
 
 
 def _votes(votes: parts.Votes) -> Iterator[str]:

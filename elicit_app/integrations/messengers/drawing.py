@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from elicit_app.cards import attached
 from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Alert
 from elicit_app.integrations.messengers import body, buttons, markup
 from elicit_app.integrations.messengers.offer import Offer
 from elicit_app.integrations.messengers.shown import Shown
 from elicit_app.models import Message
+from elicit_app.protocol.records import FileRecord
 
 ASKS, WARNS = "❓", "🚨"
 BARRED = "You no longer have access to this question."
@@ -35,6 +37,8 @@ def remark(said: Message) -> str:
     words = markup.rich(said.text, said.text_format)
     if not body.fits(words):
         words = f"{markup.line(said.text, 300)}\n{_READ_THE_REST}"
+    if files := attached.part(map(FileRecord.from_json, said.attachments or ())):
+        words = f"{words}\n{body.named_files(files.files)}".lstrip()
     return f"💬 <b>{markup.line(said.author, 60)}</b> wrote:\n\n{words}\n\n"
 
 
@@ -57,7 +61,8 @@ def heading(offer: Offer) -> str:
 def _summary(card: Card) -> str:
     """For a card that is to be read by its link."""
     alerts = body.whole([part for part in card.question if isinstance(part, Alert)], {})
-    return "\n\n".join(filter(None, (alerts, markup.line(card.gist, 500))))
+    files = body.named_files(card.files) if card.files else ""
+    return "\n\n".join(filter(None, (alerts, markup.line(card.gist, 500), files)))
 
 
 def _closed(card: Card, top: str) -> str:

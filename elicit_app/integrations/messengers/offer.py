@@ -97,7 +97,7 @@ class Offer:
         return read_answer(self.question.schema, form, untouched(form) | posted, _UNKNOWN_HABITS)
 
     def _body(self) -> str | None:
-        if self.field is None or not self._can_pick():
+        if self.field is None or self.card.files or not self._can_pick():
             return None
         markers = {self.field.name: [self.marker(place) for place in range(len(self._choices))]}
         asked = [part for part in self.card.parts if not isinstance(part, Outcome | Afterwards)]

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from elicit_app.protocol import JSONObject
-from elicit_app.schema import conditions, work
+from elicit_app.schema import conditions, files, work
 from elicit_app.schema.compile import rows
 from elicit_app.schema.compile.slots import Slot
-from elicit_app.schema.fields import BLANK, Conditions, Field, digest_of, distinct, identity
+from elicit_app.schema.fields import BLANK, Conditions, Field, digest_of, distinct, holds_files, identity
 from elicit_app.schema.options import has_shape, humanize
 
 # Draws a property, given its position, its key, its schema and whether it is required.
@@ -56,7 +56,10 @@ def _sends_itself(field: Field) -> bool:
 
 
 def _conditions(slot: Slot, more: list[Field], draw: _Draw) -> Conditions:
+    has_files = holds_files(slot.schema)
+
     def fields_for(content: JSONObject) -> list[Field]:
+        content = files.cut_short(content) if has_files else content
         return [*_fields(slot, conditions.applied(slot.schema, content, slot.source.judge()), draw), *more]
 
     def find_possible() -> list[Field]:

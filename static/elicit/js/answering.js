@@ -1,24 +1,37 @@
 // A card's buttons: answering, the two deliberate steps, asking back and snoozing.
 import { sayAt } from "./bubble.js";
 import { shapesOf } from "./conditions.js";
-import { all, announce, isShown, newKey, on, showText } from "./dom.js";
+import { all, announce, isShown, newKey, on, showText, stored } from "./dom.js";
 import { entriesOf, forgetDraft, saveDraft } from "./drafts.js";
 import { refusalOfEdit, withEdit } from "./editing.js";
 import { optionsOf } from "./fields.js";
 import { habits } from "./habits.js";
 import { holdKeys } from "./key-gate.js";
 import { moveOnFrom } from "./onward.js";
+import { isUploadEnding, pickersIn } from "./picker.js";
 import { showProblems } from "./problems.js";
 import { chosenRules, offerToSettle } from "./rule-offer.js";
 import { post } from "./sending.js";
 import { reveal, steadily } from "./still.js";
-import { cardOf } from "./view.js";
+import { isUploading, stopWaiting, uploadsEnded } from "./upload-wait.js";
+import { cardOf, meaningOf } from "./view.js";
 
 const buttonFor = (card, action) => all(`[data-action="${action}"]`, card).find(isShown) ?? card.querySelector("form.answer");
+
+/** Whether a press that had to wait for the form's files still means what it did. */
+async function standsAfterUploads(card, button) {
+  const meaning = meaningOf(card);
+  if (!(await uploadsEnded(card.querySelector("form.answer"), button)) || !card.isConnected) return false;
+  if (meaningOf(card) === meaning) return true;
+  steadily(() => showText(card.querySelector(".hint"), "Not sent: this card changed during the upload. Read it again."));
+  return false;
+}
 
 export async function respond(card, action, extra = [], button = buttonFor(card, action)) {
   if ("voted" in card.dataset && action !== "decline") return sayAt(button, "Your vote is already in.");
   const form = card.querySelector("form.answer");
+  stopWaiting(form);
+  if (action === "accept" && isUploading(form) && !(await standsAfterUploads(card, button))) return;
   // A half-typed date reads as blank, and would be dropped without a word.
   const unfinished = action === "accept" && all("input", form).find((input) => input.validity.badInput && isShown(input));
   if (unfinished) {
@@ -45,7 +58,7 @@ export function setUnderstood(card, isUnderstood) {
   const first = card.querySelector(".understand");
   first.ariaExpanded = String(isUnderstood);
   step.hidden = !isUnderstood;
-  if (!isUnderstood) return;
+  if (!isUnderstood) return stopWaiting(card.querySelector("form.answer"));
   reveal(step);
   holdKeys(card);
 }
@@ -80,7 +93,7 @@ on("edit-shown", ".card", (card) => takeBackUnderstood(card, "Your edit has just
 on("submit", "form.answer", (form, event) => event.preventDefault());
 on("input", "form.answer", (form, event) => {
   // What was understood was the form as it stood.
-  if (event.target.name !== "comment") setUnderstood(cardOf(form), false);
+  if (event.target.name !== "comment" && !isUploadEnding(event)) setUnderstood(cardOf(form), false);
 });
 on("click", ".option > label > input", (input, event) => {
   const field = input.closest(".field");
@@ -95,8 +108,8 @@ on("click", ".option > label > input", (input, event) => {
 on("click", "[data-reveals]", (button) => {
   const part = cardOf(button).querySelector(button.dataset.reveals);
   const typed = part.querySelector("textarea, [type=text]");
-  // A comment that will be sent stays in sight.
-  part.hidden = !part.hidden && !typed?.value;
+  // A comment that will be sent stays in sight, as do files that wait to be.
+  part.hidden = !part.hidden && !typed?.value && !part.querySelector(".picked-files > *");
   button.ariaExpanded = String(!part.hidden);
   if (!part.hidden) (part.querySelector("select") ?? typed ?? part.querySelector("button")).focus();
 });
@@ -106,10 +119,22 @@ on("submit", ".ask-back", async (form, event) => {
   event.preventDefault();
   const { text } = form.elements;
   const card = cardOf(form);
+  const [picker] = pickersIn(form);
+  const button = form.querySelector("button:not([type])");
+  if (isUploading(form) && !(await uploadsEnded(form, button))) return;
+  if (picker.refusal) return sayAt(button, picker.refusal);
+  const { ids } = picker;
+  if (!text.value.trim() && !ids.length) return;
   form.dataset.key ??= newKey();
-  if (!text.value.trim() || !(await post(card, "ask-back", { text: text.value, key: form.dataset.key }, form.querySelector("button")))) return;
+  if (!(await post(card, "ask-back", { text: text.value, key: form.dataset.key, attachments: ids.join(" ") }, button))) return;
   text.value = "";
+  picker.entries = picker.entries.filter(({ id }) => !ids.includes(id));
   saveDraft(card);
+});
+on("card-shown", ".card", (card) => {
+  const form = card.querySelector(".ask-back");
+  if (form?.querySelector(".picked-files > *")) form.hidden = false;
+  if (!form) stored.set(`files:${card.id}`, null);
 });
 
 on("click", "[data-come-back]", (button) => post(cardOf(button), "come-back", {}, button));
@@ -123,6 +148,7 @@ function snoozeTime(button) {
 
 on("click", "[data-snooze]", async (button) => {
   const card = cardOf(button);
+  stopWaiting(card.querySelector("form.answer"));
   const until = snoozeTime(button);
   if (!(await post(card, "snooze", { until: until.toJSON() ?? "unset" }, button))) return;
   moveOnFrom(card.id);

@@ -1,20 +1,26 @@
 // What is in the message box, kept through reloads and failed sends, and the same in every tab.
 import { newKey, stored } from "./dom.js";
 
-/** @typedef {{text: string, key: string}} Sending */
+/** @typedef {{text: string, key: string, files?: import("./picked.js").Entry[]}} Sending */
+
+/** @param {Sending["files"]} files */
+export const idsOf = (files = []) => files.map(({ id }) => id).join(" ");
 
 export class ComposerDraft {
   #box;
+  #picker;
   #typedName;
   #sendingName;
 
   /**
    * @param {HTMLTextAreaElement} box
+   * @param {import("./picker.js").FilePicker} picker
    * @param {string} chatId
    * @param {() => void} onChangedElsewhere
    */
-  constructor(box, chatId, onChangedElsewhere) {
+  constructor(box, picker, chatId, onChangedElsewhere) {
     this.#box = box;
+    this.#picker = picker;
     this.#typedName = `composer:${chatId}`;
     this.#sendingName = `sending:${chatId}`;
     box.value = stored.get(this.#typedName) ?? "";
@@ -43,10 +49,13 @@ export class ComposerDraft {
    */
   takeOut() {
     const text = this.#box.value;
+    const files = this.#picker.entries;
     const earlier = this.#failed;
-    const sending = earlier?.text === text ? earlier : { text, key: newKey() };
+    const isRepeat = earlier?.text === text && idsOf(earlier.files) === idsOf(files);
+    const sending = isRepeat ? earlier : { text, files, key: newKey() };
     stored.set(this.#sendingName, sending);
     this.#box.value = "";
+    if (files.length) this.#picker.entries = [];
     this.save();
     return sending;
   }
@@ -55,6 +64,7 @@ export class ComposerDraft {
   putBack(sending) {
     const typed = this.#box.value;
     if (!typed.startsWith(sending.text)) this.#box.value = [sending.text, typed].filter(Boolean).join("\n");
+    if (sending.files?.length) this.#picker.entries = [...sending.files, ...this.#filesBesides(sending)];
     this.save();
     stored.set(this.#sendingName, null);
     this.#failed = sending;
@@ -65,10 +75,16 @@ export class ComposerDraft {
     // A tab that opened meanwhile took it for lost, and put it back.
     if (this.#failed?.key === sending.key && this.#box.value.startsWith(sending.text)) {
       this.#box.value = this.#box.value.slice(sending.text.length).trimStart();
+      this.#picker.entries = this.#filesBesides(sending);
       this.save();
     }
     stored.set(this.#sendingName, null);
     this.#failed = null;
+  }
+
+  /** @param {Sending} sending */
+  #filesBesides({ files = [] }) {
+    return this.#picker.entries.filter(({ key }) => !files.some((sent) => sent.key === key));
   }
 
   /** @returns {Sending | null} */

@@ -2,7 +2,7 @@
 import { respond } from "./answering.js";
 import { sayAt } from "./bubble.js";
 import { applyCard, refreshCard } from "./cards.js";
-import { ComposerDraft } from "./composer-draft.js";
+import { ComposerDraft, idsOf } from "./composer-draft.js";
 import { withQuotesIsolated } from "./directions.js";
 import { all, isComposing, on, stored } from "./dom.js";
 import { hasDraftedEdit } from "./editor.js";
@@ -10,12 +10,15 @@ import { changed } from "./fields.js";
 import { holdKeys } from "./key-gate.js";
 import { focusCard } from "./keyboard.js";
 import { moveOnFrom } from "./onward.js";
+import { isUploadEnding, pickersIn } from "./picker.js";
 import { showSending } from "./sending.js";
 import { request } from "./server.js";
 import * as targets from "./target.js";
+import { uploadsEnded } from "./upload-wait.js";
 import { gistOf, isLegible, PENDING, WAITING } from "./view.js";
 
 const NO_SHORT_REPLY = "Not sent: a short reply cannot answer this question. Answer on its card.";
+const NO_FILES_IN_REPLY = "Not sent: with files, this is a message and cannot answer the question. Answer on its card.";
 
 /** The buttons to offer with a reply that was held back. */
 const waysOn = (card) => (card || !targets.newestWaiting() ? ["message"] : ["question", "message"]);
@@ -28,7 +31,8 @@ export function startComposer(chatId, onSent) {
   const form = document.getElementById("composer");
   const box = form.elements.text;
   const notice = form.querySelector(".notice");
-  const draft = new ComposerDraft(box, chatId, loseAim);
+  const [picker] = pickersIn(form);
+  const draft = new ComposerDraft(box, picker, chatId, loseAim);
   let aim = null;
   // The card whose failed handoff put the text in the box.
   let prefilledBy = null;
@@ -97,8 +101,11 @@ export function startComposer(chatId, onSent) {
   /** With `card`, the server reads a short reply as its answer. With `doubt`, it posts none as a message. */
   async function send({ card = null, doubt = "" } = {}) {
     if (isSending) return sayAt(box, "Not sent: the last one is still on its way.");
+    if (picker.isUploading && !(await uploadsEnded(form, form.querySelector(".primary")))) return;
+    if (picker.refusal) return tell(picker.refusal);
     const taken = takeOut();
-    const fields = { ...taken.sending, doubtful: doubt ? "yes" : "", plain: taken.prefilledBy ? "yes" : "" };
+    const { text, key, files } = taken.sending;
+    const fields = { text, key, attachments: idsOf(files), doubtful: doubt ? "yes" : "", plain: taken.prefilledBy ? "yes" : "" };
     const reply = await post(fields, card);
     if (reply.ok && !reply.body.is_held) return finish(taken, reply.body, card);
     putBack(taken);
@@ -138,8 +145,9 @@ export function startComposer(chatId, onSent) {
   }
 
   function submit() {
-    if (!box.value.trim()) return;
+    if (!box.value.trim()) return picker.entries.length && send();
     if (prefilledBy || !aim.mayBeAnswer) return send();
+    if (picker.entries.length) return submitWithFiles();
     const card = textQuestion();
     if (postsOnEnter && (card || !targets.currentTarget())) {
       return targets.isPaused() ? sayAt(box, "Not sent yet. Read the note above.") : send();
@@ -150,6 +158,11 @@ export function startComposer(chatId, onSent) {
     }
     const refusal = targets.refusalOf(aim);
     return refusal ? send({ doubt: refusal }) : send({ card: targets.currentTarget(), doubt: NO_SHORT_REPLY });
+  }
+
+  /** Files never answer, and words that were meant to must not pass as a message unnoticed. */
+  function submitWithFiles() {
+    return textQuestion() ? holdBack(NO_FILES_IN_REPLY, "message") : send({ doubt: NO_FILES_IN_REPLY });
   }
 
   function goToQuestion() {
@@ -187,6 +200,8 @@ export function startComposer(chatId, onSent) {
     tell("");
   });
 
+  picker.addEventListener("input", (event) => isUploadEnding(event) || tell(""));
+
   box.addEventListener("keydown", (event) => {
     if (isComposing(event)) return;
     if (event.key === "Enter" && !event.shiftKey) {
@@ -202,6 +217,7 @@ export function startComposer(chatId, onSent) {
 
   on("click", "#composer [name=answer]", (button) => {
     if (button.ariaDisabled) return sayAt(button, targets.ALREADY_CLOSED);
+    if (picker.entries.length) return holdBack(NO_FILES_IN_REPLY, "message");
     const card = textQuestion();
     if (card && targets.isAimedAtTarget(aim)) return sendAsAnswer(card);
     return holdBack(targets.refusalOf(aim) || NO_SHORT_REPLY, "message");

@@ -1,6 +1,7 @@
 // What a card's controls hold, field by field: reading it, saying it in words, and putting it back.
 import { markDropped, setEntries } from "./fields.js";
 import { showMoment } from "./moments.js";
+import { pickersIn } from "./picker.js";
 import { BOXES, rowsOf } from "./rows.js";
 import { allowLines } from "./secrets.js";
 
@@ -87,6 +88,7 @@ export function putBack(controls, values) {
   }
   const moment = controls[0].closest(".moment");
   if (moment) showMoment(moment);
+  if (field.matches(".file")) pickersIn(field)[0]?.reload();
 }
 
 /** @param {HTMLInputElement | HTMLSelectElement} control */
@@ -107,6 +109,7 @@ export function inWords(controls) {
   /** @type {(label: string, text: string) => string[]} */
   const line = (label, text) => (text.trim() ? [`${label}: ${text}`] : []);
   if (hasOwnRows(controls)) return "";
+  if (field.matches(".file")) return line(label, pickersIn(field)[0].entries.map(({ name }) => name).join(", ")).join("");
   if (field.matches(".rows, .map")) {
     return boxesOf(controls).flatMap((box) => line(box.labels?.[0]?.textContent || label, textOf(box))).join("\n");
   }

@@ -96,6 +96,8 @@ function enter(card, target, event) {
   if (event.repeat && !target.matches("textarea")) return event.preventDefault();
   if (target === card) return confirm(card, target);
   if (!target.closest("form.answer") || !target.matches("input, textarea, select")) return;
+  // There, Enter opens the chooser.
+  if (target.matches("[type=file]") && !isChord) return;
   if (target.matches("textarea") && !isChord && (event.shiftKey || !("enterSends" in target.dataset))) return;
   event.preventDefault();
   if (event.repeat) return;

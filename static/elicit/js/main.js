@@ -1,5 +1,7 @@
 // Starts whatever this page has.
+import "./attachments.js";
 import "./drawer.js";
+import "./dropping.js";
 import "./growing-boxes.js";
 import "./keyboard.js";
 import "./reassigning.js";

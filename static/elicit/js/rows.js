@@ -116,7 +116,7 @@ export function act(button, verb) {
 
 // The next row slides under the pointer, and the second tap of a double one would remove that too.
 addEventListener("click", (event) => {
-  const button = event.target instanceof Element && event.target.closest('.entry .remove, [data-rows="remove"], .rjf-remove-button');
+  const button = event.target instanceof Element && event.target.closest('.entry .remove, .picked-files .remove, [data-rows="remove"], .rjf-remove-button');
   if (!button || event.detail < 2) return;
   event.stopImmediatePropagation();
   sayAt(button, "Only one row was removed: that came too soon after.");

@@ -40,13 +40,13 @@ const waiting = () => elements(WAITING).filter((card) => !dismissed.has(card.id)
  * Whether someone else has written in the chat since this question, so that a reply could be to that.
  * @param {HTMLElement} card
  */
-const isTalkedOver = (card) => elements(`#${card.id}, .item:not(.own) .said > .text:not(.muted)`).at(-1)?.id !== card.id;
+const isTalkedOver = (card) => elements(`#${card.id}, .item:not(.own) .said > :is(.text:not(.muted), .attachments)`).at(-1)?.id !== card.id;
 
 /**
  * Whether the last words on a card ask something else, such as "Shall I back it up first?".
  * @param {HTMLElement} card
  */
-const endsInAnotherQuestion = (card) => /[?？؟]\s*$/.test(card.querySelector(".thread")?.textContent ?? "");
+const endsInAnotherQuestion = (card) => /[?？؟]\s*$/.test(elements(".thread .text", card).at(-1)?.textContent ?? "");
 
 /** The newest open question, if it waits for this person and can be read. */
 function findTarget() {
