@@ -26,6 +26,8 @@ def reply(request: HttpRequest, caller: Caller, file_id: str, *, to_save: bool =
     head = HttpResponse(headers=headers)
     answer = get_conditional_response(request, etag=headers["ETag"], response=head) or head
     if answer is not head or request.method == "HEAD":
+        # A 304's headers replace those that the browser kept, and it would get the pages' looser policy.
+        answer["Content-Security-Policy"] = _POLICY
         return answer
     pieces: Iterator[bytes] = blobs.read(file.id)
     return Download(pieces, headers=headers)
