@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 from dataclasses import fields
 from pathlib import Path
@@ -36,6 +37,19 @@ def choice(name: str, *allowed: str) -> str:
     if value not in allowed:
         raise ImproperlyConfigured(f"{name} must be one of {', '.join(allowed)}, not {value!r}.")
     return value
+
+
+def base_url(name: str, default: str) -> str:
+    """One that paths are added to."""
+    url = text(name, default).rstrip("/")
+    try:
+        parts = urlsplit(url)
+        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_usable = False
+    if not is_usable or re.search(r"[\s?#]", url):
+        raise ImproperlyConfigured(f"{name} must be an http or https URL with no query, like {default}.")
+    return url
 
 
 def limits() -> Limits:

@@ -1,7 +1,11 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from django.db import connections
 
+from elicit_app.runtime import pool
 from tests.integrations.email.mailbox import Mailbox
 from tests.integrations.outbox import link
 from tests.integrations.telegram.bot_api import TOKEN, BotAPI
@@ -41,6 +45,26 @@ def shared_server(tmp_path_factory, receiver, mailbox, telegram):
     )
     yield server.start()
     server.close()
+
+
+@pytest.fixture
+def run(db, monkeypatch):
+    """Runs a channel's coroutine in this process, inside the test's own transaction."""
+
+    async def at_once(function, *args, **kwargs):
+        return function(*args, **kwargs)
+
+    async def on_our_connection(coroutine):
+        connections["default"] = ours
+        return await coroutine
+
+    monkeypatch.setattr(pool, "run", at_once)
+    ours = connections["default"]
+    ours.inc_thread_sharing()
+    # Playwright may have left a running loop on this thread.
+    with ThreadPoolExecutor(1) as thread:
+        yield lambda coroutine: thread.submit(asyncio.run, on_our_connection(coroutine)).result()
+    ours.dec_thread_sharing()
 
 
 @pytest.fixture

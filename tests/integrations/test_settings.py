@@ -14,6 +14,13 @@ from tests.integrations.outbox import deliveries
     [
         ("ELICIT_WEBHOOK_ALLOW", "http://ci.example", "ELICIT_WEBHOOK_ALLOW"),
         ("ELICIT_EMAIL_HOST", "127.0.0.1", "ELICIT_EMAIL_FROM"),
+        ("ELICIT_EMAIL_HOST", "smtp.example.com:587", "ELICIT_EMAIL_HOST"),
+        ("ELICIT_EMAIL_HOST", "smtp://ada:hush@smtp.example.com", "ELICIT_EMAIL_HOST"),
+        ("ELICIT_EMAIL_HOST", "smtp..example.com", "ELICIT_EMAIL_HOST"),
+        ("ELICIT_EMAIL_PORT", "70000", "ELICIT_EMAIL_PORT"),
+        ("ELICIT_TELEGRAM_API", "https://", "ELICIT_TELEGRAM_API"),
+        ("ELICIT_TELEGRAM_API", "http://127.0.0.1:port", "ELICIT_TELEGRAM_API"),
+        ("ELICIT_TELEGRAM_API", "http://127.0.0.1/?token=hush", "ELICIT_TELEGRAM_API"),
         ("ELICIT_EMAIL_SECURITY", "yes", "ELICIT_EMAIL_SECURITY"),
         ("ELICIT_TELEGRAM_TOKEN", "bot7001:hush", "ELICIT_TELEGRAM_TOKEN"),
         ("ELICIT_TELEGRAM_API", "127.0.0.1", "ELICIT_TELEGRAM_API"),
@@ -24,6 +31,51 @@ def test_a_bad_setting_is_refused_by_name(monkeypatch, name, value, named):
     with pytest.raises(ImproperlyConfigured, match=named) as caught:
         runpy.run_module("project.delivery")
     assert "hush" not in str(caught.value)
+
+
+@pytest.fixture
+def with_mail(monkeypatch):
+    def read(**changes):
+        given = {"HOST": "127.0.0.1", "FROM": "elicit@example.com", "USER": "ada", "PASSWORD": "hush"}
+        for name, value in (given | changes).items():
+            monkeypatch.setenv(f"ELICIT_EMAIL_{name}", value)
+        return runpy.run_module("project.delivery")
+
+    return read
+
+
+@pytest.mark.runs_once
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("FROM", "Elicit, Acme <elicit@example.com>"),
+        ("FROM", "a@example.com, b@example.com"),
+        ("FROM", "Elicit elicit@example.com"),
+        ("FROM", '"Elicit <elicit@example.com>"'),
+        ("FROM", "Elicit\n<elicit@example.com>"),
+        ("FROM", "größe@example.com"),
+        ("FROM", "elicit@"),
+        ("FROM", "@example.com"),
+        ("PASSWORD", "hushé"),
+        ("PASSWORD", ""),
+        ("USER", "zoë"),
+        ("USER", ""),
+    ],
+)
+def test_what_would_fail_every_mail_is_refused_at_start_up(with_mail, name, value):
+    with pytest.raises(ImproperlyConfigured, match=f"ELICIT_EMAIL_{name}") as caught:
+        with_mail(**{name: value})
+    assert "hush" not in str(caught.value)
+
+
+@pytest.mark.runs_once
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+@pytest.mark.parametrize(
+    "sender", ['"Elicit, Acme" <a@example.com>', "Acme Inc. <a+b@localhost>", "Größe <a@bücher.example>"]
+)
+def test_a_sender_that_works_is_taken(with_mail, sender):
+    assert with_mail(FROM=sender, HOST="::1")["DEFAULT_FROM_EMAIL"] == sender
 
 
 @pytest.mark.browser_only

@@ -1,1 +1,3 @@
 """Tells a person by mail that questions wait. A mail answers nothing."""
+
+NAME = "email"

@@ -5,13 +5,13 @@ from django.contrib.auth.models import User
 
 from elicit_app.core.caller import Caller
 from elicit_app.core.channels import Channel, Digest
-from elicit_app.integrations.email import invitation, sending
+from elicit_app.integrations.email import NAME, invitation, sending
 from elicit_app.integrations.email.forms import EmailForm
 from elicit_app.models import Delivery
 
 
 class Email(Channel):
-    name = "email"
+    name = NAME
     title = "Email"
     digest = Digest(gather_seconds=3, rest_seconds=60)
     sends_invitations = True
@@ -22,6 +22,9 @@ class Email(Channel):
 
     async def send(self, batch: list[Delivery]) -> None:
         await sending.send(batch)
+
+    async def can_send(self) -> bool:
+        return await sending.can_send()
 
     def invitation(self, person: User, inviter: str, until: int) -> Delivery | None:
         return invitation.queued(self.name, person, inviter, until) if person.email else None

@@ -1,6 +1,6 @@
 """One plain mail that lists what waits for a person. It shows a little of each card, and only links to it."""
 
-from email.utils import parseaddr
+import hashlib
 from typing import assert_never
 
 from django.conf import settings
@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from elicit_app.cards import parts
 from elicit_app.cards.card import Card
+from elicit_app.integrations.email import smtp
 from elicit_app.integrations.wording import line
 
 LISTED = 20
@@ -32,11 +33,13 @@ def compose(cards: list[Card], *, total: int, to: str, delivery_id: str) -> Emai
 
 
 def plain(subject: str, paragraphs: list[str], *, to: str, delivery_id: str) -> EmailMessage:
-    domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
-    # The id is the same on a retry, so that a mailbox can drop a double.
-    headers = {"Message-ID": f"<{delivery_id}@{domain}>", "Auto-Submitted": "auto-generated"}
+    body = "\n\n".join(paragraphs)
+    domain = smtp.bare(settings.DEFAULT_FROM_EMAIL).rpartition("@")[2]
+    # A mailbox drops a mail whose id it has seen, so a retry keeps its id only if it says the same.
+    version = hashlib.sha256(f"{to}\n{subject}\n{body}".encode()).hexdigest()[:12]
+    headers = {"Message-ID": f"<{version}.{delivery_id}@{domain}>", "Auto-Submitted": "auto-generated"}
     # A mail reader would decode "=?" as the start of an encoded word.
-    return EmailMessage(subject.replace("=?", "= ?"), "\n\n".join(paragraphs), to=[to], headers=headers)
+    return EmailMessage(subject.replace("=?", "= ?"), body, to=[to], headers=headers)
 
 
 def _entry(card: Card) -> str:

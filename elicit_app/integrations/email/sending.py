@@ -1,16 +1,16 @@
 """Hands a person's mail to the SMTP server."""
 
 import asyncio
-import smtplib
 from concurrent.futures import ThreadPoolExecutor
 
+from django.conf import settings
 from django.core.mail import EmailMessage
 
 from elicit_app.cards.card import Card
 from elicit_app.core import payloads, plain_cards
 from elicit_app.core.isolation import isolated
-from elicit_app.delivery.outcomes import Failed, Skipped, describe
-from elicit_app.integrations.email import invitation, letter
+from elicit_app.delivery.outcomes import ContactRefused, Failed, Skipped
+from elicit_app.integrations.email import NAME, invitation, letter, smtp
 from elicit_app.models import Delivery, Elicitation
 from elicit_app.runtime import pool
 
@@ -21,7 +21,23 @@ _threads = ThreadPoolExecutor(AT_ONCE, thread_name_prefix="elicit-mail")
 
 async def send(batch: list[Delivery]) -> None:
     message = await pool.run(_compose, batch)
-    await asyncio.get_running_loop().run_in_executor(_threads, _submit, message)
+    await asyncio.get_running_loop().run_in_executor(_threads, smtp.submit, message)
+
+
+async def can_send() -> bool:
+    recipient = await pool.run(_last_unreached)
+    try:
+        await asyncio.get_running_loop().run_in_executor(_threads, smtp.rehearse, recipient)
+    except Failed as problem:
+        return isinstance(problem, ContactRefused)
+    return True
+
+
+def _last_unreached() -> str:
+    """A server that refuses to relay may still take mail for others, such as the sender."""
+    tried = Delivery.objects.filter(channel=NAME, attempts__gt=0).exclude(state=Delivery.State.SENT)
+    addresses = tried.order_by("id").values_list("contact__address", "user__email").last() or ()
+    return next(filter(None, addresses), settings.DEFAULT_FROM_EMAIL)
 
 
 def _compose(batch: list[Delivery]) -> EmailMessage:
@@ -40,16 +56,3 @@ def _card(question: Elicitation) -> Card:
     with isolated(question.id):
         return payloads.card(question)
     return plain_cards.of(question)
-
-
-def _submit(message: EmailMessage) -> None:
-    try:
-        message.send()
-    except smtplib.SMTPRecipientsRefused as error:
-        [(code, reason)] = error.recipients.values()
-        reply = f"The mail server refused the address: {code} {reason.decode(errors='replace')}"
-        raise Failed(reply, final=code >= 500) from None
-    except OSError as error:
-        raise Failed(describe(error)) from None
-    except ValueError as error:
-        raise Failed(describe(error), final=True) from None

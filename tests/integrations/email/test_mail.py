@@ -104,3 +104,5 @@ def test_a_passing_refusal_is_retried_and_a_lasting_one_is_not(world, mailbox):
     make_due(world, question)
     assert "550 No such user" in settled(world, question, "failed")["outcome"]
     eventually(lambda: deliveries(world, question, state="sent", attempts=2), timeout=40)
+    assert "550 No such user" in pages(unknown).get("/settings").text
+    assert "is not reaching you" not in pages(world).get("/settings").text

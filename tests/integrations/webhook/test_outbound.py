@@ -1,20 +1,17 @@
 """The guard at connect time, against this test's own loopback servers."""
 
 import asyncio
-import datetime
 import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from elicit_app import addresses
 from elicit_app.delivery import outbound
 from elicit_app.delivery.outcomes import Failed
 from tests.integrations.webhook.receiver import Receiver
+from tests.support.certificates import self_signed
 
 pytestmark = pytest.mark.runs_once
 
@@ -80,18 +77,3 @@ def test_the_certificate_is_checked_against_the_name(settings, monkeypatch, tmp_
             post(secure.hook(), "https://other.test")
     finally:
         secure.close()
-
-
-def self_signed(host, path):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string(f"CN={host}")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName(host)]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(private + certificate.public_bytes(pem))
-    return path
