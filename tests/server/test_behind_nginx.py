@@ -11,9 +11,10 @@ import httpx
 import pytest
 from websockets.sync.client import connect
 
+from elicit_app.server.connections import Factory
 from tests.support.metrics import TOKEN, WITH_METRICS
 from tests.support.proxies import Nginx
-from tests.support.server import Server
+from tests.support.server import ROOT, Server
 from tests.support.sockets import frames_until
 from tests.support.world import PASSWORD, World
 
@@ -77,6 +78,11 @@ def test_sign_in_watch_wait_and_answer(site, world):
         assert waiting.result()["content"] == {"answer": "yes"}
     world.say("A second message makes a second page.")
     assert world.agent.get(f"/chats/{world.chat_id}/messages?limit=1").json()["next"].startswith(site.url)
+
+
+def test_nginx_drops_an_idle_connection_before_elicit_does():
+    upstream = (ROOT / "deploy/nginx.conf").read_text().partition("}")[0]
+    assert int(re.search(r"keepalive_timeout (\d+)s;", upstream)[1]) < Factory(None).timeOut
 
 
 def test_plain_http_is_sent_to_https(site):
