@@ -6,21 +6,17 @@ from django.http import HttpRequest
 
 from elicit_app.core import channels, health
 
-CONTACTS_SHOWN = 10
-
 
 def context(request: HttpRequest) -> dict[str, Any]:
-    """For `admin/elicit/troubles.html`."""
+    """For `admin/elicit/troubles.html`. The newest come first."""
     titles = {channel.name: channel.title for channel in channels.registered()}
-    found = health.current()
-    # An address, and why it is refused, are for those who may see its deliveries.
-    may_see_people = request.user.has_perm("elicit.view_delivery") or request.user.has_perm(
-        "elicit.change_delivery"
-    )
-    troubles = list(found.select_related("contact__user") if may_see_people else found.filter(contact=None))
-    contacts = [(titles[one.channel], one) for one in reversed(troubles) if one.contact_id]
+    found = health.current().select_related("contact__user", "agent").reverse()
+    # An address, and why it fails, are for those who may see its deliveries.
+    if not any(request.user.has_perm(f"elicit.{verb}_delivery") for verb in ("view", "change")):
+        found = found.filter(contact=None, agent=None)
+    titled = [(titles[trouble.channel], trouble) for trouble in found]
     return {
-        "failing_channels": [(titles[one.channel], one) for one in troubles if not one.contact_id],
-        "failing_contacts": contacts[:CONTACTS_SHOWN],
-        "failing_contact_count": len(contacts),
+        "failing_channels": [(title, one) for title, one in titled if not (one.contact or one.agent)],
+        "failing_contacts": [(title, one) for title, one in titled if one.contact],
+        "failing_endpoints": [one for _, one in titled if one.agent],
     }

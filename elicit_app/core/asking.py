@@ -67,7 +67,7 @@ def ask(
     columns = {**question.columns(), "idempotency_key": key, "fingerprint": fingerprints[0]}
     try:
         with events.writing(chat_id):
-            has_people = queries.has_people(by, chat_id)
+            agent, has_people = queries.asker(by, chat_id)
             earlier = _earlier(by, key, fingerprints) if key else None
             if reuse_pending and not key:
                 own = queries.pending().filter(chat=chat_id, agent=by.agent_id)
@@ -75,7 +75,7 @@ def ask(
             if earlier is None:
                 _check_quota(by)
                 route = routing.of(question, chat_id, has_people=has_people)
-                created, record = _create(chat_id, question, columns, route, by, placeholder)
+                created, record = _create(chat_id, question, columns, route, by, agent, placeholder)
                 return Asked(created, record, True, warnings + route.warnings)
     except IntegrityError:
         # The same key, used in another chat at the same moment.
@@ -136,6 +136,7 @@ def _create(
     columns: JSONObject,
     route: routing.Route,
     by: Caller,
+    agent: Agent,
     placeholder: Message | None,
 ) -> tuple[Elicitation, ElicitationRecord]:
     now = timezone.now()
@@ -151,9 +152,8 @@ def _create(
         expires_at=now + timedelta(seconds=question.expires_in) if question.expires_in else None,
         **columns,
     )
+    elicitation.agent = agent
     elicitation.escalates_at = escalation.next_due(elicitation)
-    # Its other columns load if they are ever read.
-    elicitation.agent = Agent.from_db("default", ["id", "name"], [by.agent_id, by.name])
     elicitation.attachments = files.attachments(chat_id, question.attachments)
     if question.replaces:
         _supersede(question.replaces, elicitation, by)
@@ -177,7 +177,7 @@ def _create(
     if decider:
         closing.announce(elicitation, record, by=decider)
     else:
-        outbox.asked(elicitation)
+        outbox.asked(elicitation, record)
     return elicitation, record
 
 

@@ -48,6 +48,14 @@ class Channel(ABC):
         """Try the service without sending anything. Asked each minute after `send` raised `ChannelDown`."""
         return False
 
+    def on_ask(self, question: Elicitation, record: ElicitationRecord) -> Iterable[Delivery]:
+        """What to queue for a new pending question, besides the notices that people get."""
+        return ()
+
+    def on_stranded(self, questions: Sequence[Elicitation]) -> Iterable[Delivery]:
+        """What to queue when too few people are left to answer these."""
+        return ()
+
     def on_change(self, question: Elicitation, posted: Message | None) -> Iterable[Delivery]:
         """What to queue when a card's placeholder, thread or votes change. `posted` is a new message."""
         return ()

@@ -36,7 +36,8 @@ def contact_works(contact: Contact) -> None:
 
 def current() -> QuerySet[Trouble]:
     """Oldest first. What is turned off, or no longer set up, is nobody's trouble."""
-    matters = Q(contact=None) | Q(contact__is_on=True, contact__user__is_active=True)
+    of_a_person = Q(contact__is_on=True, contact__user__is_active=True)
+    matters = Q(contact=None, agent=None) | of_a_person | Q(agent__is_active=True)
     names = [channel.name for channel in channels.configured()]
     return Trouble.objects.filter(matters, channel__in=names).order_by("since")
 

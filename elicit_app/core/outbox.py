@@ -18,7 +18,9 @@ Kind = Delivery.Kind
 listeners: list[Callable[[], None]] = []
 
 
-def asked(question: Elicitation) -> None:
+def asked(question: Elicitation, record: ElicitationRecord) -> None:
+    for channel in channels.configured():
+        add(channel.on_ask(question, record))
     contacts = audience.contacts_for(question)
     add(notice(one, question, question.created_at + audience.delay(one, question)) for one in contacts)
 
@@ -54,6 +56,11 @@ def all_changed(questions: Sequence[Elicitation]) -> None:
     """`changed` for a batch."""
     for channel in channels.configured():
         add(channel.on_changes(questions))
+
+
+def stranded(questions: Sequence[Elicitation]) -> None:
+    for channel in channels.configured():
+        add(channel.on_stranded(questions))
 
 
 def closed(question: Elicitation, record: ElicitationRecord) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -45,18 +46,29 @@ def require_member(caller: Caller, chat_id: str) -> None:
         raise NotFound(_NO_CHAT)
 
 
-def has_people(agent: Caller, chat_id: str) -> bool:
-    """Whether an active person is in a chat. One query also does the work of `require_member`."""
+class Asker(NamedTuple):
+    # With only the columns that asking needs. The others load if they are ever read.
+    agent: Agent
+    # Whether an active person is in the chat.
+    has_people: bool
+
+
+def asker(caller: Caller, chat_id: str) -> Asker:
+    """An agent about to ask in a chat. One query also does the work of `require_member`."""
     found = rows.first(
-        "SELECT EXISTS (SELECT 1 FROM elicit_member p JOIN auth_user u ON u.id = p.user_id"
+        "SELECT a.announces_new, a.announces_stranded,"
+        " EXISTS (SELECT 1 FROM elicit_member p JOIN auth_user u ON u.id = p.user_id"
         " WHERE p.chat_id = m.chat_id AND u.is_active)"
-        " FROM elicit_member m WHERE m.chat_id = %s AND m.agent_id = %s",
+        " FROM elicit_member m JOIN elicit_agent a ON a.id = m.agent_id"
+        " WHERE m.chat_id = %s AND m.agent_id = %s",
         chat_id,
-        agent.agent_id,
+        caller.agent_id,
     )
     if found is None:
         raise NotFound(_NO_CHAT)
-    return bool(found[0])
+    *announces, has_people = map(bool, found)
+    columns = ["id", "name", "announces_new", "announces_stranded"]
+    return Asker(Agent.from_db("default", columns, [caller.agent_id, caller.name, *announces]), has_people)
 
 
 def message(caller: Caller, message_id: str) -> Message:

@@ -11,7 +11,7 @@ from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subq
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from elicit_app.core import events, policy, queries, sweeping
+from elicit_app.core import events, outbox, policy, queries, sweeping
 from elicit_app.core.caller import SERVER, Caller
 from elicit_app.models import Agent, Elicitation, Member
 
@@ -81,6 +81,8 @@ def review(questions: QuerySet[Elicitation], *, by: Caller) -> None:
                 **{column: now if is_set else None}
             )
             sweeping.announce(event, batch, by)
+            if event == events.Type.STRANDED:
+                outbox.stranded(batch)
 
 
 def review_all() -> None:

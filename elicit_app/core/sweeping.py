@@ -10,7 +10,8 @@ from elicit_app.models import Elicitation
 def batches(ids: Iterable[str]) -> Iterator[list[Elicitation]]:
     """Oldest first, and without their forms, which can be large. Other columns load if they are read."""
     ordered = sorted(ids)
-    slim = Elicitation.objects.only("chat", "priority", "created_at").order_by("id")
+    columns = ("chat", "priority", "created_at", "agent__announces_stranded")
+    slim = Elicitation.objects.select_related("agent").only(*columns).order_by("id")
     for start in range(0, len(ordered), events.BATCH):
         yield list(slim.filter(pk__in=ordered[start : start + events.BATCH]))
 

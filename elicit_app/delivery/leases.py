@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -43,6 +43,10 @@ def release(name: str, *, rest: float = 0) -> bool:
     if rest:
         return bool(ours.update(holder="", until=timezone.now() + timedelta(seconds=rest)))
     return bool(ours.delete()[0])
+
+
+def end_rests(names: Iterable[Any]) -> None:
+    Lease.objects.filter(name__in=names, holder="").delete()
 
 
 def release_all() -> None:

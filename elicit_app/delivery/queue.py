@@ -32,6 +32,9 @@ BACKOFF = (
 )
 KEPT = timedelta(days=30)
 _LARGEST_DIGEST = 5000
+# After this many attempts, which take about six minutes, a passing failure is no longer passing.
+_LASTING = 5
+_STILL_TRYING = "It is tried again for up to three days. Until then, watch your inbox here."
 
 
 class Due(NamedTuple):
@@ -114,6 +117,7 @@ def retry(chosen: QuerySet[Delivery]) -> int:
     """Send these now. One that had ended starts its schedule afresh."""
     again: dict[str, Any] = {"state": State.QUEUED, "due_at": timezone.now(), "finished_at": None}
     rows = Delivery.objects.filter(pk__in=chosen.values("pk"))
+    leases.end_rests(rows.filter(state=State.QUEUED).values("lane"))
     count = rows.filter(state=State.QUEUED).update(**again)
     count += rows.filter(state__in=(State.FAILED, State.SKIPPED)).update(**again, attempts=0)
     outbox.announce()
@@ -134,11 +138,18 @@ def _note_health(delivery: Delivery, problem: Failed | Skipped | None) -> None:
     elif isinstance(problem, ContactRefused):
         if contact := _contact(delivery):
             health.contact_fails(contact, str(problem), advice=problem.advice)
+    elif _keeps_failing(delivery, problem) and delivery.contact:
+        health.contact_fails(delivery.contact, str(problem), advice=_STILL_TRYING)
     elif problem is None and delivery.user_id and delivery.kind != Kind.UPDATE:
         # An update may have found nothing to change, so it proves nothing.
         resume(delivery.channel)
         if contact := _contact(delivery):
             health.contact_works(contact)
+
+
+def _keeps_failing(delivery: Delivery, problem: Failed | Skipped | None) -> bool:
+    is_passing = isinstance(problem, Failed) and not (problem.final or isinstance(problem, Throttled))
+    return is_passing and delivery.attempts + 1 >= _LASTING
 
 
 def _contact(delivery: Delivery) -> Contact | None:

@@ -29,6 +29,9 @@ class Agent(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="own_agents"
     )
     callback_url = models.TextField(blank=True)
+    # Whether that URL also hears of these, and not only of results.
+    announces_new = models.BooleanField(default=False, db_default=False)
+    announces_stranded = models.BooleanField(default=False, db_default=False)
     signing_secret = models.CharField(max_length=60, default=new_signing_secret, editable=False)
     # After a rotation callbacks carry both signatures for a while, so that receivers can catch up.
     old_signing_secret = models.CharField(max_length=60, blank=True, editable=False)

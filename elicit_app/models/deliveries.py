@@ -19,6 +19,8 @@ class Delivery(models.Model):
         NOTE = "note"
         # Tells an agent how its question closed.
         RESULT = "result"
+        # Tells an agent of a question that is still open.
+        NEWS = "news"
         # Brings a newcomer their link.
         INVITATION = "invitation"
 

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from elicit_app.models.accounts import Agent
 from elicit_app.models.contacts import Contact
 
 
@@ -14,6 +15,8 @@ class Trouble(models.Model):
         ANSWERS = "answers"
         # One person's address is refused.
         CONTACT = "contact"
+        # One URL of an agent's does not take what it is sent.
+        ENDPOINT = "endpoint"
 
     channel = models.CharField(max_length=20)
     part = models.CharField(max_length=20, choices=Part)
@@ -23,11 +26,17 @@ class Trouble(models.Model):
     advice = models.TextField()
     since = models.DateTimeField(default=timezone.now)
 
+    # Only for an endpoint.
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="troubles")
+    url = models.TextField(blank=True)
+    paused_until = models.DateTimeField(null=True)
+    is_off = models.BooleanField(default=False)
+
     class Meta:
         default_permissions = ()
         constraints = [
             models.UniqueConstraint(
-                name="trouble_once", fields=["channel", "part"], condition=models.Q(contact=None)
+                name="trouble_once", fields=["channel", "part"], condition=models.Q(contact=None, agent=None)
             )
         ]
 

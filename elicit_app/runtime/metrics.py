@@ -85,7 +85,8 @@ def show(request: HttpRequest) -> HttpResponse:
 
 def _read_health() -> None:
     found = list(health.current().values_list("channel", "part"))
-    for name in channels.reaching_people():
+    for name in (channel.name for channel in channels.configured()):
         for part in (health.Part.SENDING, health.Part.ANSWERS):
             _CHANNEL_FAILING.labels(name, part.value).set((name, part) in found)
-        _ADDRESSES_FAILING.labels(name).set(found.count((name, health.Part.CONTACT)))
+        addresses = found.count((name, health.Part.CONTACT)) + found.count((name, health.Part.ENDPOINT))
+        _ADDRESSES_FAILING.labels(name).set(addresses)

@@ -62,13 +62,23 @@ def test_a_refused_address_is_shown_until_something_arrives(ada, root):
     page = ada.sees("/settings")
     assert "No such &lt;mailbox&gt;." in page and REFUSED.advice in page and since.isoformat() in page
     for path in ("/admin/", "/admin/elicit/delivery/"):
-        assert "1 address is refused" in root.get(path).text
+        assert "1 address is failing" in root.get(path).text
     assert 'id="failing"' not in root.get("/inbox").text
     assert 'elicit_addresses_failing{channel="email"} 1.0' in metrics(root)
 
     ada.attempt(None)
     assert 'id="failing"' not in ada.sees("/inbox")
     assert 'elicit_addresses_failing{channel="email"} 0.0' in metrics(root)
+
+
+def test_a_passing_failure_is_shown_once_it_has_lasted(ada):
+    [row] = ada.begin()
+    for attempt in range(1, 6):
+        assert health.affecting(ada.person) == []
+        queue.finish([row], Failed(f"452 Mailbox full, try {attempt}."))
+        Delivery.objects.update(due_at=timezone.now())
+        [row] = queue.begin(queue.due(["email"], [], [])[0])
+    assert "452 Mailbox full, try 5." in ada.sees("/settings")
 
 
 def test_a_refusal_belongs_to_the_address(ada):

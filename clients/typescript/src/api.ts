@@ -326,6 +326,8 @@ export interface Webhook {
   secret: string;
   /** For questions that name none. Staff set it. */
   callback_url: string | null;
+  /** The types that it is sent. Staff choose them. */
+  events: Array<"elicitation.closed" | "elicitation.overtaken" | "elicitation.created" | "elicitation.stranded">;
 }
 
 export interface Problem {

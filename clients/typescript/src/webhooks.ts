@@ -6,7 +6,10 @@ import { parse } from "./json.js";
 import { checkedSeconds } from "./timing.js";
 
 export interface WebhookEvent {
-  /** `elicitation.closed` or `elicitation.overtaken`. Ignore any other. */
+  /**
+   * `elicitation.closed` or `elicitation.overtaken`. If staff opt in, also `elicitation.created` and
+   * `elicitation.stranded`, whose `data` is still pending. Ignore any other.
+   */
   type: string;
   timestamp: string;
   data: Elicitation;

@@ -1,1 +1,3 @@
-"""Tells an agent that its question has closed."""
+"""Tells an agent that its question has closed and, if staff choose, that one is new or stranded."""
+
+NAME = "webhook"

@@ -1,4 +1,4 @@
-"""The staff screen for each agent's callback URL and signing secret."""
+"""The staff screen for each agent's callback URL, events and signing secret."""
 
 from typing import Any
 
@@ -9,11 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from elicit_app.admin.base import Screen, staff
+from elicit_app.admin.base import Screen, badge, changed_columns, staff
 from elicit_app.admin.cautions import Caution
 from elicit_app.admin.editing import ScreenForm
 from elicit_app.core import agents
 from elicit_app.core.question import callback_fault
+from elicit_app.integrations.webhook import endpoints, events
 from elicit_app.integrations.webhook.models import AgentWebhook
 from elicit_app.integrations.webhook.sending import OVERLAP
 
@@ -25,12 +26,28 @@ class WebhookForm(ScreenForm):
         widget=forms.URLInput({"class": "vURLField"}),
         help_text="Receives a POST when one of this agent's questions closes, unless that names its own.",
     )
+    announces_new = forms.BooleanField(
+        label="Also send new questions",
+        required=False,
+        help_text="As elicitation.created. Check first that the receiver looks at an event's type.",
+    )
+    announces_stranded = forms.BooleanField(
+        label="Also send questions that nobody is left to answer",
+        required=False,
+        help_text="As elicitation.stranded.",
+    )
 
     def clean_callback_url(self) -> str:
         url = self.cleaned_data["callback_url"]
         if url and (fault := callback_fault(url)):
             raise forms.ValidationError(fault)
         return str(url)
+
+    def clean(self) -> None:
+        super().clean()
+        is_announcing = self.cleaned_data.get("announces_new") or self.cleaned_data.get("announces_stranded")
+        if is_announcing and self.cleaned_data.get("callback_url") == "":
+            self.add_error("callback_url", "Give the URL that these events should go to, or untick them.")
 
 
 def _rotated_lately(owners: list[AgentWebhook]) -> Caution | None:
@@ -43,23 +60,42 @@ def _rotated_lately(owners: list[AgentWebhook]) -> Caution | None:
 @admin.register(AgentWebhook)
 class WebhookAdmin(Screen):
     form = WebhookForm
-    list_display = ("name", "callback", "rotated_at")
+    list_display = ("name", "callback", "state", "sends", "rotated_at")
     search_fields = ("name",)
     ordering = ("name",)
-    actions = ("rotate",)
+    actions = ("resume", "rotate")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[AgentWebhook]:
+        return super().get_queryset(request).prefetch_related("troubles")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         # Whoever has the secret can forge an approval, so leave to view is not enough.
-        return ("name", "signing_secret") if self.has_change_permission(request) else ("name",)
+        return ("name", "state", *(["signing_secret"] if self.has_change_permission(request) else []))
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return (*self.get_readonly_fields(request), "callback_url")
+        return (*self.get_readonly_fields(request), "callback_url", "announces_new", "announces_stranded")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
     def save_model(self, request: HttpRequest, obj: AgentWebhook, form: Any, change: bool) -> None:
-        agents.update(obj, ["callback_url"], by=staff(request))
+        agents.update(obj, changed_columns(form), by=staff(request))
+        if "callback_url" in form.changed_data:
+            # What the old URL missed goes to the new one.
+            endpoints.resume(endpoints.of([obj]).filter(url=form.initial["callback_url"]))
+
+    @admin.action(description="Resume: turn their URLs on, and send what was held", permissions=["change"])
+    def resume(self, request: HttpRequest, chosen: QuerySet[AgentWebhook]) -> None:
+        failing = [agent for agent in chosen if agent.troubles.all()]
+        if not failing:
+            self.message_user(request, "None of those has a URL that is failing.", messages.WARNING)
+            return
+        count = endpoints.resume(endpoints.of(failing))
+        for agent in failing:
+            self.log_change(request, agent, "Resumed its webhooks.")
+        self.message_user(
+            request, f"Resumed, with {count} webhook{pluralize(count)} to send.", messages.SUCCESS
+        )
 
     @admin.action(description="Rotate signing secrets", permissions=["change"])
     def rotate(self, request: HttpRequest, chosen: QuerySet[AgentWebhook]) -> HttpResponse | None:
@@ -78,3 +114,16 @@ class WebhookAdmin(Screen):
     @admin.display(description="Callback URL")
     def callback(self, agent: AgentWebhook) -> str | None:
         return agent.callback_url or None
+
+    @admin.display(description="State")
+    def state(self, agent: AgentWebhook) -> str:
+        troubles = agent.troubles.all()
+        if any(trouble.is_off for trouble in troubles):
+            return badge("declined", "Turned off")
+        if any(trouble.paused_until for trouble in troubles):
+            return badge("expired", "Slowed")
+        return badge("expired", "Failing") if troubles else badge("accepted", "On")
+
+    @admin.display(description="Events")
+    def sends(self, agent: AgentWebhook) -> str:
+        return ", ".join(type.removeprefix("elicitation.") for type in events.wanted_by(agent))

@@ -1,15 +1,17 @@
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Iterator, Sequence
 
-from elicit_app import addresses
-from elicit_app.core.channels import Channel
-from elicit_app.integrations.webhook import sending
+from elicit_app.core import payloads
+from elicit_app.core.channels import Channel, Job
+from elicit_app.core.events import Type
+from elicit_app.integrations.webhook import NAME, endpoints, events, sending
 from elicit_app.models import Delivery, Elicitation
-from elicit_app.protocol import jsontext
 from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.runtime import pool
 
 
 class Webhook(Channel):
-    name = "webhook"
+    name = NAME
     title = "Webhook"
     reaches_people = False
     at_once = 16
@@ -21,34 +23,30 @@ class Webhook(Channel):
         [delivery] = batch
         await sending.send(delivery)
 
-    def on_close(self, question: Elicitation, record: ElicitationRecord) -> Iterator[Delivery]:
-        return self._tell(question, record, "elicitation.closed", "closed_at")
+    def on_ask(self, question: Elicitation, record: ElicitationRecord) -> Iterator[Delivery]:
+        if question.agent.announces_new:
+            yield from events.queued(Type.ASKED, question, record)
+        if question.stranded_at and question.agent.announces_stranded:
+            yield from events.queued(Type.STRANDED, question, record)
 
-    def on_overtaken(self, question: Elicitation, record: ElicitationRecord) -> Iterator[Delivery]:
-        return self._tell(question, record, "elicitation.overtaken", "answered_elsewhere_at")
+    def on_stranded(self, questions: Sequence[Elicitation]) -> Iterator[Delivery]:
+        wanted = [question.pk for question in questions if question.agent.announces_stranded]
+        for question in Elicitation.objects.filter(pk__in=wanted).select_related("agent").order_by("id"):
+            yield from events.queued(Type.STRANDED, question, payloads.elicitation(question))
 
-    def _tell(
-        self, question: Elicitation, record: ElicitationRecord, type: str, time_field: str
-    ) -> Iterator[Delivery]:
-        url = question.callback_url or question.agent.callback_url
-        if not url:
-            return
-        payload = record.to_json()
-        event = {"type": type, "timestamp": payload[time_field], "data": payload}
-        row = Delivery(channel=self.name, kind=Delivery.Kind.RESULT, elicitation=question)
-        row.url, row.receiver, row.body = url, _receiver(url), jsontext.dumps(event)
-        # A lane of its own, since no result waits for another.
-        row.lane, row.due_at = row.id, row.created_at
-        yield row
+    def on_close(self, question: Elicitation, record: ElicitationRecord) -> list[Delivery]:
+        return events.queued(Type.CLOSED, question, record)
+
+    def on_overtaken(self, question: Elicitation, record: ElicitationRecord) -> list[Delivery]:
+        return events.queued(Type.OVERTAKEN, question, record)
+
+    def jobs(self) -> list[Job]:
+        return [_forget_endpoints]
 
 
-def _receiver(url: str) -> str:
-    try:
-        host, port = addresses.endpoint(url)
-    except ValueError:
-        # A URL that was stored unchecked must fail as a delivery, not stop the answer.
-        return "unknown"
-    return f"{host}:{port}"
+async def _forget_endpoints() -> None:
+    await pool.run(endpoints.forget_unused)
+    await asyncio.sleep(3600)
 
 
 CHANNEL = Webhook()
