@@ -35,7 +35,8 @@ _CHECK_FILTER = "If your address is right, ask whoever runs your mail or this se
 def submit(message: EmailMessage) -> None:
     with _session() as server:
         _address(server, message.to[0])
-        code, text = _data(server, message.message().as_bytes(linesep="\r\n"))
+        content = message.message().as_bytes(linesep="\r\n")  # type: ignore[call-arg]
+        code, text = _data(server, content)
         if code != 250:
             reason = f"The mail server refused the mail: {_reply(code, text)}"
             raise ContactRefused(reason, advice=_CHECK_FILTER) if code >= 500 else Failed(reason)
