@@ -5,29 +5,36 @@ INPUTS := pyproject.toml $(wildcard requirements*.txt)
 # On two cores, the third works while another waits out a deadline.
 WORKERS ?= 3
 PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
-# Only `test` runs these, and importing the agent frameworks takes each worker seconds.
-WITHOUT_FRAMEWORKS := --ignore tests/adapters
+# These run other people's programs as agents. Importing the frameworks alone takes each worker seconds.
+AGENTS := $(addprefix tests/,adapters claude_code examples light_client typescript)
+WITHOUT_AGENTS := $(addprefix --ignore ,$(AGENTS))
 # The tests start hundreds of processes, and each would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-browsers test-postgresql test-scripts bench lint lint-scripts tools clients client-wheel
+.PHONY: run test test-agents test-browsers test-postgresql test-scripts bench clients client-wheel
+.PHONY: tools tools-then-lint-node lint lint-python lint-node lint-scripts
 
 run: .venv/.run
 	@$(BIN)/elicit serve --port $(PORT)
 
 # On SQLite, unless a test picks its own database. TESTS=path runs those, of whatever kind.
-test: tools lint
-	$(PYTEST) $(or $(TESTS),-m 'not browser_only')
+test: .venv/.dev
+	@$(MAKE) --no-print-directory --jobs=2 lint-python tools-then-lint-node
+	$(PYTEST) $(or $(TESTS),-m 'not browser_only' $(WITHOUT_AGENTS))
 
-# The rest: gestures, layout and drafts in real browsers, which take nearly as long again.
+# The installed clients, the agent frameworks and Claude Code, each against a real server.
+test-agents: tools
+	$(PYTEST) $(AGENTS)
+
+# Gestures, layout and drafts in real browsers.
 test-browsers: tools
-	$(PYTEST) -m browser_only $(WITHOUT_FRAMEWORKS) $(TESTS)
+	$(PYTEST) -m browser_only $(WITHOUT_AGENTS) $(TESTS)
 
 # Every test that a database can affect, again on PostgreSQL with Redis. The admin's browser tests are among them.
 test-postgresql: tools
 	TEST_DATABASE=postgresql $(PYTEST) -m '(every_database or not browser_only) and not runs_once' $(TESTS) \
 		--ignore tests/rendering/test_text.py --ignore tests/schema --ignore tests/server/test_packaging.py \
-		--ignore tests/mcp/test_widget.py $(WITHOUT_FRAMEWORKS)
+		--ignore tests/mcp/test_widget.py $(WITHOUT_AGENTS)
 
 # Only the browser scripts' unit tests, which `test` also runs.
 test-scripts:
@@ -63,12 +70,21 @@ client-wheel: | $(BIN)/python
 # Installs what it may. The tests name at the end what they had to leave out.
 tools: .venv/.dev
 	@$(BIN)/python -m tests.support.tools
+	@if command -v npm >/dev/null; then $(MAKE) --silent $(NPM_CLIENT)/node_modules/.ready; fi
 
-lint: .venv/.dev
+# npm is one of the tools.
+tools-then-lint-node: tools
+	@$(MAKE) --no-print-directory lint-node
+
+lint: lint-python lint-node
+
+lint-python: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-node:
 	@if command -v npm >/dev/null || [ -n "$$TEST_EVERYTHING" ]; then $(MAKE) --no-print-directory lint-scripts lint-typescript; \
 	else echo "Left out: the checks of the scripts and the TypeScript client. npm is not installed (Debian package: npm)"; fi
 

@@ -34,7 +34,7 @@ def pytest_configure(config):
     for marker in (
         "browser_only: about the browser's own behaviour, so run by make test-browsers alone",
         "every_database: in the PostgreSQL pass even if browser_only, as all of tests/admin is",
-        "runs_once: picks its own database or needs none, so left out of the PostgreSQL pass",
+        "runs_once: picks its own database, or is about nothing that one affects. Not in the PostgreSQL pass",
     ):
         config.addinivalue_line("markers", marker)
 

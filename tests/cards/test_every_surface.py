@@ -27,6 +27,8 @@ from tests.support.html import parse, words
 from tests.support.team import signed_in
 from tests.support.world import CONFIRMATION
 
+pytestmark = pytest.mark.runs_once
+
 PLACEHOLDER, THREAD = "Above zq9001x", "Below zq9002x"
 
 

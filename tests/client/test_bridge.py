@@ -15,6 +15,8 @@ from pydantic import BaseModel
 from tests.client.commands import ELICIT
 from tests.support.server import ROOT, clean_environment, eventually, free_port
 
+pytestmark = pytest.mark.runs_once
+
 
 class Seats(BaseModel):
     seats: int

@@ -1,11 +1,15 @@
 import json
 from typing import get_args
 
+import pytest
+
 from elicit_app.cli.demo import TOUR
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.fields import Kind
 from tests.client.commands import answer_next, next_question
 from tests.support.server import eventually
+
+pytestmark = pytest.mark.runs_once
 
 
 def test_the_tour_asks_every_control_without_a_warning(elicit, world):

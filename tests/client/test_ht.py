@@ -8,6 +8,8 @@ import pytest
 from tests.client.commands import answer_next, next_question
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.runs_once
+
 
 @pytest.fixture
 def script(start):

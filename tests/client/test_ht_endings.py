@@ -6,9 +6,13 @@ import signal
 import socket
 import subprocess
 
+import pytest
+
 from elicit_app.client import Unreachable, transport
 from tests.client.commands import ELICIT, next_question
 from tests.support.server import ROOT
+
+pytestmark = pytest.mark.runs_once
 
 
 def test_the_timeout_holds_when_the_server_goes_away(elicit, monkeypatch):

@@ -7,6 +7,8 @@ from elicit_app.cli.inbox.prompts import Lines
 from tests.support.calls import shell
 from tests.support.world import CONFIRMATION, form
 
+pytestmark = pytest.mark.runs_once
+
 QUESTIONS = dict(TOUR)
 
 

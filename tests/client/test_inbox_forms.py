@@ -1,10 +1,14 @@
 """`elicit inbox`: conditions, tuples and secrets."""
 
+import pytest
+
 from tests.client.test_inbox import inbox  # noqa: F401
 from tests.client.test_terminal import ENTER, terminal  # noqa: F401
 from tests.support.conditional import BACKUP, NARROWED, TEXT, VIA, ZONE
 from tests.support.server import eventually
 from tests.support.world import form
+
+pytestmark = pytest.mark.runs_once
 
 # ruff: noqa: F811
 

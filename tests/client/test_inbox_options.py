@@ -8,6 +8,8 @@ from tests.client.test_terminal import DOWN, ENTER, ESC, UP, terminal  # noqa: F
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION
 
+pytestmark = pytest.mark.runs_once
+
 # ruff: noqa: F811
 
 SIZES = ["1", "2", "4", "8", "0.5"]

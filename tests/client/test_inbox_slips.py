@@ -11,6 +11,8 @@ from tests.client.test_inbox import by_hand, inbox  # noqa: F401
 from tests.client.test_terminal import ENTER, terminal  # noqa: F401
 from tests.support.world import CONFIRMATION
 
+pytestmark = pytest.mark.runs_once
+
 # ruff: noqa: F811
 
 IGNORED = "Ignored keys"

@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from elicit_app.client import forms
 from tests.client.commands import answer_next
 from tests.support.server import ROOT
+
+pytestmark = pytest.mark.runs_once
 
 ANSWERS = [{"region": "eu", "replicas": 5}, {}, {}, {"queue": "redis", "host": "cache"}, {"tag": "Yes"}]
 

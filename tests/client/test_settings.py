@@ -6,6 +6,8 @@ from elicit_app import datadir
 from elicit_app.client.settings import Settings, resolve
 from elicit_app.errors import Invalid, Unauthenticated
 
+pytestmark = pytest.mark.runs_once
+
 HOME = "http://127.0.0.1:8123"
 
 

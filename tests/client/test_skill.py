@@ -1,6 +1,10 @@
 import re
 
+import pytest
+
 from tests.client.commands import answer_next
+
+pytestmark = pytest.mark.runs_once
 
 # How the person answers the question of each block that waits for one.
 ANSWERS = [{"answer": "main"}, {}, {"region": "eu", "replicas": 2}, {}, {}, {"answer": "us"}, None, None]

@@ -11,6 +11,8 @@ from elicit_app.cli.demo import TOUR
 from tests.client.commands import ELICIT, answer_next
 from tests.support.server import ROOT, eventually
 
+pytestmark = pytest.mark.runs_once
+
 UP, DOWN, ENTER, ESC = "\x1b[A", "\x1b[B", "\r", "\x1b"
 
 

@@ -3,12 +3,15 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import tools
 from tests.support.browser import card, expect_status, press
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION, form
+
+pytestmark = pytest.mark.runs_once
 
 
 def asked(world):
