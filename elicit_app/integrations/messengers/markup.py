@@ -13,20 +13,22 @@ MAX_TEXT = 4096
 
 _KEPT = {"strong": "b", "em": "i", "s": "s", "summary": "b", **{f"h{level}": "b" for level in range(1, 7)}}
 _UNSEEN = re.compile(r'<span class="unseen">([^<]+)</span>')
+# A messenger may turn a tab into a space, and drop these three combining marks.
+_LOST = {ord("\t"): "⇥"} | {mark: invisible.bracketed(f"U+{mark:04X}") for mark in (0x30A, 0x333, 0x33F)}
 
 
 def prose(text: str) -> str:
-    return html.escape(invisible.in_prose(text, invisible.bracketed))
+    return _escape(invisible.in_prose(text, invisible.bracketed))
 
 
 def block(text: str) -> str:
-    return f"<pre>{html.escape(invisible.in_code(text, invisible.bracketed))}</pre>"
+    return f"<pre>{_escape(invisible.in_code(text, invisible.bracketed))}</pre>"
 
 
 def code(text: str) -> str:
     """On one line, so that it cannot pass for lines of the bot's own."""
     shown = invisible.in_code(text, invisible.bracketed).replace("\n", " ⏎ ")
-    return f"<code>{html.escape(shown)}</code>"
+    return f"<code>{_escape(shown)}</code>"
 
 
 def line(text: str, limit: int) -> str:
@@ -45,6 +47,10 @@ def rich(text: str, text_format: str) -> str:
 
 def length(markup: str) -> int:
     return wording.length(html.unescape(re.sub("<[^>]*>", "", markup)))
+
+
+def _escape(text: str) -> str:
+    return html.escape(text.translate(_LOST))
 
 
 class _Reducer(HTMLParser):
@@ -94,7 +100,7 @@ class _Reducer(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if self._in_block or data != "\n" or self.lasttag == "br":
-            self.out += html.escape(data)
+            self.out += _escape(data)
 
     def _break(self, count: int) -> None:
         self.out = self.out.rstrip("\n") + "\n" * count

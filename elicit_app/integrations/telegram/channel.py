@@ -26,6 +26,9 @@ class Telegram(Messenger):
             case _:
                 await sending.note(delivery)
 
+    async def can_send(self) -> bool:
+        return await api.is_up()
+
     def jobs(self) -> list[Job]:
         return [Poller().poll_telegram]
 

@@ -8,7 +8,7 @@ from elicit_app.core import answering, messages, outbox, queries
 from elicit_app.core.caller import Caller
 from elicit_app.integrations import wording
 from elicit_app.integrations.messengers import acting, queueing
-from elicit_app.integrations.telegram import NAME, accounts, aim, api, drawing
+from elicit_app.integrations.telegram import NAME, accounts, aim, api, drawing, typed
 from elicit_app.integrations.telegram.models import TelegramMessage
 from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.protocol import Action, JSONObject, jsontext
@@ -75,6 +75,8 @@ def _answer(person: Caller, message: JSONObject, command: str, reason: str) -> s
     if not question_id:
         return aim.WHICH
     offer = Offer(queries.elicitation(person, question_id))
+    if offer.card.is_pending and (command or offer.kind != "link"):
+        typed.require_whole(person, message, reason if command else text, typed_at, offer.card.link)
     place = {"bot_id": api.bot_id(), "chat_id": message["chat"]["id"], "message_id": message_id}
     if not known.filter(message_id=message_id).exists():
         place["is_prompt"] = (quoted or {}).get("text", "").startswith(drawing.PROMPTS)

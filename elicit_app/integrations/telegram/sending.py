@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from elicit_app.core import policy, queries
 from elicit_app.core.caller import Caller
-from elicit_app.delivery.outcomes import Skipped
+from elicit_app.delivery.outcomes import ContactRefused, Skipped
 from elicit_app.integrations.messengers import queueing
 from elicit_app.integrations.messengers.drawing import BARRED
 from elicit_app.integrations.telegram import accounts, api, drawing
@@ -40,20 +40,30 @@ async def show(delivery: Delivery) -> None:
 
 
 async def edit(delivery: Delivery) -> None:
-    for row, content, revision in await pool.run(_redrawn, delivery):
-        place = {"chat_id": row.chat_id, "message_id": row.message_id}
-        if content is None:
-            # It may be gone already, or older than the two days in which a bot may delete.
-            with suppress(api.BadRequest):
-                await api.call("deleteMessage", **place)
-            continue
+    for redraw in await pool.run(_redrawn, delivery):
         try:
-            await api.call("editMessageText", **place, **content)
-        except api.BadRequest as error:
-            if not any(words in str(error) for words in _NOTHING_TO_EDIT):
+            await _apply(redraw)
+        except ContactRefused:
+            # An account that they have since unlinked says nothing of the present one.
+            if redraw.row.chat_id == await pool.run(accounts.chat_of, delivery.user_id):
                 raise
-        if row.revision != revision:
-            await pool.run(row.record_redraw, revision)
+
+
+async def _apply(redraw: _Redraw) -> None:
+    row, content, revision = redraw
+    place = {"chat_id": row.chat_id, "message_id": row.message_id}
+    if content is None:
+        # It may be gone already, or older than the two days in which a bot may delete.
+        with suppress(api.BadRequest):
+            await api.call("deleteMessage", **place)
+        return
+    try:
+        await api.call("editMessageText", **place, **content)
+    except api.BadRequest as error:
+        if not any(words in str(error) for words in _NOTHING_TO_EDIT):
+            raise
+    if row.revision != revision:
+        await pool.run(row.record_redraw, revision)
 
 
 async def note(delivery: Delivery) -> None:

@@ -16,6 +16,8 @@ BOT = {"id": 7001, "is_bot": True, "first_name": "Elicit", "username": "elicit_t
 
 _TAG = re.compile(r"<(/?)(b|i|u|s|code|pre|blockquote)>")
 _ENTITY = re.compile(r"&(lt|gt|amp|quot|#[0-9]+|#x[0-9a-fA-F]+);")
+# What TDLib does to every text.
+_CLEANED = str.maketrans("\t", " ", "\u030a\u0333\u033f")
 
 
 class Refusal(Exception):
@@ -53,7 +55,7 @@ def parse(text, parse_mode="HTML", reply_markup=None, **ignored):
         require(button["text"] and 1 <= len(button["callback_data"].encode()) <= 64, "BUTTON_DATA_INVALID")
     require(1 <= units(markup.get("input_field_placeholder", "-")) <= 64, "wrong placeholder")
     return {
-        "text": html.unescape(bare),
+        "text": html.unescape(bare).translate(_CLEANED),
         "html": text,
         "buttons": {button["text"]: button["callback_data"] for button in buttons},
         "grid": [[button["text"] for button in row] for row in markup.get("inline_keyboard", ())],
@@ -70,6 +72,8 @@ class BotAPI(Loopback):
         self.violations = []
         # For a method, a function that runs once it has taken effect, before its reply.
         self.after = {}
+        # Whether another program has set a webhook on the bot.
+        self.has_webhook = False
         self.ids = itertools.count(5000)
         self.lock = threading.RLock()
         self._poll = None
@@ -114,6 +118,8 @@ class BotAPI(Loopback):
         return BOT
 
     def getUpdates(self, request, offset=0, timeout=0, allowed_updates=()):
+        if self.has_webhook:
+            raise Refusal(409, "Conflict: can't use getUpdates method while webhook is active")
         with self.lock:
             self._poll = request
             self.updates = [update for update in self.updates if update["update_id"] >= offset]

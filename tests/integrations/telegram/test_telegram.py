@@ -259,6 +259,9 @@ def test_a_failure_is_recorded_without_the_token(world, phone):
     phone.refusals.append(Refusal(403, f"Forbidden: /bot{TOKEN}/ was blocked by the user"))
     reason = settled(world, world.ask(), "failed")["outcome"]
     assert reason == "sendMessage: 403 Forbidden: /bot7001:[token]/ was blocked by the user"
+    assert reason in pages(world).get("/settings").text
+    phone.say("/start")
+    eventually(lambda: "is not reaching you" not in pages(world).get("/settings").text, timeout=40)
 
 
 def test_a_tap_outlasts_a_failed_poll(world, phone, telegram):
