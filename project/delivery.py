@@ -11,6 +11,7 @@ from . import mail as _mail
 
 # Each is a Django app. The settings page shows their sections in this order.
 ELICIT_CHANNELS = [
+    "elicit_app.integrations.push",
     "elicit_app.integrations.telegram",
     "elicit_app.integrations.email",
     "elicit_app.integrations.webhook",

@@ -188,6 +188,13 @@ def test_a_search_covers_only_ones_own_chats(cast):
     [
         ("POST /settings/agents", [302, 200, 200, 200]),
         ("POST /settings/agents/{key}/disconnect", [302, 302, 404, 404]),
+        ("GET /settings/push/key", [302, 200, 200, 200]),
+        ("POST /settings/push/subscribe", [302, 400, 400, 400]),
+        ("POST /settings/push/report", [302, 400, 400, 400]),
+        ("POST /settings/push/1/test", [302, 302, 302, 302]),
+        ("POST /settings/push/1/remove", [302, 302, 302, 302]),
+        ("GET /manifest.webmanifest", [200, 200, 200, 200]),
+        ("GET /service-worker.js", [200, 200, 200, 200]),
         ("GET /accounts/invitation/999999/9999999999/guess", [404, 404, 404, 404]),
         ("GET /admin/auth/user/invite/", [302, 302, 302, 200]),
         ("POST /admin/auth/user/invite/", [302, 302, 302, 200]),

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from elicit_app.admin import overview, troubles
 from elicit_app.admin.base import staff
-from elicit_app.core import keys
+from elicit_app.core import contacts, keys
 from elicit_app.http import strays
 from elicit_app.models import Elicitation
 
@@ -66,7 +66,9 @@ class StaffSite(admin.AdminSite):
 
     def logout(self, request: HttpRequest, extra_context: Any = None) -> Any:
         person = staff(request)
+        session_key = request.session.session_key
         response = super().logout(request, extra_context)
         if not request.user.is_authenticated:
+            contacts.sign_out(session_key)
             keys.access_changed(by=person, user_id=person.user_id)
         return response

@@ -15,7 +15,7 @@ from django.utils.html import format_html
 
 from elicit_app.chat import passwords
 from elicit_app.chat.access import signed_in
-from elicit_app.core import identities, keys, sign_in
+from elicit_app.core import contacts, identities, keys, sign_in
 from elicit_app.core.caller import Caller
 from elicit_app.protocol.errors import Forbidden, NotFound, RateLimited
 
@@ -117,6 +117,7 @@ def offer_a_lasting_way_in(request: HttpRequest, user: User) -> None:
 
 @signed_in("POST")
 def sign_out(request: HttpRequest, person: Caller) -> HttpResponse:
+    contacts.sign_out(request.session.session_key)
     auth.logout(request)
     keys.access_changed(by=person, user_id=person.user_id)
     return redirect("sign-in")

@@ -74,8 +74,8 @@ class NotificationsForm(forms.Form):
         return [(one.title, bad) for one in channels.configured() for bad in found if bad.channel == one.name]
 
     @property
-    def possible_channels(self) -> list[str]:
-        return [channel.title for channel in channels.registered() if channel.reaches_people]
+    def missing_channels(self) -> list[str]:
+        return [one.title for one in channels.registered() if one.reaches_people and not one.is_configured()]
 
     def is_valid(self) -> bool:
         return super().is_valid() and all(section.is_valid() for section in self.sections)

@@ -25,7 +25,7 @@ from elicit_app.core import (
 )
 from elicit_app.core.caller import Caller
 from elicit_app.core.question import Question
-from elicit_app.models import Agent, Elicitation, Message, rows
+from elicit_app.models import Elicitation, Message, rows
 from elicit_app.protocol import JSONObject, Status
 from elicit_app.protocol.errors import (
     Conflict,
@@ -67,15 +67,15 @@ def ask(
     columns = {**question.columns(), "idempotency_key": key, "fingerprint": fingerprints[0]}
     try:
         with events.writing(chat_id):
-            agent, has_people = queries.asker(by, chat_id)
+            asker = queries.asker(by, chat_id)
             earlier = _earlier(by, key, fingerprints) if key else None
             if reuse_pending and not key:
                 own = queries.pending().filter(chat=chat_id, agent=by.agent_id)
                 earlier = own.filter(fingerprint__in=fingerprints).first()
             if earlier is None:
                 _check_quota(by)
-                route = routing.of(question, chat_id, has_people=has_people)
-                created, record = _create(chat_id, question, columns, route, by, agent, placeholder)
+                route = routing.of(question, chat_id, has_people=asker.has_people)
+                created, record = _create(chat_id, question, columns, route, by, asker, placeholder)
                 return Asked(created, record, True, warnings + route.warnings)
     except IntegrityError:
         # The same key, used in another chat at the same moment.
@@ -136,7 +136,7 @@ def _create(
     columns: JSONObject,
     route: routing.Route,
     by: Caller,
-    agent: Agent,
+    asker: queries.Asker,
     placeholder: Message | None,
 ) -> tuple[Elicitation, ElicitationRecord]:
     now = timezone.now()
@@ -152,7 +152,7 @@ def _create(
         expires_at=now + timedelta(seconds=question.expires_in) if question.expires_in else None,
         **columns,
     )
-    elicitation.agent = agent
+    elicitation.agent = asker.agent
     elicitation.escalates_at = escalation.next_due(elicitation)
     elicitation.attachments = files.attachments(chat_id, question.attachments)
     if question.replaces:
@@ -177,7 +177,7 @@ def _create(
     if decider:
         closing.announce(elicitation, record, by=decider)
     else:
-        outbox.asked(elicitation, record)
+        outbox.asked(elicitation, record, has_contacts=asker.has_contacts)
     return elicitation, record
 
 

@@ -7,15 +7,10 @@ from django.contrib.auth.models import User
 from django.db.models import F
 from django.utils import timezone
 
-from elicit_app.core import channels, policy, queries
+from elicit_app.core import channels, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Contact, Elicitation
 from elicit_app.models.accounts import DEFAULT_NOTIFY_DELAY
-
-
-def contacts_for(question: Elicitation) -> list[Contact]:
-    """Those to tell of a new question. With no channel set up, this makes no query."""
-    return contacts_of(policy.answerers(question)) if channels.reaching_people() else []
 
 
 def contacts_of(people: Iterable[User | int]) -> list[Contact]:

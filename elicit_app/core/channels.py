@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.forms import Form
 
 from elicit_app.core.caller import Caller
-from elicit_app.models import Delivery, Elicitation, Message
+from elicit_app.models import Contact, Delivery, Elicitation, Message
 from elicit_app.protocol.records import ElicitationRecord
 
 # One round of some lasting work, sleep included.
@@ -35,6 +35,8 @@ class Channel(ABC):
     sends_invitations = False
     # How many sends one process makes at a time to one receiver.
     at_once = 4
+    # A template for the head of every page outside the admin.
+    head_template = ""
 
     @abstractmethod
     def is_configured(self) -> bool:
@@ -56,6 +58,13 @@ class Channel(ABC):
         """What to queue when too few people are left to answer these."""
         return ()
 
+    def receiver_of(self, contact: Contact) -> str:
+        """The server that takes what goes to this contact, where a person has several contacts.
+
+        Each then has a lane of its own, so that none waits for another.
+        """
+        return ""
+
     def on_change(self, question: Elicitation, posted: Message | None) -> Iterable[Delivery]:
         """What to queue when a card's placeholder, thread or votes change. `posted` is a new message."""
         return ()
@@ -68,9 +77,17 @@ class Channel(ABC):
         """What to queue when a question closes."""
         return ()
 
+    def retractions(self, question: Elicitation) -> Iterable[Delivery]:
+        """The same, but asked only if the question has had notices. So other answers cost no query."""
+        return ()
+
     def on_overtaken(self, question: Elicitation, record: ElicitationRecord) -> Iterable[Delivery]:
         """What to queue when a closed call turns out to have run. By default, its outcome goes out anew."""
         return self.on_close(question, record)
+
+    def on_sign_out(self, session_key: str) -> None:
+        """A person is signing this browser out."""
+        return
 
     def jobs(self) -> Iterable[Job]:
         """What every server process repeats, such as fetching answers."""

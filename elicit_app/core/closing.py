@@ -31,7 +31,8 @@ def close(
     condition = f"closed_at IS NULL AND revision = %s AND {deadline}"
     while True:
         columns["closed_revision"] = elicitation.revision if revision is None else revision
-        if rows.update_if(Elicitation, elicitation.id, columns, condition, elicitation.revision, now):
+        update = (Elicitation, elicitation.id, columns, condition, elicitation.revision, now)
+        if closed := rows.update_if(*update, returning=outbox.HAS_NOTICES):
             break
         if not _was_reworded(elicitation):
             return None
@@ -43,6 +44,9 @@ def close(
     for name, value in columns.items():
         setattr(elicitation, name, value)
     record = payloads.elicitation(elicitation)
+    [has_notices] = closed
+    if has_notices:
+        outbox.retract(elicitation)
     announce(elicitation, record, by=by)
     return record
 

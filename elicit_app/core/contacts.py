@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from elicit_app.core import channels
 from elicit_app.core.caller import Caller
 from elicit_app.models import Contact, Trouble
 
@@ -34,3 +35,10 @@ def switch(person: Caller, channel: str, *, is_on: bool) -> None:
 
 def remove(person: Caller, channel: str) -> None:
     Contact.objects.filter(**person.party, channel=channel).delete()
+
+
+def sign_out(session_key: str | None) -> None:
+    """A browser is signed out, so end whatever reached the person there."""
+    if session_key:
+        for channel in channels.configured():
+            channel.on_sign_out(session_key)

@@ -1,4 +1,4 @@
-"""Queue what a change must send, in the change's own transaction. With nothing set up, this is free."""
+"""Queue what a change must send, in the change's own transaction. With nobody to tell, this is free."""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
@@ -8,20 +8,26 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from elicit_app.core import audience, channels
+from elicit_app.core import audience, channels, policy
 from elicit_app.models import Contact, Delivery, Elicitation, Message
 from elicit_app.protocol.records import ElicitationRecord
 
 Kind = Delivery.Kind
 
+# For the statement that closes a question to return, so that most need no `retract`.
+HAS_NOTICES = (
+    "EXISTS (SELECT 1 FROM elicit_delivery d"
+    f" WHERE d.elicitation_id = elicit_elicitation.id AND d.kind = '{Kind.NOTICE}')"
+)
+
 # Called after a commit that queued something, on the committing thread.
 listeners: list[Callable[[], None]] = []
 
 
-def asked(question: Elicitation, record: ElicitationRecord) -> None:
+def asked(question: Elicitation, record: ElicitationRecord, *, has_contacts: bool) -> None:
     for channel in channels.configured():
         add(channel.on_ask(question, record))
-    contacts = audience.contacts_for(question)
+    contacts = audience.contacts_of(policy.answerers(question)) if has_contacts else []
     add(notice(one, question, question.created_at + audience.delay(one, question)) for one in contacts)
 
 
@@ -63,9 +69,14 @@ def stranded(questions: Sequence[Elicitation]) -> None:
         add(channel.on_stranded(questions))
 
 
+def retract(question: Elicitation) -> None:
+    """It has closed, so drop the notices that have yet to go, and have the channels take back the rest."""
+    _unsent_notices([question]).delete()
+    for channel in channels.configured():
+        add(channel.retractions(question))
+
+
 def closed(question: Elicitation, record: ElicitationRecord) -> None:
-    if channels.reaching_people():
-        _unsent_notices([question]).delete()
     for channel in channels.configured():
         add(channel.on_close(question, record))
 
@@ -78,12 +89,20 @@ def overtaken(question: Elicitation, record: ElicitationRecord) -> None:
 def notice(
     contact: Contact, question: Elicitation, due_at: datetime | None = None, body: str = ""
 ) -> Delivery:
-    about = {"contact": contact, "elicitation": question, "body": body}
-    row = to_person(contact.channel, Kind.NOTICE, contact.user_id, due_at, **about)
+    row = to_contact(contact, Kind.NOTICE, due_at, elicitation=question, body=body)
     channel = channels.named(contact.channel)
     if question.is_urgent and channel and channel.digest:
         # The usual lane rests after each digest.
         row.lane += ":urgent"
+    return row
+
+
+def to_contact(contact: Contact, kind: str, due_at: datetime | None = None, **columns: Any) -> Delivery:
+    """A row to `add`, for one of a person's addresses."""
+    row = to_person(contact.channel, kind, contact.user_id, due_at, contact=contact, **columns)
+    channel = channels.named(contact.channel)
+    if channel and (receiver := channel.receiver_of(contact)):
+        row.receiver, row.lane = receiver, f"{row.lane}:{contact.pk}"
     return row
 
 

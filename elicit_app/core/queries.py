@@ -51,6 +51,8 @@ class Asker(NamedTuple):
     agent: Agent
     # Whether an active person is in the chat.
     has_people: bool
+    # Whether anyone in it is told of questions away from the tab.
+    has_contacts: bool
 
 
 def asker(caller: Caller, chat_id: str) -> Asker:
@@ -58,7 +60,9 @@ def asker(caller: Caller, chat_id: str) -> Asker:
     found = rows.first(
         "SELECT a.announces_new, a.announces_stranded,"
         " EXISTS (SELECT 1 FROM elicit_member p JOIN auth_user u ON u.id = p.user_id"
-        " WHERE p.chat_id = m.chat_id AND u.is_active)"
+        " WHERE p.chat_id = m.chat_id AND u.is_active),"
+        " EXISTS (SELECT 1 FROM elicit_member p JOIN elicit_contact c ON c.user_id = p.user_id"
+        " WHERE p.chat_id = m.chat_id AND c.is_on)"
         " FROM elicit_member m JOIN elicit_agent a ON a.id = m.agent_id"
         " WHERE m.chat_id = %s AND m.agent_id = %s",
         chat_id,
@@ -66,9 +70,10 @@ def asker(caller: Caller, chat_id: str) -> Asker:
     )
     if found is None:
         raise NotFound(_NO_CHAT)
-    *announces, has_people = map(bool, found)
+    *announces, has_people, has_contacts = map(bool, found)
     columns = ["id", "name", "announces_new", "announces_stranded"]
-    return Asker(Agent.from_db("default", columns, [caller.agent_id, caller.name, *announces]), has_people)
+    agent = Agent.from_db("default", columns, [caller.agent_id, caller.name, *announces])
+    return Asker(agent, has_people, has_contacts)
 
 
 def message(caller: Caller, message_id: str) -> Message:

@@ -5,6 +5,7 @@ from django.contrib.messages.storage.base import Message
 from django.template.defaulttags import CsrfTokenNode
 from django.utils.html import format_html
 
+from elicit_app.core import channels
 from elicit_app.http import notices, once
 
 register = template.Library()
@@ -20,3 +21,9 @@ def csrf_token(context: template.Context) -> str:
 def waiting_notices(context: template.RequestContext) -> list[Message]:
     """The messages, which the next page will show as well."""
     return notices.waiting(context.request)
+
+
+@register.simple_tag
+def channel_heads() -> list[str]:
+    """The templates that channels add to a page's head."""
+    return [channel.head_template for channel in channels.configured() if channel.head_template]

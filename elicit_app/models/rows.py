@@ -135,15 +135,22 @@ def insert(row: M) -> M:
 
 
 def update_if(
-    model: type[Model], row_id: str, changes: dict[str, Any], condition: str, *parameters: Any
-) -> bool:
-    """Change one row if it meets the condition, and say whether it did."""
+    model: type[Model],
+    row_id: str,
+    changes: dict[str, Any],
+    condition: str,
+    *parameters: Any,
+    returning: str = "1",
+) -> tuple[Any, ...] | None:
+    """Change one row if it meets the condition. Gives what `returning` selects, or `None` if it did not."""
     database = connections[DEFAULT_DB_ALIAS]
     fields: list[Any] = [model._meta.get_field(name) for name in changes]
     values = [_stored(field, changes[field.attname], database) for field in fields]
     assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
-    sql = f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s AND {condition} RETURNING 1"
-    return first(sql, *values, row_id, *parameters) is not None
+    sql = (
+        f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s AND {condition} RETURNING {returning}"
+    )
+    return first(sql, *values, row_id, *parameters)
 
 
 def _stored(field: Any, value: Any, database: Any) -> Any:

@@ -1,5 +1,6 @@
 """The outbox's rows and leases, in this process and with no network."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -31,7 +32,9 @@ def test_with_nothing_set_up_asking_and_closing_cost_no_query(asker):
     with CaptureQueriesContext(connection) as run:
         closing.cancel(queries.elicitation(caller, ask().id), by=caller)
     tables = ('FROM "elicit_agent"', "elicit_delivery", "elicit_profile", "elicit_contact", "elicit_telegram")
-    assert [query["sql"] for query in run if any(table in query["sql"] for table in tables)] == []
+    # Whether there is anyone to tell is asked in passing, by statements that are made anyway.
+    subjects = [re.sub(r"EXISTS \(SELECT 1 [^()]*\)", "", query["sql"]) for query in run]
+    assert [sql for sql in subjects if any(table in sql for table in tables)] == []
 
 
 def test_the_row_is_written_with_the_change_or_not_at_all(asker):

@@ -1,0 +1,3 @@
+"""Installs the site as an app, and tells a person's devices of questions by Web Push."""
+
+NAME = "push"

@@ -1,0 +1,97 @@
+"""A person's devices: adding one, following it through sign-ins and new subscriptions, and removing it."""
+
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from elicit_app.core import health, outbox
+from elicit_app.core.caller import Caller
+from elicit_app.integrations.push import NAME
+from elicit_app.integrations.push.models import Device, HiddenText
+from elicit_app.models import Contact, Delivery
+from elicit_app.protocol.errors import Unauthenticated
+from elicit_app.runtime.credentials import Session
+
+
+class Subscription(NamedTuple):
+    endpoint: str
+    public_key: str
+    auth_secret: str
+    # The endpoint that the browser had before, if it says.
+    replaces: str
+
+
+def of(person: Caller) -> QuerySet[Device]:
+    return Device.objects.filter(contact__user=person.user_id).select_related("contact").order_by("pk")
+
+
+def is_signed_in(device: Device) -> bool:
+    """Asked before each push, which covers every way in which a sign-in can end."""
+    try:
+        return Session(device.session_key).identify().user_id == device.contact.user_id
+    except Unauthenticated:
+        return False
+
+
+@transaction.atomic
+def add(person: Caller, session_key: str, subscription: Subscription, *, label: str) -> None:
+    if not _take_over(person, session_key, subscription):
+        contact = Contact.objects.create(
+            **person.party, channel=NAME, address=subscription.endpoint, label=label
+        )
+        Device.objects.create(contact=contact, **_columns(session_key, subscription))
+
+
+def follow(person: Caller, session_key: str, subscription: Subscription) -> bool:
+    """Bring a device up to date with its browser. False if the person has no such device: none is added."""
+    current = of(person).filter(contact__address=subscription.endpoint, **_columns(session_key, subscription))
+    return current.exists() or _take_over(person, session_key, subscription)
+
+
+def remove(chosen: QuerySet[Device]) -> None:
+    Contact.objects.filter(pk__in=list(chosen.values_list("pk", flat=True))).delete()
+
+
+@transaction.atomic
+def send_test(device: Device) -> None:
+    waiting = Delivery.objects.filter(contact=device.pk, kind=Delivery.Kind.NOTE, state=Delivery.State.QUEUED)
+    waiting.delete()
+    test = outbox.to_contact(device.contact, Delivery.Kind.NOTE)
+    # The usual lane rests after a notice.
+    test.lane += ":test"
+    outbox.add([test])
+
+
+def hides_text(user_id: int | None) -> bool:
+    return HiddenText.objects.filter(user=user_id).exists()
+
+
+def set_hides_text(person: Caller, *, is_on: bool) -> None:
+    if is_on:
+        HiddenText.objects.get_or_create(**person.party)
+    else:
+        HiddenText.objects.filter(**person.party).delete()
+
+
+@transaction.atomic
+def _take_over(person: Caller, session_key: str, subscription: Subscription) -> bool:
+    """Leave this browser with one device at most, which is this person's. False if it has none."""
+    # Two tabs may report at once.
+    User.objects.select_for_update(no_key=True).get(pk=person.user_id or 0)
+    endpoints = (subscription.endpoint, subscription.replaces)
+    in_this_browser = Device.objects.filter(Q(session_key=session_key) | Q(contact__address__in=endpoints))
+    kept = in_this_browser.filter(contact__user=person.user_id).select_related("contact").first()
+    remove(in_this_browser.exclude(pk=kept.pk) if kept else in_this_browser)
+    if kept is None:
+        return False
+    Contact.objects.filter(pk=kept.pk).update(address=subscription.endpoint)
+    Device.objects.filter(pk=kept.pk).update(**_columns(session_key, subscription))
+    health.contact_works(kept.contact)
+    return True
+
+
+def _columns(session_key: str, subscription: Subscription) -> dict[str, str]:
+    keys = {"public_key": subscription.public_key, "auth_secret": subscription.auth_secret}
+    return {"session_key": session_key, **keys}
