@@ -2,8 +2,8 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/elicit
 WORKDIR /source
-COPY requirements.txt .
-RUN /opt/elicit/bin/pip install --no-cache-dir --requirement requirements.txt
+COPY requirements.txt requirements-s3.txt ./
+RUN /opt/elicit/bin/pip install --no-cache-dir --requirement requirements.txt --requirement requirements-s3.txt
 COPY . .
 RUN /opt/elicit/bin/pip install --no-cache-dir --no-deps .
 

@@ -12,7 +12,7 @@ x-elicit: &elicit
   environment:
     DATABASE_URL: postgresql://elicit:${POSTGRES_PASSWORD:?Set it in deploy/.env}@postgres/elicit
     REDIS_URL: redis://redis:6379/0
-  # Both processes read the secret key from this volume.
+  # Both processes read the secret key from this volume, and keep files in it.
   volumes: ["data:/data"]
   ulimits:
     nofile: 65536

@@ -90,7 +90,8 @@ def _moment(event: Event, question: Elicitation, history: History) -> Moment:
         case Event.Type.SNOOZED if not event.data.get("until"):
             return Moment(event, "Brought back from snooze")
         case Event.Type.MESSAGE_CREATED:
-            return Moment(event, "Message posted", history.text_after(event))
+            said = [history.text_after(event), *(f"Attached: {name}" for name in history.file_names(event))]
+            return Moment(event, "Message posted", "\n".join(filter(None, said)))
         case Event.Type.MESSAGE_UPDATED if "step" in event.data:
             return Moment(event, "Progress reported", event.data.get("step_text", ""))
         case Event.Type.MESSAGE_UPDATED:

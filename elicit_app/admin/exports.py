@@ -20,6 +20,7 @@ from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation
 from elicit_app.protocol import jsontext
 from elicit_app.protocol.recording import timestamp
+from elicit_app.protocol.records import FileRecord, MessageRecord
 
 BATCH = 200
 # A cell with nothing visible this far in could hide a formula further on.
@@ -34,6 +35,7 @@ CSV_COLUMNS = (
     *("call", "arguments", "risks", "rule_id", "session", "answered_elsewhere_at"),
     *("summary", "command", "approved_by", "voters"),
     *("priority", "assignees", "escalations", "reassignments", "stranded_at", "agent_removed_at"),
+    *("attached_files", "answer_files"),
 )
 
 
@@ -65,13 +67,26 @@ def _record(question: Elicitation) -> dict[str, Any]:
         "chat": question.chat.title,
         "answer": answer_text.in_words(question) or None,
         "shown_placeholder": shown.placeholder_text,
-        "shown_thread": "\n".join(f"{one.author}: {one.text}" for one in shown.thread) or None,
+        "shown_thread": "\n".join(map(_said, shown.thread)) or None,
         "later_changes": "\n".join(map(_in_words, afterwards.changes)) if afterwards else None,
         "summary": payloads.gist(question),
         "command": answers.command(record),
         "approved_by": ", ".join(answers.approvers(record)) or None,
         "voters": "\n".join(vote.sentence for vote in votes.votes) if votes else None,
+        "attached_files": _listed(record.attachments),
+        "answer_files": _listed(record.files),
     }
+
+
+def _said(message: MessageRecord) -> str:
+    attached = (f"[attached: {file.name}]" for file in message.attachments)
+    return " ".join(filter(None, (f"{message.author}:", message.text, *attached)))
+
+
+def _listed(files: list[FileRecord]) -> str | None:
+    return (
+        "\n".join(f"{one.name} ({one.size} bytes, {one.id}, SHA-256 {one.sha256})" for one in files) or None
+    )
 
 
 def _line(question: Elicitation, write: Callable[[dict[str, Any]], str]) -> str:

@@ -19,7 +19,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST, require_safe
 
-from elicit_app.admin import answers, exports, stuck
+from elicit_app.admin import answers, exports, files, stuck
 from elicit_app.admin.base import Screen, badge, staff
 from elicit_app.admin.question_filters import QuestionFilters
 from elicit_app.admin.question_list import QuestionList
@@ -136,6 +136,7 @@ class QuestionAdmin(Screen):
             asked=[part for part in card.parts if not isinstance(part, _Decision)],
             decided=[part for part in card.parts if isinstance(part, _Decision)],
             documents=[(title, value) for title, value in documents.items() if value is not None],
+            files=files.of_question(question),
             presence=presence.of(question),
             timeline=answers.timeline(question, _whole_number(request.GET.get("moment", ""))),
             may_cancel=question.is_pending and self.has_cancel_permission(request),

@@ -15,7 +15,7 @@ from elicit_app.core import contacts, keys
 from elicit_app.http import strays
 from elicit_app.models import Elicitation
 
-_TAB_ORDER = ("Elicitation", "Rule", "Chat", "User", "Group", "Agent", "ApiKey", "Template")
+_TAB_ORDER = ("Elicitation", "Rule", "Chat", "File", "User", "Group", "Agent", "ApiKey", "Template")
 _TAB_NAMES = {"User": "People"}
 
 

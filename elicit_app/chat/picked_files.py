@@ -49,7 +49,9 @@ class PickedFiles:
             raise Unreadable(_too_large(f"“{file.name}” is", most))
         if sum(self._embedded.values()) > (most := files.most_embedded({})):
             raise Unreadable(_too_large("Together, the files in this form are", most))
-        spellings = files.spellings(files.Embedded(file.name, file.media_type, _content(file.id)))
+        spellings = files.spellings(
+            files.Embedded(file.name, file.media_type, _content(file.id, file.sha256))
+        )
         return next((one for one in spellings if accepts(each.schema, one)), spellings[0])
 
     def _uploaded(self, entry: dict[str, Any]) -> File:
@@ -77,6 +79,6 @@ def _too_large(subject: str, most: int) -> str:
 
 
 @lru_cache(maxsize=8)
-def _content(file_id: str) -> bytes:
+def _content(file_id: str, sha256: str) -> bytes:
     """A form with conditions is read again at each edit."""
-    return b"".join(blobs.read(file_id))
+    return b"".join(blobs.read(file_id, sha256))

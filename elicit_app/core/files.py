@@ -8,13 +8,14 @@ from elicit_app.core import payloads, permissions, queries
 from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation, File, FileUse
 from elicit_app.protocol import JSONObject
-from elicit_app.protocol.errors import Invalid, NotFound, Problem
-from elicit_app.schema import answers
+from elicit_app.protocol.errors import Invalid, NotFound
+from elicit_app.schema import answers, validate
 from elicit_app.schema.compile import compile_form
+from elicit_app.schema.fields import Path
 from elicit_app.schema.files import Embedded, at_address
 
-# Pairs of a field's name and the id in it.
-Named = list[tuple[str, str]]
+# Pairs of a place in a request and the id there.
+Named = list[tuple[Path, str]]
 
 _REVIEWING = ("elicit.view_elicitation", "elicit.change_elicitation", "elicit.view_file")
 _NOT_HERE = "There is no such file in this chat. A file that nobody attaches is removed after a day."
@@ -44,7 +45,7 @@ def attachments(chat_id: str, ids: Sequence[str]) -> list[JSONObject] | None:
     """Inside `events.writing`, which keeps the sweep away: the records to store. Then call `keep`."""
     if (count := len(set(ids))) > (most := settings.ELICIT_LIMITS.attachments):
         raise Invalid.field("attachments", f"That is {count} files, over the limit of {most} attachments.")
-    return records(chat_id, [(f"attachments.{place}", one) for place, one in enumerate(ids)])
+    return records(chat_id, [(("attachments", place), one) for place, one in enumerate(ids)])
 
 
 def named_in(schema: JSONObject | None, content: JSONObject | None) -> Named:
@@ -55,7 +56,7 @@ def named_in(schema: JSONObject | None, content: JSONObject | None) -> Named:
     # Not the limit on attachments, under which a form with many file fields could have no answer.
     if len(found) > (most := settings.ELICIT_LIMITS.fields):
         raise Invalid.field("content", f"That is {len(found)} files, over the limit of {most} in an answer.")
-    return [(".".join(map(str, path)), file_id) for path, file_id in found]
+    return found
 
 
 def records(chat_id: str, named: Named) -> list[JSONObject] | None:
@@ -64,13 +65,17 @@ def records(chat_id: str, named: Named) -> list[JSONObject] | None:
     if not ids:
         return None
     found = File.objects.filter(chat=chat_id, is_stored=True).in_bulk(ids)
-    if missing := [Problem(name, _NOT_HERE) for name, file_id in named if file_id not in found]:
+    if missing := [validate.problem(path, _NOT_HERE) for path, file_id in named if file_id not in found]:
         raise Invalid(missing)
     return [payloads.file(found[file_id]).to_json() for file_id in ids]
 
 
 def ids_of(stored: list[JSONObject] | None) -> list[str]:
     return [record["id"] for record in stored or ()]
+
+
+def names_of(stored: list[JSONObject] | None) -> list[str]:
+    return [record["name"] for record in stored or ()]
 
 
 def keep(stored: list[JSONObject] | None, **user: str) -> None:

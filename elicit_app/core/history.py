@@ -33,6 +33,10 @@ class History:
         """What the event's message said once the event had happened."""
         return self._as_at(self._messages[event.message_id or ""], event.seq or 0).text
 
+    def file_names(self, event: Event) -> list[str]:
+        """Of the event's message."""
+        return [file["name"] for file in self._messages[event.message_id or ""].attachments or ()]
+
     def _standing(self, revision: int) -> list[Message]:
         if not revision:
             return []

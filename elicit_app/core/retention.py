@@ -5,12 +5,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.contrib.sessions.backends.db import SessionStore
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from elicit_app.core import events, statistics
-from elicit_app.models import AgentSession, Delivery, Elicitation, Message, Rule
+from elicit_app.core import events, statistics, uploads
+from elicit_app.models import AgentSession, Delivery, Elicitation, FileUse, Message, Rule
 from elicit_app.models.search import lock_entries
+from elicit_app.storage import blobs
 
 # Each batch is one short transaction, so that a running server is not held up.
 _BATCH = 100
@@ -19,25 +20,38 @@ _BATCH = 100
 class Counts(NamedTuple):
     questions: int
     messages: int
+    files: int
 
 
 def count(before: datetime) -> Counts:
-    return Counts(_questions(before).count(), _messages(before).count())
+    questions, messages = _questions(before), _messages(before)
+    going = Q(elicitation__in=questions) | Q(message__about__in=questions) | Q(message__in=messages)
+    staying = FileUse.objects.exclude(pk__in=FileUse.objects.filter(going))
+    return Counts(questions.count(), messages.count(), uploads.without(staying).count())
 
 
 def erase(before: datetime) -> Counts:
-    """A question takes along its placeholder, and every row that points at either."""
+    """A question takes along its placeholder, every row that points at either, and its files."""
     SessionStore.clear_expired()
     # The admin's statistics outlive the questions that they count.
     while statistics.tally_batch():
         pass
-    counts = Counts(
-        _in_batches(_questions(before), _erase_questions), _in_batches(_messages(before), _erase_messages)
-    )
+    questions = _in_batches(_questions(before), _erase_questions)
+    messages = _in_batches(_messages(before), _erase_messages)
     Rule.objects.filter(expires_at__lt=min(before, timezone.now()), decisions=None).delete()
     asked = Elicitation.objects.filter(session_key=OuterRef("key"), chat=OuterRef("chat"))
     AgentSession.objects.filter(~Exists(asked), seen_at__lt=before).delete()
-    return counts
+    return Counts(questions, messages, _erase_unused_files())
+
+
+def _erase_unused_files() -> int:
+    erased = 0
+    while condemned := uploads.condemn_unused():
+        for file_id in condemned:
+            blobs.delete(file_id)
+            uploads.forget(file_id)
+        erased += len(condemned)
+    return erased
 
 
 def _questions(before: datetime) -> QuerySet[Elicitation]:

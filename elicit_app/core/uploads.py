@@ -1,6 +1,6 @@
 """A file's row, from its upload until it is swept. The bytes move between these steps, in no transaction."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
@@ -16,7 +16,7 @@ from elicit_app.models import Agent, File, FileUse
 from elicit_app.protocol.errors import IdempotencyConflict, Problem, QuotaExceeded, Unavailable
 from elicit_app.storage.content import Content
 
-UNATTACHED_LIFE = timedelta(days=1)
+_UNATTACHED_LIFE = timedelta(days=1)
 # No store takes this long over one file, so its process has died.
 _UNFINISHED_LIFE = timedelta(hours=1)
 # A disk gives even an empty file a block, so the quota bounds the number of files too.
@@ -60,13 +60,10 @@ def confirm(upload: Upload, reserved: File) -> File:
     return reserved
 
 
-def condemn_unused(before: datetime | None = None) -> list[str]:
-    """The next files to remove, which nobody can now read or attach. Delete their bytes, then `forget`.
-
-    They are those that nothing uses, and that were uploaded over a day ago or else `before`.
-    """
+def condemn_unused() -> list[str]:
+    """The next files to remove, which nobody can now read or attach. Delete their bytes, then `forget`."""
     now = timezone.now()
-    unused = unused_before(max(before or now - UNATTACHED_LIFE, now - UNATTACHED_LIFE))
+    unused = without(FileUse.objects.all())
     if chats := dict(unused.values_list("pk", "chat_id")[:_SWEEP_BATCH]):
         with events.writing(*chats.values()):
             unused.filter(pk__in=chats).update(is_stored=False, uploaded_at=now - _UNFINISHED_LIFE)
@@ -74,9 +71,10 @@ def condemn_unused(before: datetime | None = None) -> list[str]:
     return list(abandoned.values_list("pk", flat=True)[:_SWEEP_BATCH])
 
 
-def unused_before(moment: datetime) -> QuerySet[File]:
-    is_used = Exists(FileUse.objects.filter(file=OuterRef("pk")))
-    return File.objects.filter(~is_used, is_stored=True, uploaded_at__lt=moment)
+def without(uses: QuerySet[FileUse]) -> QuerySet[File]:
+    """The files that have none of these uses, and are too old to be waiting for their first."""
+    is_used = Exists(uses.filter(file=OuterRef("pk")))
+    return File.objects.filter(~is_used, is_stored=True, uploaded_at__lt=timezone.now() - _UNATTACHED_LIFE)
 
 
 def forget(file_id: str) -> None:

@@ -1,6 +1,7 @@
 """A file as a reply, which no browser can take for a page of ours."""
 
 import io
+import logging
 from collections.abc import Iterator
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -10,8 +11,11 @@ from django.utils.http import content_disposition_header
 from elicit_app.core import files
 from elicit_app.core.caller import Caller
 from elicit_app.models import File
+from elicit_app.protocol.errors import NotFound
 from elicit_app.schema.files import Embedded
 from elicit_app.storage import blobs, content, names
+
+logger = logging.getLogger(__name__)
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
 
@@ -29,8 +33,15 @@ def reply(request: HttpRequest, caller: Caller, file_id: str, *, to_save: bool =
         # A 304's headers replace those that the browser kept, and it would get the pages' looser policy.
         answer["Content-Security-Policy"] = _POLICY
         return answer
-    pieces: Iterator[bytes] = blobs.read(file.id)
-    return Download(pieces, headers=headers)
+    return Download(_bytes_of(file), headers=headers)
+
+
+def _bytes_of(file: File) -> Iterator[bytes]:
+    try:
+        yield from blobs.read(file.id, file.sha256)
+    except NotFound:
+        logger.error("%s is missing or damaged in the store of files.", file.id)
+        raise
 
 
 def embedded_reply(file: Embedded, *, to_save: bool) -> HttpResponse:

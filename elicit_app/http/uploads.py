@@ -66,12 +66,12 @@ async def _take(body: Body, boundary: str, chat_id: str, by: Caller, key: str | 
     # The turn bounds the disk that one sender's unfinished uploads can hold.
     async with transfers.turn(("uploads", by.user_id, by.agent_id)):
         await transfers.run(blobs.require_room, body.length)
-        with await transfers.run(blobs.scratch) as scratch:
+        with blobs.faults(), await transfers.run(blobs.scratch) as scratch:
             part = multipart.FilePart(boundary, scratch)
             async for piece in body.pieces():
-                await transfers.run(blobs.faults()(part.feed), piece)
+                await transfers.run(part.feed, piece)
             name = names.clean(part.finish())
-            found = await transfers.run(blobs.faults()(content.of), scratch)
+            found = await transfers.run(content.of, scratch)
             return await _store(uploads.Upload(chat_id, name, found, by, key), scratch)
 
 

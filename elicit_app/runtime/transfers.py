@@ -13,10 +13,10 @@ from elicit_app.storage import blobs
 
 T = TypeVar("T")
 
-THREADS = 16
+_THREADS = 16
 _AT_ONCE = 4
 
-_threads = ThreadPoolExecutor(THREADS, thread_name_prefix="elicit-files")
+_threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="elicit-files")
 _places: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from elicit_app.core import answer_text, payloads
+from elicit_app.core import answer_text, files, payloads
 from elicit_app.core.isolation import isolated
 from elicit_app.models import ApiKey, Elicitation, Event, Message, Step
 from elicit_app.models.prepared import prepared
@@ -77,7 +77,8 @@ def _items(ids: list[str]) -> Iterator[Item]:
             yield Item(message, None, [], [])
         else:
             said = card_text.of_prose(message.text, message.text_format)
-            yield Item(message, None, [*said, *steps[message.id], message.author], [])
+            attached = files.names_of(message.attachments)
+            yield Item(message, None, [*said, *attached, *steps[message.id], message.author], [])
 
 
 def _of_question(placeholder: Message, question: Elicitation) -> tuple[list[str], list[str]]:
@@ -87,6 +88,7 @@ def _of_question(placeholder: Message, question: Elicitation) -> tuple[list[str]
     documents = [question.call, question.arguments, question.metadata]
     # These find a question even if its card cannot be described. Only the card's form knows its secrets.
     plain = [question.message, question.comment, question.url, question.tool_name, question.closed_by]
+    plain += files.names_of(question.attachments) + files.names_of(question.files)
     shown = []
     with isolated(question.id):
         card = payloads.card(question)
@@ -111,7 +113,7 @@ def _timeline(question: Elicitation) -> Iterator[str]:
     for event in events.select_related("key").iterator(_READ_AT_ONCE):
         said = list(card_text.of_json([event.data.get(key) for key in _WORDS]))
         if event.type == Event.Type.MESSAGE_DELETED and event.message:
-            said.append(event.message.text)
+            said += [event.message.text, *files.names_of(event.message.attachments)]
         for text in said:
             yield from card_text.of_prose(text, question.text_format)
         yield from (event.actor, str(event.key or ""))

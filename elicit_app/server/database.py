@@ -9,6 +9,8 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.crypto import salted_hmac
 
+from elicit_app.protocol.errors import Unavailable
+
 _ADVISORY_LOCK = 0x656C69636974
 
 
@@ -28,12 +30,14 @@ def migrate() -> None:
 
 @contextmanager
 def reported() -> Iterator[None]:
-    """Turn a database's failure into one line."""
+    """Turn a failure of the database, or of the store of files, into one line."""
     try:
         yield
     except (DatabaseError, sqlite3.Error) as error:
         reason = " ".join(str(error).split())
         raise CommandError(f"Cannot use the database {connection.settings_dict['NAME']}: {reason}") from None
+    except Unavailable as error:
+        raise CommandError(f"Cannot use the store of files: {error.__cause__}") from None
 
 
 def secret_fingerprint() -> str:

@@ -1,12 +1,13 @@
 """A file's bytes, by its id. Each call may wait on a disk or a network, so none belongs in a transaction."""
 
 import errno
+import hashlib
 import logging
 import shutil
 import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.files import File
@@ -16,18 +17,25 @@ from elicit_app.protocol.errors import NotFound, Unavailable
 
 logger = logging.getLogger(__name__)
 
-CHUNK = 256 * 1024
+# A `FolderStorage` or a `BucketStorage`, made at its first use.
+_store: Any = default_storage
+
+_CHUNK = 256 * 1024
 # Files leave this much of the disk alone, so that the database can still store answers.
 _KEPT_FREE = 256 * 1024 * 1024
 _FULL = "The server's disk has no room for files. Questions and answers without files still work."
 _DOWN = "The store of files cannot be used just now. Try again shortly."
-_LOST = "This file is on record, but its bytes are missing from the server's store. Tell whoever runs it."
+_LOST = "This file is on record, but is missing or damaged in the server's store. Tell whoever runs it."
+
+
+def check() -> None:
+    """At start-up. Raises `ImproperlyConfigured` if the store could never work."""
+    _store.check()
 
 
 def scratch() -> IO[bytes]:
     """It has no name, so a crash leaves nothing. The system's own temporary folder may be in memory."""
-    with faults():
-        return tempfile.TemporaryFile(dir=settings.DATA_DIR)
+    return tempfile.TemporaryFile(dir=settings.DATA_DIR)
 
 
 def require_room(size: int) -> None:
@@ -39,31 +47,47 @@ def require_room(size: int) -> None:
 def save(file_id: str, content: IO[bytes]) -> None:
     with faults():
         content.seek(0)
-        default_storage.save(_key(file_id), File(content))
+        _store.save(_key(file_id), File(content))
 
 
-def read(file_id: str) -> Generator[bytes]:
+def read(file_id: str, sha256: str) -> Generator[bytes]:
+    """The last chunk comes only if the hash is right, so nobody gets the whole of a file that has changed."""
+    digest, held = hashlib.sha256(), b""
     with faults():
         try:
-            stored = default_storage.open(_key(file_id))
+            stored = _store.open(_key(file_id))
         except FileNotFoundError:
-            logger.error("%s is missing from the store of files.", file_id)
             raise NotFound(_LOST) from None
         with closing(stored):
-            while chunk := stored.read(CHUNK):
-                yield chunk
+            while chunk := stored.read(_CHUNK):
+                digest.update(chunk)
+                if held:
+                    yield held
+                held = chunk
+    if digest.hexdigest() != sha256:
+        raise NotFound(_LOST)
+    yield held
+
+
+def is_intact(file_id: str, sha256: str) -> bool:
+    try:
+        for _ in read(file_id, sha256):
+            pass
+    except NotFound:
+        return False
+    return True
 
 
 def delete(file_id: str) -> None:
     with faults():
-        default_storage.delete(_key(file_id))
+        _store.delete(_key(file_id))
 
 
 @contextmanager
 def faults() -> Iterator[None]:
     try:
         yield
-    except getattr(default_storage, "faults", OSError) as error:
+    except _store.faults as error:
         logger.warning("The store of files failed: %s", error)
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         raise Unavailable(_FULL if is_full else _DOWN) from error

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from functools import cache
 from typing import IO, Any, NamedTuple
 
@@ -13,7 +14,7 @@ _RASTERS = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", 
 _MOST_PIXELS = 120_000_000
 # A photograph's size can come after a thumbnail and a colour profile.
 _HEAD_BYTES = 1024 * 1024
-_TELLING_BYTES = 64 * 1024
+_LAST_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]*\Z")
 _PREVIEW_CHARACTERS = 2000
 _PREVIEW_LINES = 40
 
@@ -30,9 +31,12 @@ class Content(NamedTuple):
 def of(file: IO[bytes]) -> Content:
     file.seek(0)
     head = file.read(_HEAD_BYTES)
-    media_type = _magic().best_magic_buffer(head[:_TELLING_BYTES]).mime_type
+    if file.read(1):
+        # Half of a character at the cut would make a text look like any other data.
+        head = head[:-4] + _LAST_CHARACTER.sub(b"", head[-4:])
+    media_type = _magic().best_magic_buffer(head).mime_type
     width, height = _dimensions(head) if media_type in _RASTERS else (None, None)
-    preview = None if media_type == "application/pdf" else _preview(head[:_TELLING_BYTES])
+    preview = None if media_type == "application/pdf" else _preview(head)
     return Content(file.seek(0, io.SEEK_END), sha256(file), media_type, width, height, preview)
 
 

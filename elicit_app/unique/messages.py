@@ -74,7 +74,7 @@ class MessageView(_CleanUpView):
 
 def _amendment(text: str | None, extras: JSONObject, message: Message) -> messages.Amendment:
     origin = (message.origin or {}) | extras
-    if text in _CLEAN_UP_TEXTS and not message.text:
+    if text in _CLEAN_UP_TEXTS and not (message.text or message.attachments):
         # The CLI gets its words back, and nobody else sees them.
         return messages.Amendment(origin | {"text": text}, is_released=True)
     if text is not None:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
+
 from elicit_app.calls import summary
 from elicit_app.calls.call import Call
 from elicit_app.cards import invisible
-from elicit_app.core import payloads
+from elicit_app.core import files, payloads
 from elicit_app.models import Chat, Elicitation, Message, Step
 from elicit_app.protocol import JSONObject, jsontext
 from elicit_app.protocol.recording import timestamp
@@ -44,7 +46,7 @@ def extras(body: Any, names: Iterable[str]) -> JSONObject:
 def elicitation(row: Elicitation, user: str, company: str) -> JSONObject:
     origin = row.origin if row.dialect == DIALECT else {}
     printed = {
-        "message": _call_in_words(row) if row.call else row.message,
+        "message": _naming_files(_call_in_words(row) if row.call else row.message, row),
         "toolName": row.tool_name,
         "messageId": origin.get("messageId") or row.placeholder_id,
         "externalElicitationId": origin.get("externalElicitationId"),
@@ -71,6 +73,14 @@ def elicitation(row: Elicitation, user: str, company: str) -> JSONObject:
     }
 
 
+def _naming_files(text: str, row: Elicitation | Message) -> str:
+    """Unique's clients know no files, so the text says that there are some, and where."""
+    if not row.attachments:
+        return text
+    link = settings.ELICIT_PUBLIC_URL + (row if isinstance(row, Elicitation) else row.chat).get_absolute_url()
+    return f"{text}\nAttached, at {link}: {', '.join(files.names_of(row.attachments))}".lstrip("\n")
+
+
 def _call_in_words(row: Elicitation) -> str:
     """Unique's clients know no calls, and a person can accept through them. So the message is all of it."""
     call = Call.of(row.call)
@@ -89,7 +99,7 @@ def message(row: Message) -> JSONObject:
         "object": "message",
         "chatId": row.chat_id,
         "role": row.role.upper(),
-        "text": row.text or None,
+        "text": _naming_files(row.text, row) or None,
         **dict.fromkeys(MESSAGE_EXTRAS),
         "assistantId": ASSISTANT_PREFIX + row.author if row.agent_id else None,
         "references": [],

@@ -12,6 +12,7 @@ import pytest
 from websockets.sync.client import connect
 
 from elicit_app.server.connections import Factory
+from tests.support.files import send, upload
 from tests.support.metrics import TOKEN, WITH_METRICS
 from tests.support.proxies import Nginx
 from tests.support.server import ROOT, Server
@@ -100,6 +101,12 @@ def test_metrics_do_not_pass_the_proxy(site):
 def test_a_body_over_the_limit_gets_elicits_own_error(world):
     refused = world.agent.post("/elicitations", content=json.dumps({"message": "x" * 2**20}))
     assert (refused.status_code, refused.json()["error"]["code"]) == (413, "too_large")
+
+
+def test_files_pass_up_to_elicits_own_limit(site, world):
+    content = bytes(20 * 2**20)
+    assert world.person.get(f"/files/{upload(world, content)['id']}").content == content
+    assert "over the file limit" in send(world, bytes(26 * 2**20)).json()["error"]["message"]
 
 
 def test_processes_stop_one_by_one_and_no_log_holds_a_sign_in_link(site, world):

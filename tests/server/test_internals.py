@@ -64,6 +64,10 @@ RELIED_ON = {
         "twisted.internet.tcp:Connection.doRead": ["return self._dataReceived(data)"],
         "twisted.internet.abstract:FileDescriptor": ["dataBuffer", "self.offset", "self._tempDataLen"],
     },
+    "storage/bucket.py": {
+        "storages.backends.s3:S3Storage._open": ["self._normalize_name("],
+        "django.core.files.storage:Storage.open": ["self._open(name, mode)"],
+    },
     "http/handlers.py": {
         "django.core.handlers.base:BaseHandler.load_middleware": [
             "self._get_response",

@@ -1,7 +1,13 @@
 """Files to send, and shortcuts for sending them."""
 
+import io
 import struct
 import zlib
+from pathlib import Path
+
+from elicit_app.core import uploads
+from elicit_app.storage import blobs
+from elicit_app.storage.content import of as content_of
 
 
 def png(width=40, height=30, colour=(200, 60, 60)):
@@ -24,6 +30,25 @@ def upload(world, content=b"A note.\n", name="note.txt", **options):
     response = send(world, content, name, **options)
     assert response.status_code == 201, response.text
     return response.json()
+
+
+def store(team, content=b"A note.\n", name="note.txt", *, by=None):
+    """As `upload`, in the test's own process. Gives the file's id."""
+    sent = uploads.Upload(team.chat.id, name, content_of(io.BytesIO(content)), by or team.asker, None)
+    reserved = uploads.reserve(sent)
+    blobs.save(reserved.id, io.BytesIO(content))
+    return uploads.confirm(sent, reserved).id
+
+
+def on_disk(data_dir):
+    """The ids of the files in a data folder."""
+    return {path.name for path in data_dir.glob("files/*/*")}
+
+
+def peak_memory(server):
+    """In MiB."""
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
 
 def as_browser(world):

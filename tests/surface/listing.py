@@ -179,7 +179,7 @@ def _words():
         ROOT / "elicit_app/datadir.py",
     ]:
         yield from (
-            f"variable {name}" for name in re.findall(r'"(ELICIT_[A-Z_]+|[A-Z]+_URL)"', path.read_text())
+            f"variable {name}" for name in re.findall(r'"(ELICIT_[A-Z0-9_]+|[A-Z]+_URL)"', path.read_text())
         )
 
 

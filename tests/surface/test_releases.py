@@ -18,10 +18,10 @@ NOT_STORED = ("agent_waiting",)
 
 
 def as_released(new, old):
-    """Without the fields that the record, and each of its votes, has gained since."""
+    """Without the fields that the record, and each of its votes and messages, has gained since."""
     kept = {key: new[key] for key in old}
-    if "votes" in old:
-        kept["votes"] = [as_released(*pair) for pair in zip(new["votes"], old["votes"], strict=True)]
+    for key in old.keys() & {"votes", "thread"}:
+        kept[key] = [as_released(*pair) for pair in zip(new[key], old[key], strict=True)]
     return kept
 
 

@@ -2,7 +2,6 @@ import os
 import sys
 import tempfile
 from argparse import ArgumentParser
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from elicit_app.server import backup, database
 
 
 class Command(BaseCommand):
-    help = "Write everything in the database to one file, which `restore` loads into SQLite or PostgreSQL."
+    help = "Write the database and its files to one file, which `restore` loads into SQLite or PostgreSQL."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -23,24 +22,25 @@ class Command(BaseCommand):
             raise CommandError("A backup is binary. Name a file, or redirect the output.")
         try:
             with database.reported():
-                counts = backup.write(sys.stdout.buffer) if file == "-" else _write_file(Path(file))
+                summary = backup.write(sys.stdout.buffer) if file == "-" else _write_file(Path(file))
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
-        summary = f"Backed up {counts.total()} rows (questions: {counts['elicit_elicitation']})."
-        print(summary, file=sys.stderr if file == "-" else sys.stdout)
+        print(f"Backed up {summary}.", file=sys.stderr if file == "-" else sys.stdout)
+        if summary.lost:
+            raise CommandError(f"{summary.loss} It has everything else.")
 
 
-def _write_file(path: Path) -> Counter[str]:
+def _write_file(path: Path) -> backup.Summary:
     """Only its owner can read it, and it has its name only once it is whole."""
     if path.exists():
         raise CommandError(f"{path} exists already. Choose a new name.")
     handle, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:
         with open(handle, "wb") as target:
-            counts = backup.write(target)
+            summary = backup.write(target)
             target.flush()
             os.fsync(handle)
         os.replace(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)
-    return counts
+    return summary

@@ -12,7 +12,7 @@ _MAX_DAYS = 36_500
 
 
 class Command(BaseCommand):
-    help = "Erase closed questions and messages that are older than so many days. Pending questions stay."
+    help = "Erase closed questions, messages and their files, past so many days. Pending questions stay."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -27,5 +27,6 @@ class Command(BaseCommand):
             counts = retention.count(before) if dry_run else retention.erase(before)
         self.stdout.write(
             f"{'Would erase' if dry_run else 'Erased'} what is from before {before:%Y-%m-%d %H:%M} UTC"
-            f" (closed questions: {counts.questions}, other messages: {counts.messages})."
+            f" (closed questions: {counts.questions}, other messages: {counts.messages},"
+            f" files: {counts.files})."
         )

@@ -20,9 +20,14 @@ class Command(BaseCommand):
             opened = nullcontext(sys.stdin.buffer) if file == "-" else open(file, "rb")  # noqa: SIM115
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
-        with opened as source, database.reported(), database.start_up_lock():
-            counts, has_same_secret = backup.load(source)
-        self.stdout.write(f"Restored {counts.total()} rows (questions: {counts['elicit_elicitation']}).")
+        try:
+            with opened as source, database.reported(), database.start_up_lock():
+                summary, has_same_secret = backup.load(source)
+        except OSError as error:
+            raise CommandError(f"Cannot restore {file}: {error.strerror}.") from None
+        self.stdout.write(f"Restored {summary}.")
+        if summary.lost:
+            self.stderr.write(summary.loss)
         if not has_same_secret:
             self.stderr.write(
                 "The secret key here is not the one that the backup was made under. Keys and passwords work,"

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from elicit_app.server import database, welcome
+from elicit_app.storage import blobs
 
 _BACKLOG = 4096
 
@@ -27,6 +28,7 @@ class Command(BaseCommand):
         settings.ALLOWED_HOSTS += [local_host, socket.gethostname()]
         settings.ELICIT_PUBLIC_URL = settings.ELICIT_PUBLIC_URL or local_url
         _allow_many_connections()
+        blobs.check()
         with database.prepared():
             database.join_other_servers()
             welcome.set_up(settings.ELICIT_PUBLIC_URL if settings.ELICIT_BEHIND_TLS else local_url)
