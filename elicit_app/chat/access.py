@@ -53,5 +53,5 @@ def page(request: HttpRequest, person: Caller, template: str, context: dict[str,
     shared = {"sidebar": sidebar, "agents": agents, "in_section": in_section}
     if not in_section["settings"]:
         failing = {trouble.channel for trouble in health.affecting(person)}
-        shared["failing"] = [channel.title for channel in channels.configured() if channel.name in failing]
+        shared["failing"] = [channel for channel in channels.configured() if channel.name in failing]
     return render(request, f"elicit/{template}.html", {**shared, **context})

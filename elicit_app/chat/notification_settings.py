@@ -51,10 +51,10 @@ class NotificationsForm(forms.Form):
     html_id = FORM_ID
 
     notify_delay = forms.TypedChoiceField(
-        label="When",
+        label="When to tell me",
         choices=_DELAYS,
         coerce=int,
-        help_text="A question that is answered before then sends nothing.",
+        help_text="For all of the above. A question that is answered before then sends nothing.",
     )
 
     def __init__(self, person: Caller, data: Any = None) -> None:
@@ -68,10 +68,10 @@ class NotificationsForm(forms.Form):
         return any(section.has_choices for section in self.sections)
 
     @property
-    def troubles(self) -> list[tuple[str, Trouble]]:
-        """What fails for this person, each with its channel's title."""
+    def shown(self) -> list[tuple[ChannelForm, list[Trouble]]]:
+        """Each section, with what fails there for this person."""
         found = health.affecting(self.person)
-        return [(one.title, bad) for one in channels.configured() for bad in found if bad.channel == one.name]
+        return [(form, [one for one in found if one.channel == form.channel.name]) for form in self.sections]
 
     @property
     def missing_channels(self) -> list[str]:

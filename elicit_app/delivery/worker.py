@@ -109,9 +109,8 @@ class Worker:
 
 async def _recheck() -> None:
     """With nothing left to send, a channel that was mended would otherwise stay marked as failing."""
+    await recheck()
     await asyncio.sleep(_RECHECK_SECONDS)
-    if channels.reaching_people():
-        await recheck()
 
 
 async def recheck() -> None:

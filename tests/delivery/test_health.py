@@ -38,7 +38,7 @@ class Ada:
         queue.finish(self.begin(), problem)
 
     def sees(self, path):
-        return signed_in(self.user).get(path).text
+        return " ".join(signed_in(self.user).get(path).text.split())
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_a_refused_address_is_shown_until_something_arrives(ada, root):
     ada.attempt(Failed("Try later."))
     assert Trouble.objects.get().since == since
     for path in ("/inbox", f"/chats/{ada.chat.id}"):
-        assert 'href="/settings#channels"' in ada.sees(path)
+        assert 'href="/settings#channel-email"' in ada.sees(path)
     page = ada.sees("/settings")
     assert "No such &lt;mailbox&gt;." in page and REFUSED.advice in page and since.isoformat() in page
     for path in ("/admin/", "/admin/elicit/delivery/"):

@@ -1,5 +1,3 @@
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -10,6 +8,7 @@ from tests.integrations.email.mailbox import Mailbox
 from tests.integrations.outbox import link
 from tests.integrations.telegram.bot_api import TOKEN, BotAPI
 from tests.integrations.webhook.receiver import Receiver
+from tests.support.loops import run_async
 from tests.support.server import Server, migrated
 
 
@@ -61,9 +60,7 @@ def run(db, monkeypatch):
     monkeypatch.setattr(pool, "run", at_once)
     ours = connections["default"]
     ours.inc_thread_sharing()
-    # Playwright may have left a running loop on this thread.
-    with ThreadPoolExecutor(1) as thread:
-        yield lambda coroutine: thread.submit(asyncio.run, on_our_connection(coroutine)).result()
+    yield lambda coroutine: run_async(on_our_connection(coroutine))
     ours.dec_thread_sharing()
 
 

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.html import format_html_join
 
 from elicit_app.admin.base import Screen, badge, changed_columns, staff
 from elicit_app.admin.cautions import Caution
@@ -17,6 +18,9 @@ from elicit_app.core.question import callback_fault
 from elicit_app.integrations.webhook import endpoints, events
 from elicit_app.integrations.webhook.models import AgentWebhook
 from elicit_app.integrations.webhook.sending import OVERLAP
+from elicit_app.models import Trouble
+
+_URLS_SHOWN = 5
 
 
 class WebhookForm(ScreenForm):
@@ -55,6 +59,12 @@ def _rotated_lately(owners: list[AgentWebhook]) -> Caution | None:
     names = [agent.name for agent in owners if agent.rotated_at and agent.rotated_at > since]
     headline = "Rotated in the last 24 hours. A receiver that has not switched yet would be cut off."
     return Caution(headline, names) if names else None
+
+
+def _badge(trouble: Trouble) -> str:
+    if trouble.is_off:
+        return badge("declined", "Turned off")
+    return badge("expired", "Slowed" if trouble.paused_until else "Failing")
 
 
 @admin.register(AgentWebhook)
@@ -117,12 +127,8 @@ class WebhookAdmin(Screen):
 
     @admin.display(description="State")
     def state(self, agent: AgentWebhook) -> str:
-        troubles = agent.troubles.all()
-        if any(trouble.is_off for trouble in troubles):
-            return badge("declined", "Turned off")
-        if any(trouble.paused_until for trouble in troubles):
-            return badge("expired", "Slowed")
-        return badge("expired", "Failing") if troubles else badge("accepted", "On")
+        lines = [(_badge(trouble), trouble.reason) for trouble in agent.troubles.all()[:_URLS_SHOWN]]
+        return format_html_join("", "<div>{} {}</div>", lines) or badge("accepted", "On")
 
     @admin.display(description="Events")
     def sends(self, agent: AgentWebhook) -> str:
