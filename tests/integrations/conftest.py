@@ -6,6 +6,7 @@ from django.db import connections
 from elicit_app.runtime import pool
 from tests.integrations.email.mailbox import Mailbox
 from tests.integrations.outbox import link
+from tests.integrations.slack.workspace import Workspace
 from tests.integrations.telegram.bot_api import TOKEN, BotAPI
 from tests.integrations.webhook.receiver import Receiver
 from tests.support.loops import run_async
@@ -31,7 +32,13 @@ def telegram():
 
 
 @pytest.fixture(scope="session")
-def shared_server(tmp_path_factory, receiver, mailbox, telegram):
+def slack():
+    with closing(Workspace()) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory, receiver, mailbox, telegram, slack):
     """In this folder, `server` and `world` have every channel set up, each on loopback."""
     server = Server(
         migrated(tmp_path_factory.mktemp("delivering")),
@@ -41,6 +48,7 @@ def shared_server(tmp_path_factory, receiver, mailbox, telegram):
         ELICIT_EMAIL_PORT=mailbox.port,
         ELICIT_EMAIL_FROM="Elicit <elicit@example.com>",
         **telegram.environment,
+        **slack.environment,
     )
     yield server.start()
     server.close()

@@ -13,12 +13,13 @@ from elicit_app.protocol import builders
 from tests.dialects.attune_forms import definition
 from tests.policy import askers, doors
 from tests.policy.route import ABILITIES, able
+from tests.policy.slack import Slack
 from tests.policy.telegram import Telegram
 from tests.support.calls import shell
 from tests.support.server import eventually
 from tests.support.world import CONFIRMATION, World
 
-ROUTES = [*doors.ROUTES, *askers.ROUTES, Telegram]
+ROUTES = [*doors.ROUTES, *askers.ROUTES, Slack, Telegram]
 on_routes_that = partial(able, ROUTES)
 rows = pytest.mark.parametrize
 
@@ -219,7 +220,7 @@ def test_nobody_accepts_words_that_came_after_they_looked(route, world):
         route.accept(world, route.look(world, question))
         return status(world, question) == "ACCEPTED"
 
-    # Telegram redraws its card in the background.
+    # A messenger redraws its card in the background.
     eventually(accept_afresh)
 
 

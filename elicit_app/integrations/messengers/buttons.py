@@ -37,6 +37,7 @@ class Controls(NamedTuple):
 
 
 _DECLINE, _CANCEL = Button("Decline", "decline"), Button("Cancel", "cancel")
+_COMMENT = Button("Decline with a comment…", "comment")
 _COUNTED = Button("✓ Counted", "counted")
 
 
@@ -54,7 +55,7 @@ def controls(offer: Offer, shown: Shown, reader: str) -> Controls:
     if any(vote.person == reader and vote.is_approval and vote.counts for vote in votes):
         # The grid stays, so that a second tap on the approving button cannot land on Decline.
         rows = _open_controls(offer, shown).rows or [[_DECLINE]]
-        spent = [[one if one in (_DECLINE, _CANCEL) else _COUNTED for one in row] for row in rows]
+        spent = [[one if one in _refusals(offer) else _COUNTED for one in row] for row in rows]
         return Controls("<b>Yours is counted.</b>", spent)
     return _open_controls(offer, shown)
 
@@ -62,7 +63,11 @@ def controls(offer: Offer, shown: Shown, reader: str) -> Controls:
 def _open_controls(offer: Offer, shown: Shown) -> Controls:
     card = offer.card
     if offer.kind == "link":
-        return Controls("<i>This one cannot be shown whole here. Open it to answer:</i>", [])
+        hint = "<i>This one cannot be shown whole here. Open it to answer:</i>"
+        return Controls(hint, [_refusals(offer)] if offer.has_dialogs else [])
+    if offer.kind == "form":
+        # Both of two steps are taken in the dialog.
+        return Controls("", [[Button("Answer…", "form")], _refusals(offer)])
     ticks = mask(shown.picks)
     if not card.two_step:
         return _first_step(offer, shown, Button(card.accept_label, "go", ticks))
@@ -76,8 +81,12 @@ def _open_controls(offer: Offer, shown: Shown) -> Controls:
     return Controls(_last_hint(offer, shown), [*rows, [Button(label, "go", ticks)]])
 
 
+def _refusals(offer: Offer) -> list[Button]:
+    return [_DECLINE, _COMMENT, _CANCEL] if offer.has_dialogs else [_DECLINE, _CANCEL]
+
+
 def _first_step(offer: Offer, shown: Shown, onward: Button) -> Controls:
-    refusals = [_DECLINE, _CANCEL]
+    refusals = _refusals(offer)
     match offer.kind:
         case "confirm":
             return Controls("", [[onward], refusals])
@@ -89,7 +98,8 @@ def _first_step(offer: Offer, shown: Shown, onward: Button) -> Controls:
             return Controls("<i>Tick all that apply.</i>", [*_grid(toggles), [onward], refusals])
     picks = [Button(_label(offer, place), "pick", place) for place in offer.labels]
     hint = "<i>Or reply to this message with your own answer.</i>" if offer.takes_own_words else ""
-    return Controls(hint, [*_grid(picks), refusals])
+    more = [[Button("Answer in a form…", "form")]] if offer.form_adds_more else []
+    return Controls(hint, [*_grid(picks), *more, refusals])
 
 
 def _first_hint(offer: Offer) -> str:

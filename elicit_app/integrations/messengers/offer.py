@@ -5,7 +5,7 @@ from functools import cached_property
 from string import ascii_letters
 from typing import Literal
 
-from elicit_app.cards.parts import Afterwards, Outcome
+from elicit_app.cards.parts import Afterwards, Input, Outcome
 from elicit_app.core import payloads, plain_cards
 from elicit_app.core.isolation import isolated
 from elicit_app.integrations import wording
@@ -18,7 +18,7 @@ from elicit_app.schema.decode import read_answer
 from elicit_app.schema.fields import BLANK, Field
 from elicit_app.schema.scalars import Habits
 
-Kind = Literal["confirm", "boolean", "choice", "multi", "typed", "link"]
+Kind = Literal["confirm", "boolean", "choice", "multi", "typed", "form", "link"]
 
 _MAX_OPTIONS = 40
 _MAX_LABEL = 30
@@ -26,6 +26,9 @@ _UNKNOWN_HABITS = Habits(zone=None, decimal_mark="")
 
 
 class Offer:
+    # Whether a button can open a dialog to type in.
+    has_dialogs = False
+
     def __init__(self, question: Elicitation) -> None:
         self.question = question
         with isolated(question.id):
@@ -58,7 +61,7 @@ class Offer:
         """What can be picked with a button, by its place in the list."""
         if self.kind == "boolean":
             return {0: "Yes", 1: "No"}
-        if self.kind == "link":
+        if self.kind in ("form", "link"):
             return {}
         return {place: one.label for place, one in enumerate(self._choices) if body.has_button(one)}
 
@@ -74,16 +77,23 @@ class Offer:
         """Whether a reply can fill an option for typing something else."""
         return False
 
+    @property
+    def form_adds_more(self) -> bool:
+        """Whether a dialog can take what the buttons cannot."""
+        return False
+
     def shorten(self, label: str) -> str:
         """As a button can bear it."""
         return wording.line(label, _MAX_LABEL)
 
+    @cached_property
+    def markers(self) -> body.Markers:
+        return {one.control.name: self._markers_of(one) for one in self.card.inputs}
+
     def marker(self, place: int) -> str:
-        """What an option is listed under. Where labels are numbers, a position would be taken for one."""
-        if not (self.field and self.field.is_numeric):
-            return f"{place + 1}."
-        label = self._choices[place].label
-        return "•" if self.shorten(label) == label else f"({ascii_letters[place]})"
+        """What an option of `field` is listed under."""
+        assert self.field
+        return self.markers[self.field.name][place] if self._choices else f"{place + 1}."
 
     def picked(self, places: Sequence[int]) -> JSONObject:
         assert self.field
@@ -97,11 +107,19 @@ class Offer:
         return read_answer(self.question.schema, form, untouched(form) | posted, _UNKNOWN_HABITS)
 
     def _body(self) -> str | None:
-        if self.field is None or self.card.files or not self._can_pick():
+        if self.card.files or not self._can_answer():
             return None
-        markers = {self.field.name: [self.marker(place) for place in range(len(self._choices))]}
         asked = [part for part in self.card.parts if not isinstance(part, Outcome | Afterwards)]
-        return body.whole(asked, markers)
+        return body.whole(asked, self.markers)
+
+    def _markers_of(self, field: Input) -> list[str]:
+        """Where labels are numbers, a position would be taken for one."""
+        if not field.control.is_numeric:
+            return [f"{place + 1}." for place in range(len(field.choices))]
+        return [
+            "•" if self.shorten(choice.label) == choice.label else f"({_letters(place)})"
+            for place, choice in enumerate(field.choices)
+        ]
 
     def _subject(self) -> Field | None:
         form = self.card.form
@@ -114,12 +132,22 @@ class Offer:
     def _lone_field(self, form: Field) -> Field | None:
         return short_replies.subject(form)
 
+    def _can_answer(self) -> bool:
+        return self._can_pick()
+
     def _can_pick(self) -> bool:
         """Whether buttons can stand for its options, and undo any that is picked at first."""
+        if self.field is None:
+            return False
         without_button = [one for one in self._choices if not body.has_button(one)]
         if self._choices and len(without_button) == len(self._choices):
             return False
         return len(self._choices) <= _MAX_OPTIONS and not any(one.is_default for one in without_button)
+
+
+def _letters(place: int) -> str:
+    rounds, letter = divmod(place, len(ascii_letters))
+    return ascii_letters[letter] * (rounds + 1)
 
 
 def _is_blank_note(field: Field) -> bool:

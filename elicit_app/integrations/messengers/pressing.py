@@ -25,7 +25,7 @@ def act(person: Caller, press: buttons.Press, tapped_at: datetime, offer: Offer,
     respond = partial(answering.respond, offer.question, by=person, revision=revision, understood=is_armed)
     is_one_pick = offer.kind in ("boolean", "choice")
     # A button that confirms carries the ticks that were on screen with it.
-    is_as_seen = offer.kind != "link" and number == buttons.mask(shown.picks)
+    is_as_seen = offer.kind not in ("form", "link") and number == buttons.mask(shown.picks)
     _check_aim(shown, tapped_at)
     if verb in ("pick", "arm", "go"):
         policy.require_current(offer.question, revision)

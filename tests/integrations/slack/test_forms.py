@@ -1,0 +1,94 @@
+"""Forms in a modal, through the real SDK."""
+
+import json
+
+from elicit_app.protocol import builders
+from tests.integrations.slack.block_kit import inputs, words
+from tests.integrations.slack.member import outcome, shown
+from tests.support.timing import eventually
+from tests.support.world import form
+
+PENDING = ("PENDING", None)
+TEXT = {"type": "string"}
+RELEASE = form(
+    ["name", "replicas", "zones"],
+    name={**TEXT, "title": "Name", "minLength": 3},
+    replicas={"type": "integer", "title": "Replicas", "minimum": 0},
+    ratio={"type": "number", "title": "Ratio", "default": 1.0},
+    big={"type": "integer", "default": 2**53 - 1},
+    zip={**TEXT, "default": "007"},
+    notes={**TEXT, "default": "a < b\n  && c"},
+    day={**TEXT, "format": "date", "title": "Day"},
+    dry={"type": "boolean", "title": "Dry run", "default": True},
+    level={"enum": [1, "2", True], "default": "2"},
+    zones={"type": "array", "title": "Zones", "uniqueItems": True, "items": {"enum": ["eu", "us", "ap"]}},
+    owner={**TEXT, "title": "Owner"},
+    kind={"const": "release"},
+)
+
+
+def opened(world, member, label="Answer…", **fields):
+    question, card = shown(world, member, **fields)
+    member.press(card, label)
+    member.dialog()
+    return question
+
+
+def test_problems_show_at_their_fields_and_types_and_defaults_are_kept(world, member):
+    question = opened(world, member, schema=RELEASE)
+    wrong = {"Name": "ab", "Replicas": "1,5", "Zones": ["eu"], "Owner": "ada 🎉"}
+    assert member.submit(wrong).keys() == {"Name", "Replicas", "Owner"}
+    repeated = member.submitting(wrong)
+    assert [member.deliver(repeated)["response_action"] for _ in range(2)] == ["errors", "errors"]
+    assert outcome(world, question) == PENDING
+
+    right = {"Name": "src/__init__.py", "Replicas": "0", "Day": "2030-01-31", "Zones": ["ap", "eu"]}
+    assert member.submit({**right, "Dry run": []}) == {}
+    expected = {
+        **{"name": "src/__init__.py", "replicas": 0, "ratio": 1.0, "big": 2**53 - 1, "zip": "007"},
+        **{"notes": "a < b\n  && c", "day": "2030-01-31", "dry": False, "level": "2"},
+        **{"zones": ["eu", "ap"], "kind": "release"},
+    }
+    assert json.dumps(world.get(question)["content"]) == json.dumps(expected)
+
+
+def test_own_words_go_with_their_option_and_are_never_dropped(world, member):
+    schema = builders.form({"db": builders.choice(["SQLite", "PostgreSQL"], other=True)})
+    question = opened(world, member, "Answer in a form…", schema=schema)
+    (choice, box), (typed, _) = inputs(member.dialog()).items()
+    other = box["element"]["options"][-1]["text"]["text"]
+    assert "only with its option" in member.submit({choice: ["SQLite"], typed: "DuckDB"})[typed]
+    assert member.submit({choice: [other], typed: "DuckDB"}) == {}
+    assert outcome(world, question) == ("ACCEPTED", {"db": "DuckDB"})
+
+
+def test_a_red_form_takes_two_steps_on_the_same_words(world, member):
+    question = opened(world, member, schema=form(["why"], why={**TEXT, "title": "Why"}), danger=True)
+    assert "I understand" in member.submit({"Why": "Old"})["Why"]
+    both = {"Why": "Old", "First of two steps": ["I understand"]}
+    before = inputs(member.dialog())
+    world.say("It also drops the backups.", about=question["id"])
+    member.submit(both)
+    text, after = words(member.dialog()["blocks"]), inputs(member.dialog())
+    assert "have changed" in text and "drops the backups" in text
+    kept = [label for label in after if after[label]["block_id"] == before[label]["block_id"]]
+    assert kept == ["Why"]
+    assert "only just changed" in member.submit(both)["Why"]
+    assert outcome(world, question) == PENDING
+    eventually(lambda: not member.submit(both), interval=0.5)
+    assert outcome(world, question) == ("ACCEPTED", {"why": "Old"})
+
+
+def test_a_form_for_a_question_that_has_closed_says_so(world, member):
+    question = opened(world, member)
+    world.respond(question, content={"answer": "first"})
+    member.submit({"Answer": "second"})
+    assert "already closed" in member.alert()
+    assert outcome(world, question) == ("ACCEPTED", {"answer": "first"})
+
+
+def test_a_form_that_cannot_open_in_time_says_so(world, member, slack):
+    _, card = shown(world, member)
+    member.deliver(member.pressing(card, "Answer…", trigger_age=4))
+    [note] = eventually(lambda: [one for one in slack.ephemerals if one["channel"] == member.conversation])
+    assert "Press the button again" in note["text"]

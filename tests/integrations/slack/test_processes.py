@@ -1,0 +1,136 @@
+"""Several processes, killed between any two steps, with no answer lost or doubled."""
+
+import signal
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.integrations.outbox import make_due, pages
+from tests.integrations.slack.block_kit import buttons
+from tests.integrations.slack.member import PATIENCE, link, outcome, says, settle, shown
+from tests.integrations.slack.workspace import SECONDS, Workspace
+from tests.support.server import Server, migrated
+from tests.support.timing import eventually
+from tests.support.world import CONFIRMATION, World
+
+
+@pytest.fixture(scope="module")
+def slack():
+    with closing(Workspace()) as started:
+        yield started
+        assert started.violations == []
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory, slack):
+    """Two of one installation. The second is started only by the test that needs it."""
+    folder = migrated(tmp_path_factory.mktemp("slack"))
+    with ExitStack() as stack:
+        made = [Server(folder, ELICIT_LEASE_SECONDS=3, **slack.environment) for _ in range(2)]
+        first, second = (stack.enter_context(closing(server)) for server in made)
+        yield first.start(), second
+
+
+@pytest.fixture
+def world(servers):
+    return World(servers[0], staff=True)
+
+
+def restart(server, slack):
+    server.kill()
+    eventually(lambda: not slack.sockets)
+    server.start()
+    eventually(lambda: slack.sockets, timeout=PATIENCE)
+
+
+def event_count(world, question):
+    return world.server.django(f"result = Event.objects.filter(elicitation_id={question['id']!r}).count()")
+
+
+def test_a_kill_between_any_two_steps_loses_and_doubles_nothing(world, slack):
+    server, member = world.server, link(world, slack)
+    settle(world)
+
+    # Posted, but not recorded. Slack's report of the post comes only after the message has been sent again.
+    slack.delayed_events, posted = [], slack.stall("chat.postMessage", is_done=True)
+    question = world.ask(schema=CONFIRMATION, danger=True)
+    assert posted.wait(PATIENCE)
+    restart(server, slack)
+    settle(world)
+    orphan, card = member.cards(question)
+    late, slack.delayed_events = slack.delayed_events, None
+    for event in late:
+        member.deliver(event)
+    settle(world)
+    member.press(card, "I understand")
+    says(card, "Last step")
+    settle(world)
+
+    # Pressed, but never read: with no acknowledgement, Slack tells the person that it failed.
+    server.process.send_signal(signal.SIGSTOP)
+    unread = slack.send("interactive", member.pressing(card, "🚨 Confirm"))
+    restart(server, slack)
+    assert not unread.done() and outcome(world, question) == ("PENDING", None)
+
+    # Answered, but not updated. Slack sends the press again, as if its acknowledgement had been lost too.
+    updating = slack.stall("chat.update", is_done=False)
+    press = member.pressing(card, "🚨 Confirm")
+    slack.send("interactive", press)
+    assert updating.wait(PATIENCE)
+    restart(server, slack)
+    assert world.wait(question)["status"] == "ACCEPTED"
+    before = event_count(world, question)
+    member.deliver(press)
+    for message in (card, orphan):
+        says(message, "Confirmed by")
+        assert buttons(message["blocks"]) == {}
+    assert event_count(world, question) == before and member.id not in slack.views
+
+
+def test_a_payload_counts_once_whichever_processes_get_it(world, slack, servers):
+    other = servers[1].start()
+    eventually(lambda: len(slack.sockets) == 2, timeout=PATIENCE)
+    first, second = slack.sockets
+    member = link(world, slack)
+
+    question, card = shown(world, member, schema=CONFIRMATION, danger=True)
+    understanding = member.pressing(card, "I understand")
+    member.deliver(understanding, first)
+    approval = member.pressing(card, "🚨 Confirm")
+    member.deliver(member.pressing(card, "Back"), second)
+    member.deliver(understanding, second)
+    member.deliver(approval, first)
+    assert outcome(world, question) == ("PENDING", None)
+
+    question, card = shown(world, member)
+    slack.views.clear()
+    member.deliver(member.pressing(card, "Answer…"), first)
+    eventually(lambda: "submit" in member.dialog())
+    submission = member.submitting({"Answer": "oak"})
+    both = [slack.send("interactive", submission, socket) for socket in (first, second)]
+    assert [acknowledged.result(SECONDS) for acknowledged in both] == [None, None]
+    assert outcome(world, question) == ("ACCEPTED", {"answer": "oak"})
+    says(card, "Answered by")
+    assert len(member.cards(question)) == 1
+
+    assert other.stop() == 0
+    eventually(lambda: slack.sockets == [first])
+    assert "Traceback" not in other.log and "Unclosed" not in other.log
+
+
+def test_staff_are_told_of_a_revoked_token_until_it_works_again(world, slack):
+    member = link(world, slack)
+
+    def troubles():
+        return world.server.django("result = sorted(Trouble.objects.values_list('part', flat=True))")
+
+    slack.is_revoked = True
+    slack.warn(slack.sockets[0], "link_disabled")
+    question = world.ask()
+    eventually(lambda: troubles() == ["answers", "sending"], timeout=PATIENCE)
+    assert "ELICIT_SLACK_BOT_TOKEN" in pages(world).get("/admin/elicit/delivery/").text
+    slack.is_revoked = False
+    make_due(world, question)
+    member.card(question)
+    eventually(lambda: troubles() == [], timeout=PATIENCE)
+    assert "hush" not in world.server.log
