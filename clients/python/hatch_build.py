@@ -19,6 +19,8 @@ _TAKEN = (
     # For listing questions, and printing text safely.
     *("cards/__init__.py", "cards/gist.py", "cards/invisible.py", "calls/__init__.py", "calls/call.py"),
     *("calls/summary.py", "schema/references.py", "schema/top_level.py"),
+    # For data URLs.
+    "schema/files.py",
 )
 # `inbox` and `demo` draw forms, which takes the server's packages.
 _LEFT = ("cli/answering.py", "cli/demo.py", "cli/touring.py")

@@ -26,6 +26,8 @@ COMMANDS = {
     "rules": ("ruling", "List, add or revoke your rules, with your personal key."),
     "say": ("chatting", "Post a message, or reply on a question's card."),
     "messages": ("chatting", "List a chat's messages, or wait for a person's next one."),
+    "fetch": ("files", "Save a file, or the files of an answer, and print their paths."),
+    "upload": ("files", "Store a file in a chat, and print its id."),
     "chats": ("chatting", "List your chats, or start one."),
     "templates": ("asking", "List the stored forms."),
     "demo": ("touring", "Tour every kind of form in your own chat."),

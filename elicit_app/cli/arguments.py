@@ -50,6 +50,10 @@ def add_chat(parser: ArgumentParser, help: str = "default: ELICIT_CHAT_ID") -> N
     parser.add_argument("--chat", "--chat-id", metavar="ID", dest="chat_id", help=help)
 
 
+def add_attach(add: Callable[..., Any]) -> None:
+    add("--attach", action="append", dest="attachments", metavar="PATH", help="a file, or its id; repeat it")
+
+
 def add_json(parser: ArgumentParser, help: str = "print the whole elicitation") -> None:
     parser.add_argument("--json", action="store_true", help=help)
 

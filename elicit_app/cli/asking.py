@@ -10,13 +10,14 @@ from elicit_app.cli import arguments, output, program, waiting
 from elicit_app.cli.arguments import Command, json_object
 from elicit_app.client import Client, Elicitation
 from elicit_app.client.connection import given
+from elicit_app.client.records import ANSWER
 from elicit_app.protocol import PRIORITIES, JSONObject, builders
 from elicit_app.protocol.errors import Invalid
 
 _SHELL_TOOL = "shell"
 _FORM_DETAILS = ("url", "template", "multiple", "other", "tool_name")
 _ROUTING = ("assignees", "quorum", "priority", "escalate")
-_DETAILS = ("text_format", "expires_in", "danger", "callback_url", "replaces", *_ROUTING)
+_DETAILS = ("text_format", "expires_in", "danger", "callback_url", "replaces", "attachments", *_ROUTING)
 
 
 def ask(parser: ArgumentParser) -> Command:
@@ -70,6 +71,7 @@ def _add_question(parser: ArgumentParser) -> None:
     form("--schema", metavar="JSON|@FILE", help="a JSON Schema for an object")
     form("--option", action="append", metavar="X", help="one of the choices for `answer`; repeat it")
     form("--confirm", action="store_true", help="no fields: Confirm is the consent")
+    form("--for-file", action="store_true", help="`answer` is a file; `fetch` saves it")
     form("--command", metavar="LINE", help="a command, shown verbatim and confirmed in two steps")
     form("--call", metavar="JSON|@FILE", help='a tool call: {"name", "arguments", ...}; see `approve`')
     form("--url", help="a link for the person to visit")
@@ -84,6 +86,7 @@ def _add_question(parser: ArgumentParser) -> None:
 
 def _add_details(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the question").add_argument
+    arguments.add_attach(add)
     add("--expires-in", type=arguments.seconds, metavar="S", help="expire after S seconds (default: never)")
     add("--danger", action="store_const", const=True, help="draw it in red; confirming takes two steps")
     add("--plain", action="store_const", const="plain", dest="text_format", help="plain text, not Markdown")
@@ -181,6 +184,8 @@ def _schema(args: Namespace) -> Any:
         return builders.command(_command(args.command))
     if args.schema is not None:
         return json_object(args.schema, "schema")
+    if args.for_file:
+        return builders.form({ANSWER: builders.file("File")})
     return builders.confirmation() if args.confirm else None
 
 

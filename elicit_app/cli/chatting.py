@@ -6,10 +6,13 @@ from elicit_app.cli import arguments, output, waiting
 from elicit_app.cli.arguments import QUICK_RETRY_SECONDS, Command
 from elicit_app.client import Status
 
+_DETAILS = ("attachments", "about", "chat_id", "text_format", "idempotency_key")
+
 
 def say(parser: ArgumentParser) -> Command:
     add = parser.add_argument
-    add("text", help="in Markdown; - reads it from stdin")
+    add("text", nargs="?", default="", help="in Markdown; - reads it from stdin")
+    arguments.add_attach(add)
     add("--about", metavar="ID", help="write on this question's card")
     add("--plain", action="store_const", const="plain", dest="text_format", help="plain text, not Markdown")
     add("--idempotency-key", metavar="KEY", help="running the command again posts nothing new")
@@ -17,9 +20,9 @@ def say(parser: ArgumentParser) -> Command:
     arguments.add_json(parser, "print the whole message, not only its id")
 
     def run(args: Namespace) -> int:
-        details = {
-            name: getattr(args, name) for name in ("about", "chat_id", "text_format", "idempotency_key")
-        }
+        if not (args.text or args.attachments):
+            parser.error("give the text, or a file with --attach")
+        details = {name: getattr(args, name) for name in _DETAILS}
         message = arguments.reader().say(arguments.text_or_stdin(args.text, "text"), **details)
         return output.made(message, whole=args.json)
 
@@ -47,6 +50,8 @@ def messages(parser: ArgumentParser) -> Command:
             # Indented, so that a line of one message cannot pose as another message.
             text = "(deleted)" if one.deleted else one.text.replace("\n", "\n    ")
             output.out(f"{one.id}  {output.local_time(one.created_at)}  {one.author}: {text}")
+            for line in waiting.offers(one.attachments):
+                output.out(f"  + {line}")
         return waiting.EXIT_CODES[Status.PENDING] if waits and not found else 0
 
     return run

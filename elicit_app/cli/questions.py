@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from elicit_app.cli import arguments, output
 from elicit_app.cli.arguments import QUICK_RETRY_SECONDS, Command, word
 from elicit_app.cli.waiting import EXIT_CODES
-from elicit_app.client import Elicitation, Status
+from elicit_app.client import Client, Elicitation, Status
 from elicit_app.client.connection import given
-from elicit_app.protocol import Action
-from elicit_app.protocol.errors import ElicitError
+from elicit_app.protocol import Action, JSONObject
+from elicit_app.protocol.errors import ElicitError, Invalid
 
 
 def get(parser: ArgumentParser) -> Command:
@@ -103,6 +103,7 @@ def respond(parser: ArgumentParser) -> Command:
     )
     add("--action", type=word, choices=list(map(str, Action)), help="default with an answer: accept")
     add("--content", metavar="JSON|@FILE", help="the answer")
+    add("--file", action="append", metavar="[FIELD=]PATH", help="answers a file field; repeat it")
     add("--arguments", metavar="JSON|@FILE", help="all of a call's arguments, as you approve them")
     add("--comment", metavar="TEXT", help="a remark for the agent")
     add("--launch", type=word, choices=["direct", "compact"], help="for an option that starts a new session")
@@ -111,9 +112,11 @@ def respond(parser: ArgumentParser) -> Command:
 
     def run(args: Namespace) -> int:
         texts = given(content=args.content, arguments=args.arguments)
-        if args.action is None and not texts:
-            parser.error("give --action, or the answer as --content or --arguments")
-        details = given(launch=args.launch, revision=args.revision)
+        if args.action is None and not (texts or args.file):
+            parser.error("give --action, or the answer as --content, --file or --arguments")
+        if args.file and args.action not in (None, Action.ACCEPT):
+            parser.error("--file is part of an answer, so it goes only with accept")
+        details = given(launch=args.launch, revision=args.revision, file=args.file)
         details |= {name: arguments.json_object(text, name) for name, text in texts.items()}
         if len(args.ids) > 1:
             if details:
@@ -122,10 +125,22 @@ def respond(parser: ArgumentParser) -> Command:
             if strays := [id for id in args.ids if not id.strip().startswith("elicit_")]:
                 parser.error(f"{strays[0]!r} is not a question's id")
             return _decide(args)
-        action = args.action or Action.ACCEPT
-        return _done(arguments.person().respond(args.ids[0], action, comment=args.comment, **details), args)
+        client, action = arguments.person(), args.action or Action.ACCEPT
+        if paths := details.pop("file", None):
+            details["content"] = _with_files(client, args.ids[0], details.get("content", {}), paths)
+        return _done(client.respond(args.ids[0], action, comment=args.comment, **details), args)
 
     return run
+
+
+def _with_files(client: Client, id: str, content: JSONObject, paths: list[str]) -> JSONObject:
+    # Imported here, since it would slow the start of every other command in this module.
+    from elicit_app.cli.files import answer_with
+
+    more = answer_with(client, client.get(id), paths)
+    if twice := more.keys() & content.keys():
+        raise Invalid.field(min(twice), "Both --content and --file answer this field.")
+    return content | more
 
 
 def _decide(args: Namespace) -> int:

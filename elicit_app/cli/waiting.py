@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 from elicit_app.cli import arguments, output, program
 from elicit_app.cli.arguments import Command
-from elicit_app.client import Client, Elicitation, Status
+from elicit_app.client import Client, Elicitation, File, Status
 from elicit_app.client.connection import id_of
 from elicit_app.protocol.records import why_stranded
 
@@ -67,7 +67,8 @@ def finish(client: Client, question: Elicitation | str, args: Namespace, after: 
 def _remarks(found: Elicitation, wakes: bool) -> Iterator[str]:
     if found.pending:
         for message in found.asked_back:
-            yield f"{message.author} asks: {message.text}"
+            yield f"{message.author} asks: {message.text}" if message.text else f"{message.author} writes:"
+            yield from (f"  + {line}" for line in offers(message.attachments))
         again = f"{program.NAME} wait {found.id}"
         if wakes:
             again += " --wake-on-message" + (f" --after {found.thread[-1].id}" if found.thread else "")
@@ -80,6 +81,8 @@ def _remarks(found: Elicitation, wakes: bool) -> Iterator[str]:
         who = f"a rule of {found.responded_by}" if found.rule_id else found.responded_by
         by = f" by {who}" if who else ""
         yield f"{found.status}{by}{f': {found.comment}' if found.comment else '.'}"
+    if not found.pending:
+        yield from _files_sent(found)
     if found.edited:
         yield "It was edited. Only the arguments that were printed may run, and not those that you sent."
     if found.answered_elsewhere_at:
@@ -89,6 +92,24 @@ def _remarks(found: Elicitation, wakes: bool) -> Iterator[str]:
     if found.handoff:
         launch = f" ({found.handoff['launch']})" if "launch" in found.handoff else ""
         yield f"Handoff: {found.handoff['action']}{launch}."
+
+
+def _files_sent(found: Elicitation) -> Iterator[str]:
+    """A wait that no message wakes would otherwise never tell of a file on the card."""
+    for message in found.thread:
+        if message.role == "user":
+            yield from (f"{message.author} put on the card {line}" for line in offers(message.attachments))
+    yield from (f"The answer holds {line}" for line in offers(found.files))
+
+
+def offers(attached: list[File]) -> list[str]:
+    """For each file, what it is and the command that saves it."""
+    if not attached:
+        return []
+    # Imported here, since it would slow the start of every command.
+    from elicit_app.cli.files import in_words
+
+    return [f"{in_words(file)}: {program.NAME} fetch {file.id}" for file in attached]
 
 
 @contextmanager

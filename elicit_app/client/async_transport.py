@@ -1,8 +1,11 @@
 """One HTTP exchange on the event loop. Only h11, since httpx would bring six more packages."""
 
 import asyncio
+import threading
 from base64 import b64encode
+from collections.abc import Callable
 from email.message import Message
+from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 import h11
@@ -25,6 +28,15 @@ async def send(request: Request) -> JSONObject:
     for name, value in head.headers:
         headers[name.decode()] = value.decode("latin-1")
     return transport.decode(request.url, head.status_code, headers, body)
+
+
+async def transfer(work: Callable[[Callable[[], bool]], Any]) -> Any:
+    """On a thread, which stops at its next piece if the task is cancelled."""
+    abandoned = threading.Event()
+    try:
+        return await asyncio.to_thread(work, abandoned.is_set)
+    finally:
+        abandoned.set()
 
 
 async def _exchange(request: Request) -> tuple[h11.Response, bytes]:

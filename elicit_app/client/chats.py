@@ -1,16 +1,18 @@
 """Chats and their messages."""
 
 import time
+from collections.abc import Iterable
 from typing import Literal
 
-from elicit_app.client.connection import Connection, breather, deadline_after, given, id_of, segment
+from elicit_app.client.connection import breather, deadline_after, given, id_of, segment
+from elicit_app.client.files import Attachment, Files
 from elicit_app.client.records import Chat, Elicitation, Message
 from elicit_app.client.steps import Steps, operation
 
 _EMPTY_CHAT_POLL_SECONDS = 5
 
 
-class Chats(Connection):
+class Chats(Files):
     @operation
     def chats(self, *, limit: int | None = None) -> Steps[list[Chat]]:
         return list(map(Chat, (yield from self._pages("/chats", limit=limit))))
@@ -35,8 +37,9 @@ class Chats(Connection):
     @operation
     def say(
         self,
-        text: str,
+        text: str = "",
         *,
+        attachments: Iterable[Attachment] | None = None,
         about: Elicitation | str | None = None,
         chat_id: str | None = None,
         text_format: Literal["markdown", "plain"] | None = None,
@@ -48,8 +51,9 @@ class Chats(Connection):
             chat_id = chat_id or about.chat_id
         elif about and not chat_id:
             chat_id = (yield from self._call("GET", f"/elicitations/{segment(about)}"))["chat_id"]
-        path = yield from self._chat_path(chat_id)
-        return Message((yield from self._create(f"{path}/messages", body, idempotency_key)))
+        chat_id = yield from self._chat(chat_id)
+        body |= given(attachments=(yield from self._attach(attachments, chat_id)))
+        return Message((yield from self._create(f"/chats/{segment(chat_id)}/messages", body, idempotency_key)))
 
     @operation
     def edit_message(self, message: Message, text: str) -> Steps[Message]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypedDict, Unpack
 
 from elicit_app.client import settings
-from elicit_app.client.connection import Connection, breather, deadline_after, given, id_of, segment
+from elicit_app.client.connection import breather, deadline_after, given, id_of, segment
+from elicit_app.client.files import Attachment, Files
 from elicit_app.client.records import ANSWER, Elicitation, Model
 from elicit_app.client.steps import Steps, operation
 from elicit_app.client.transport import Unreachable
@@ -40,6 +41,7 @@ class CommonDetails(RunDetails, total=False):
     idempotency_key: str | None
     text_format: Literal["markdown", "plain"] | None
     replaces: Elicitation | str | None
+    attachments: Iterable[Attachment] | None
 
 
 class Details(CommonDetails, total=False):
@@ -54,7 +56,7 @@ class Details(CommonDetails, total=False):
     tool_name: str | None
 
 
-class Questions(Connection):
+class Questions(Files):
     @operation
     def ask(
         self,
@@ -145,6 +147,7 @@ class Questions(Connection):
         if isinstance(body.get("session"), str):
             body["session"] = {"id": body["session"]}
         body["chat_id"] = yield from self._chat(body.get("chat_id"))
+        body |= given(attachments=(yield from self._attach(body.pop("attachments", None), body["chat_id"])))
         return self._created((yield from self._create("/elicitations", body, key)), model)
 
     @operation

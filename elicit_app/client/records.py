@@ -10,6 +10,7 @@ from elicit_app.protocol.records import (
     ChatRecord,
     CreatedAgentRecord,
     ElicitationRecord,
+    FileRecord,
     MessageRecord,
     RuleRecord,
     TemplateRecord,
@@ -85,8 +86,12 @@ class Chat(Received, ChatRecord, init=False):
     pass
 
 
-class Message(Received, MessageRecord, init=False):
+class File(Received, FileRecord, init=False):
     pass
+
+
+class Message(Received, MessageRecord, init=False):
+    attachments: list[File]  # type: ignore[assignment]
 
 
 class Template(Received, TemplateRecord, init=False):
@@ -106,6 +111,8 @@ class Elicitation(Received, ElicitationRecord):
     """A question as it stood when it was read. It is true only if it was accepted, and not `edited`."""
 
     thread: list[Message]  # type: ignore[assignment]
+    attachments: list[File]  # type: ignore[assignment]
+    files: list[File]  # type: ignore[assignment]
     # Programs read these by key.
     votes: list[JSONObject]  # type: ignore[assignment]
     warnings: list[str]
@@ -161,6 +168,12 @@ class Elicitation(Received, ElicitationRecord):
     def asked_back(self) -> list[Message]:
         """What people wrote on the card after the wait's `after`, or else after the asker's last reply."""
         return cast(list[Message], unheard(self, self._after))
+
+    def _answer_files(self) -> list[File | str]:
+        """Those that are stored, and then the data URLs."""
+        from elicit_app.schema.files import data_urls
+
+        return [*self.files, *data_urls(self.schema, self._accepted_content())]
 
     def _accepted_content(self) -> JSONObject:
         if not self.accepted:

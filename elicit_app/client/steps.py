@@ -1,6 +1,7 @@
 """Each operation is written once, as a generator of steps, and is run by a blocking or an async driver.
 
-A step is a `Request`, whose reply or error comes back from the `yield`, or a number of seconds to sleep.
+A step is a `Request` or a `Transfer`, whose result or error comes back from the `yield`, or a number of
+seconds to sleep.
 """
 
 import os
@@ -15,7 +16,13 @@ from elicit_app.protocol.errors import ElicitError, RateLimited, Unavailable
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Steps = Generator[Request | float, Any, T]
+IsAbandoned = Callable[[], bool]
+# Moves a file between a disk and the server. Disks block, so the async driver gives it a thread.
+Transfer = Callable[[IsAbandoned], Any]
+Step = Request | Transfer | float
+Steps = Generator[Step, Any, T]
+
+PASSING = (Unreachable, Unavailable, RateLimited)
 
 _FIRST_PAUSE = 0.1
 _LONGEST_PAUSE = 3.0
@@ -28,15 +35,15 @@ class Blocking:
             outcome: Any = None
             try:
                 while True:
-                    while not isinstance(step := _advance(steps, outcome), Request):
-                        time.sleep(step)
-                        outcome = None
+                    step = _advance(steps, outcome)
                     try:
-                        outcome = transport.send(step)
+                        outcome = _take(step)
                     except ElicitError as error:
                         outcome = error
             except StopIteration as done:
                 return done.value
+            finally:
+                steps.close()
 
         return run
 
@@ -45,7 +52,12 @@ class Awaiting:
     def _bind(self, function: Callable[..., Steps[T]]) -> Callable[..., Coroutine[Any, Any, T]]:
         from asyncio import sleep
 
-        from elicit_app.client.async_transport import send
+        from elicit_app.client.async_transport import send, transfer
+
+        async def take(step: Step) -> Any:
+            if isinstance(step, Request):
+                return await send(step)
+            return await (transfer(step) if callable(step) else sleep(step))
 
         async def run(*arguments: Any, **keywords: Any) -> T:
             steps = function(*arguments, **keywords)
@@ -54,16 +66,26 @@ class Awaiting:
                 while True:
                     step = _advance(steps, outcome)
                     try:
-                        outcome = await (send(step) if isinstance(step, Request) else sleep(step))
+                        outcome = await take(step)
                     except ElicitError as error:
                         outcome = error
             except StopIteration as done:
                 return done.value
+            finally:
+                steps.close()
 
         return run
 
 
-def _advance(steps: Steps[Any], outcome: Any) -> Request | float:
+def _take(step: Step) -> Any:
+    if isinstance(step, Request):
+        return transport.send(step)
+    if callable(step):
+        return step(lambda: False)
+    return time.sleep(step)
+
+
+def _advance(steps: Steps[Any], outcome: Any) -> Step:
     return steps.throw(outcome) if isinstance(outcome, ElicitError) else steps.send(outcome)
 
 
@@ -87,13 +109,13 @@ class operation(Generic[P, T]):
         return wraps(method)(client._bind(method))
 
 
-def persist(request: Callable[[], Request], *, until: float, warn: Callable[[str], None]) -> Steps[Any]:
+def persist(request: Callable[[], Request | Transfer], *, until: float, warn: Callable[[str], None]) -> Steps[Any]:
     """Send a request that is safe to repeat, with backoff, until the monotonic time `until`."""
     pause = _FIRST_PAUSE
     while True:
         try:
             return (yield request())
-        except (Unreachable, Unavailable, RateLimited) as error:
+        except PASSING as error:
             left = until - time.monotonic()
             if left <= (error.retry_after or 0):
                 raise

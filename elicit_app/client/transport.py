@@ -4,16 +4,19 @@ import ipaddress
 import json
 import os
 import ssl
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from elicit_app.protocol import JSONObject, errors
-from elicit_app.protocol.errors import ElicitError, Problem
+from elicit_app.protocol.errors import ElicitError, Problem, TooLarge
 
 _PROXY_VARIABLES = {"http_proxy", "https_proxy", "all_proxy"}
+
+Body = bytes | Iterable[bytes] | None
 
 
 class Unreachable(ElicitError):
@@ -35,10 +38,29 @@ class Request(NamedTuple):
         return "/" + self.url.split("/", 3)[3]
 
 
+class _Plain(HTTPConnection):
+    def request(self, *arguments: Any, **options: Any) -> None:
+        """A server may refuse a large body and hang up while it is being sent. Its reply says why."""
+        self.connect()
+        with suppress(ConnectionError, ssl.SSLEOFError):
+            super().request(*arguments, **options)
+
+
+class _Secure(_Plain, HTTPSConnection):
+    pass
+
+
 def send(request: Request) -> JSONObject:
+    with exchange(request, request.body) as response:
+        return decode(request.url, response.status, response.headers, response.read())
+
+
+@contextmanager
+def exchange(request: Request, body: Body = None) -> Iterator[HTTPResponse]:
+    """The reply, with its own body still unread."""
     try:
-        with _open(request) as response:
-            return decode(request.url, response.status, response.headers, response.read())
+        with _open(request, body) as response:
+            yield response
     except (OSError, HTTPException) as error:
         raise failure(request.url, error) from error
 
@@ -50,6 +72,8 @@ def refusal(url: str, status: int, headers: Any, body: bytes) -> ElicitError:
     except (ValueError, LookupError, TypeError):
         if status in (408, 429, 502, 503, 504):
             error = Unreachable(f"{_origin(url)} answered HTTP {status}.")
+        elif status == TooLarge.status:
+            error = TooLarge(f"A proxy at {_origin(url)} refused this as too large, with HTTP {status}.")
         else:
             moved = f" It points to {headers['Location']}." if "Location" in headers else ""
             error = ElicitError(
@@ -72,18 +96,18 @@ def failure(url: str, error: BaseException) -> ElicitError:
     return kind(f"Cannot reach {_origin(url)}: {reason}.")
 
 
-def _open(request: Request) -> HTTPResponse:
+def _open(request: Request, body: Body) -> HTTPResponse:
     # Looking for a proxy takes an import that would slow every short command.
     if _PROXY_VARIABLES & set(map(str.lower, os.environ)) and (proxy := proxy_for(request.url)):
-        return _open_through(proxy, request)
+        return _open_through(proxy, request, body)
     host, timeout = urlsplit(request.url).netloc, request.timeout
     direct = (
-        HTTPSConnection(host, timeout=timeout, context=tls())
+        _Secure(host, timeout=timeout, context=tls())
         if is_tls(request.url)
-        else HTTPConnection(host, timeout=timeout)
+        else _Plain(host, timeout=timeout)
     )
     try:
-        direct.request(request.method, request.target, request.body, request.headers)
+        direct.request(request.method, request.target, body, request.headers)
         return direct.getresponse()
     finally:
         # The response keeps the socket open until it is closed itself.
@@ -91,16 +115,24 @@ def _open(request: Request) -> HTTPResponse:
             direct.sock.close()
 
 
-def _open_through(proxy: str, request: Request) -> HTTPResponse:
+def _open_through(proxy: str, request: Request, body: Body) -> HTTPResponse:
     import urllib.error
     import urllib.request
 
+    class Handler(urllib.request.HTTPHandler):
+        https_request = urllib.request.HTTPHandler.do_request_
+
+        def http_open(self, outgoing: urllib.request.Request) -> HTTPResponse:
+            return self.do_open(_Plain, outgoing)
+
+        def https_open(self, outgoing: urllib.request.Request) -> HTTPResponse:
+            context = tls(verified=is_tls(request.url) or is_tls(proxy))
+            return self.do_open(_Secure, outgoing, context=context)
+
     opener = urllib.request.OpenerDirector()
     opener.add_handler(urllib.request.ProxyHandler({urlsplit(request.url).scheme: proxy}))
-    opener.add_handler(urllib.request.HTTPHandler())
-    context = tls(verified=is_tls(request.url) or is_tls(proxy))
-    opener.add_handler(urllib.request.HTTPSHandler(context=context))
-    outgoing = urllib.request.Request(request.url, request.body, request.headers, method=request.method)
+    opener.add_handler(Handler())
+    outgoing = urllib.request.Request(request.url, body, request.headers, method=request.method)
     try:
         response: HTTPResponse = opener.open(outgoing, timeout=request.timeout)
     except urllib.error.URLError as wrapper:

@@ -17,6 +17,7 @@ __all__ = [
     "command",
     "confirmation",
     "end_turn",
+    "file",
     "form",
     "hinted",
     "multi",
@@ -88,6 +89,18 @@ def number(title: str | None = None, *, whole: bool = False, **keywords: Any) ->
 
 def checkbox(title: str | None = None, **keywords: Any) -> JSONObject:
     return {"type": "boolean", **_given(title=title, **keywords)}
+
+
+def file(
+    title: str | None = None, *, accept: str | None = None, multiple: bool = False, **keywords: Any
+) -> JSONObject:
+    """A file picker, whose answer is a stored file's id. `accept` is a media type, such as `image/*`.
+
+    With `multiple`, the answer is a list, and `keywords` are the list's.
+    """
+    one = text(format="file-id", contentMediaType=accept)
+    field = {"type": "array", "items": one, "minItems": 1} if multiple else one
+    return field | _given(title=title, **keywords)
 
 
 def note(field: str, value: Any, title: str = "Note", **keywords: Any) -> JSONObject:

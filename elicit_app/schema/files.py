@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, unquote_to_bytes
 
@@ -122,6 +122,19 @@ def _replaced(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list):
         return [_replaced(inner, change) for inner in value]
     return change(value) if isinstance(value, str) and _HEAD.match(value) else value
+
+
+def data_urls(schema: JSONObject | None, content: Any) -> list[str]:
+    """Those in an answer, in its order, if its form asks for any. It needs no compiled form."""
+    return list(filter(embedded, _texts_in(content))) if DATA_URL in _texts_in(schema) else []
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(inner)
 
 
 def in_words(name: str, media_type: str, size: int) -> str:

@@ -53,9 +53,11 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def reached(root: JSONObject, leads_to: Callable[[JSONObject], Iterable[Any]]) -> Iterator[JSONObject]:
-    """`root`, and once each all that it refers or leads to. Of those, the last comes first."""
-    seen, waiting = set(), [root]
+def reached(
+    root: JSONObject, leads_to: Callable[[JSONObject], Iterable[Any]], *, start: Any = None
+) -> Iterator[JSONObject]:
+    """`root` or its part `start`, and once each all that it refers or leads to. The last comes first."""
+    seen, waiting = set(), [root if start is None else start]
     while waiting:
         part = waiting.pop()
         if isinstance(part, dict) and id(part) not in seen:

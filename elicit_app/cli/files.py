@@ -1,0 +1,115 @@
+"""`upload` and `fetch`, and what the other commands need to speak of a file or to answer with one."""
+
+import mimetypes
+import os
+from argparse import ArgumentParser, Namespace
+from typing import Any, NamedTuple
+
+from elicit_app.cli import arguments, output
+from elicit_app.cli.arguments import Command
+from elicit_app.client import Client, Elicitation, File
+from elicit_app.client.transfers import Source
+from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Invalid
+from elicit_app.schema import files, references, top_level
+
+
+def upload(parser: ArgumentParser) -> Command:
+    parser.add_argument("path")
+    parser.add_argument("--name", help="what people see it as (default: its own name)")
+    arguments.add_chat(parser)
+    arguments.add_json(parser, "print its whole record, not only its id")
+
+    def run(args: Namespace) -> int:
+        file = arguments.reader().upload(args.path, name=args.name, chat_id=args.chat_id)
+        return output.made(file, whole=args.json)
+
+    return run
+
+
+def fetch(parser: ArgumentParser) -> Command:
+    add = parser.add_argument
+    add("id", help="a file's, or a question's for the files of its answer")
+    add("--to", default=".", metavar="PATH", help="a folder, or one file's new path (default: here)")
+    add("--force", action="store_true", help="replace a file that is there")
+
+    def run(args: Namespace) -> int:
+        client = arguments.reader()
+        is_question = args.id.strip().startswith("elicit_")
+        wanted = client.get(args.id)._answer_files() if is_question else [args.id]
+        if not wanted:
+            raise Invalid.field("id", "The answer to that question holds no file.")
+        to = args.to if len(wanted) == 1 else os.path.join(args.to, "")
+        for place, file in enumerate(wanted):
+            # Two of an answer's files may have one name.
+            output.value(str(client.download(file, to, overwrite=args.force and not place)))
+        return 0
+
+    return run
+
+
+def in_words(file: File) -> str:
+    return output.one_line(output.verbatim(files.in_words(file.name, file.media_type, file.size)))
+
+
+class _FileField(NamedTuple):
+    schema: JSONObject
+    is_list: bool
+
+
+def answer_with(client: Client, question: Elicitation, given: list[str]) -> JSONObject:
+    """The content for each `[FIELD=]PATH`. Nothing is uploaded unless all can be read."""
+    fields = _file_fields(question.schema or {})
+    paths: dict[str, list[str]] = {}
+    for text in given:
+        name, path = _field_and_path(text, list(fields))
+        Source.of(path)
+        paths.setdefault(name, []).append(path)
+        if len(paths[name]) > 1 and not fields[name].is_list:
+            raise Invalid.field(name, "This field takes one file.")
+    content: JSONObject = {}
+    for name, listed in paths.items():
+        values = [value_for(client, question.chat_id, fields[name].schema, path) for path in listed]
+        content[name] = values if fields[name].is_list else values[0]
+    return content
+
+
+def value_for(client: Client, chat_id: str, schema: JSONObject, path: str) -> str:
+    """What a file field with this schema takes for the file: the id of its upload, or a data URL."""
+    if schema["format"] == files.FILE_ID:
+        return client.upload(path, chat_id=chat_id).id
+    source, most = Source.of(path), files.most_embedded(schema)
+    with source.opened() as file:
+        if (size := source.size_of(file)) > most:
+            over = f"{source.name} is {files.size_in_words(size)}, and this field holds at most"
+            advice = "Pick a smaller file, or ask the agent for a field that takes a stored one."
+            raise Invalid.field("file", f"{over} {files.size_in_words(most)}. {advice}")
+        content = b"".join(source.pieces(file, size))
+    media_type = mimetypes.guess_type(source.name)[0] or "application/octet-stream"
+    name = source.name.encode(errors="replace").decode()
+    named, bare = files.spellings(files.Embedded(name, media_type, content))
+    return bare if "pattern" in schema or len(named) > schema.get("maxLength", len(named)) else named
+
+
+def _field_and_path(text: str, names: list[str]) -> tuple[str, str]:
+    if not names:
+        raise Invalid.field("file", "That question has no file field at its top level.")
+    if name := next((name for name in names if text.startswith(f"{name}=")), None):
+        return name, text.removeprefix(f"{name}=")
+    if len(names) > 1:
+        raise Invalid.field("file", f"Name the field, as FIELD=PATH. The file fields are: {', '.join(names)}.")
+    return names[0], text
+
+
+def _file_fields(root: JSONObject) -> dict[str, _FileField]:
+    """Read from the schema itself, since the light client compiles no form."""
+
+    def within(part: JSONObject) -> list[Any]:
+        return [*references.in_place(part), part.get("items")]
+
+    found = {}
+    for name, schema in references.as_dict(top_level.keywords(root).get("properties")).items():
+        parts = list(references.reached(root, within, start=schema))
+        if one := next((part for part in parts if part.get("format") in files.FORMATS), None):
+            found[name] = _FileField(one, any("items" in part for part in parts))
+    return found
