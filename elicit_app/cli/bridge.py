@@ -1,4 +1,4 @@
-"""Relay MCP between stdio and the server's streamable HTTP endpoint. It knows the transport, and no tool."""
+"""Relay MCP between stdio and the server's streamable HTTP endpoint. `bridged_files` has all that it adds."""
 
 import asyncio
 import base64
@@ -14,12 +14,13 @@ from typing import Any
 
 import httpx2
 
-from elicit_app.cli import output
-from elicit_app.client import transport
+from elicit_app.cli import bridged_files, output
+from elicit_app.client import AsyncClient, transport
 from elicit_app.client.connection import given
 from elicit_app.client.settings import Settings
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import ElicitError
+from elicit_app.protocol.files import UPLOAD_TO
 
 # From this version on there is no handshake, and every request carries these two keys.
 _NEWER_VERSION = "2026-07-28"
@@ -45,7 +46,7 @@ async def relay(settings: Settings) -> None:
         timeout=httpx2.Timeout(30, read=None),
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
     ) as http:
-        bridge = _Bridge(http, f"{settings.url}/mcp")
+        bridge = _Bridge(http, AsyncClient(settings.url, settings.api_key, on_warning=output.warn))
         async for line in _stdin_lines():
             await bridge.take(line)
         await bridge.close()
@@ -54,9 +55,10 @@ async def relay(settings: Settings) -> None:
 class _Bridge:
     """The server keeps no sessions, so the older generation's handshake is remembered here."""
 
-    def __init__(self, http: httpx2.AsyncClient, url: str) -> None:
+    def __init__(self, http: httpx2.AsyncClient, client: AsyncClient) -> None:
         self.http = http
-        self.url = url
+        self.client = client
+        self.url = f"{client.url}/mcp"
         self.agreed: dict[str, str] = {}
         self.capabilities: JSONObject = {}
         # By id, as JSON: the client's requests in flight, and those that were put to the client.
@@ -94,16 +96,36 @@ class _Bridge:
 
     async def _answer(self, request: JSONObject) -> None:
         """A request always gets a response, so that its caller never hangs."""
-        can_elicit = request["method"] == "tools/call" and "elicitation" in self.capabilities
         try:
-            reply = await (self._call_with_dialogs if can_elicit else self._exchange)(request)
+            reply = await (self._call if request["method"] == "tools/call" else self._exchange)(request)
         except ElicitError as error:
             output.warn(error.message)
             reply = _error(None, _INTERNAL_ERROR, error.message)
         if request["method"] == "initialize" and "result" in reply:
             self.agreed = {"MCP-Protocol-Version": reply["result"]["protocolVersion"]}
             self.capabilities = _part(_part(request, "params"), "capabilities")
+        if request["method"] == "tools/list":
+            bridged_files.extend(_part(reply, "result").get("tools", []))
         _write({**reply, "id": request["id"]})
+
+    async def _call(self, request: JSONObject) -> JSONObject:
+        """The server sees a call with paths first: it checks the rest, and knows which chat it is for."""
+        params = _part(request, "params")
+        arguments = _part(params, "arguments")
+        relay = self._call_with_dialogs if "elicitation" in self.capabilities else self._exchange
+        if params.get("name") == bridged_files.SAVE_FILE:
+            try:
+                return _own_result(request, await bridged_files.save_file(self.client, arguments))
+            except ElicitError as error:
+                return _own_result(request, bridged_files.refusal(error))
+        reply = await relay(request)
+        if not (chat_id := _part(_part(reply, "result"), "_meta").get(UPLOAD_TO)):
+            return reply
+        try:
+            arguments = await bridged_files.uploaded(self.client, arguments, chat_id)
+        except ElicitError as error:
+            return _own_result(request, bridged_files.refusal(error))
+        return await relay({**request, "params": params | {"arguments": arguments}})
 
     async def _call_with_dialogs(self, request: JSONObject) -> JSONObject:
         """Call as the newer generation does, and put what the tool needs to the older client as requests."""
@@ -204,6 +226,11 @@ def _header_value(text: str) -> str:
 
 def _part(message: JSONObject, name: str) -> JSONObject:
     return part if isinstance(part := message.get(name), dict) else {}
+
+
+def _own_result(request: JSONObject, result: JSONObject) -> JSONObject:
+    is_newer = _VERSION_KEY in _part(_part(request, "params"), "_meta")
+    return {"jsonrpc": "2.0", "result": result | ({"resultType": "complete"} if is_newer else {})}
 
 
 def _error(id: Any, code: int, text: str) -> JSONObject:

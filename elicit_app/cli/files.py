@@ -39,10 +39,11 @@ def fetch(parser: ArgumentParser) -> Command:
         wanted = client.get(args.id)._answer_files() if is_question else [args.id]
         if not wanted:
             raise Invalid.field("id", "The answer to that question holds no file.")
+        if len(wanted) > 1 and args.force:
+            parser.error("--force is for one file, since two of an answer's may have the same name")
         to = args.to if len(wanted) == 1 else os.path.join(args.to, "")
-        for place, file in enumerate(wanted):
-            # Two of an answer's files may have one name.
-            output.value(str(client.download(file, to, overwrite=args.force and not place)))
+        for file in wanted:
+            output.value(str(client.download(file, to, overwrite=args.force)))
         return 0
 
     return run

@@ -52,7 +52,7 @@ class Chats(Files):
         elif about and not chat_id:
             chat_id = (yield from self._call("GET", f"/elicitations/{segment(about)}"))["chat_id"]
         chat_id = yield from self._chat(chat_id)
-        body |= given(attachments=(yield from self._attach(attachments, chat_id)))
+        body |= given(attachments=(yield from Files._attach(self, attachments, chat_id)))
         return Message((yield from self._create(f"/chats/{segment(chat_id)}/messages", body, idempotency_key)))
 
     @operation

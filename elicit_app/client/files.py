@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import time
 from collections.abc import Iterable
 from functools import partial
@@ -13,6 +12,7 @@ from elicit_app.client.connection import Connection, id_of, segment
 from elicit_app.client.records import Elicitation, File, Message
 from elicit_app.client.steps import PASSING, Steps, Transfer, operation, persist
 from elicit_app.protocol.errors import Invalid, TooLarge
+from elicit_app.protocol.files import is_file_id
 
 if TYPE_CHECKING:
     from elicit_app.client.transfers import Source
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 Attachment = str | os.PathLike[str] | File
 Place = str | os.PathLike[str]
 
-_ID = re.compile(r"file_[0-9a-z]{20,}")
 
 
 class Files(Connection):
@@ -62,6 +61,7 @@ class Files(Connection):
         yield from self._fetch(file, target)
         return target.getvalue()
 
+    @operation
     def _attach(
         self, attachments: Iterable[Attachment] | Attachment | None, chat_id: str
     ) -> Steps[list[str] | None]:
@@ -73,7 +73,7 @@ class Files(Connection):
         is_several = isinstance(attachments, Iterable) and not isinstance(attachments, str | bytes)
         listed: Any = attachments if is_several else [attachments]
         ids = []
-        for one in [id_of(one) if is_stored(one) else Source.of(one) for one in listed]:
+        for one in [id_of(one) if _is_stored(one) else Source.of(one) for one in listed]:
             ids.append(one if isinstance(one, str) else (yield from self._upload(one, chat_id)).id)
         return ids or None
 
@@ -98,7 +98,7 @@ class Files(Connection):
             with write_faults():
                 target.write(carried.content)
             return carried.name
-        if not is_stored(file):
+        if not _is_stored(file):
             raise Invalid.field("file", f"{file!r:.100} is not a file, a file's id or a data URL.")
         request = self._request("GET", f"/files/{segment(file)}", {}, None)
         sha256 = file.sha256 if isinstance(file, File) else None
@@ -115,5 +115,5 @@ class Files(Connection):
         return (yield from persist(lambda: attempt, until=time.monotonic() + self.retry_for, warn=self._warn))
 
 
-def is_stored(given: object) -> bool:
-    return isinstance(given, File) or (isinstance(given, str) and bool(_ID.fullmatch(given.strip())))
+def _is_stored(given: object) -> bool:
+    return isinstance(given, File) or (isinstance(given, str) and is_file_id(given))

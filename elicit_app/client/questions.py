@@ -147,7 +147,8 @@ class Questions(Files):
         if isinstance(body.get("session"), str):
             body["session"] = {"id": body["session"]}
         body["chat_id"] = yield from self._chat(body.get("chat_id"))
-        body |= given(attachments=(yield from self._attach(body.pop("attachments", None), body["chat_id"])))
+        attachments = yield from Files._attach(self, body.pop("attachments", None), body["chat_id"])
+        body |= given(attachments=attachments)
         return self._created((yield from self._create("/elicitations", body, key)), model)
 
     @operation

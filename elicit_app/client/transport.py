@@ -73,7 +73,7 @@ def refusal(url: str, status: int, headers: Any, body: bytes) -> ElicitError:
         if status in (408, 429, 502, 503, 504):
             error = Unreachable(f"{_origin(url)} answered HTTP {status}.")
         elif status == TooLarge.status:
-            error = TooLarge(f"A proxy at {_origin(url)} refused this as too large, with HTTP {status}.")
+            error = TooLarge(f"A proxy at {_origin(url)} refused this as too large.")
         else:
             moved = f" It points to {headers['Location']}." if "Location" in headers else ""
             error = ElicitError(

@@ -1,7 +1,9 @@
 """Results as a model reads them: what happened, and what to do next."""
 
 from elicit_app.protocol import JSONObject, Status
-from elicit_app.protocol.records import ElicitationRecord, MessageRecord, is_edited, why_stranded
+from elicit_app.protocol.files import carried_id
+from elicit_app.protocol.records import ElicitationRecord, FileRecord, MessageRecord, is_edited, why_stranded
+from elicit_app.schema import files
 from elicit_app.schema.compile import compile_form
 
 _ALWAYS = ("id", "status", "content", "link")
@@ -28,6 +30,7 @@ _EDITED = (
     f"call once, with exactly these `arguments`, which replace all of yours. {_ONCE}"
 )
 _RAN = "It has already run as asked, on an approval given elsewhere. Do not run it again."
+_FILES = " The person sent files. Read each with get_file."
 _RULED_OUT = "A person's rule declines such calls. Do not run it or work around it. Heed `comment`."
 _CLOSED = {
     Status.ACCEPTED: "The person answered. Do as `content` and any `comment` say: the answer may be a no.",
@@ -39,7 +42,12 @@ _CLOSED = {
 
 def question(elicitation: ElicitationRecord, *, has_news: bool, after: str) -> JSONObject:
     raw = elicitation.to_json()
-    thread = [{name: one[name] for name in ("id", "role", "author", "text")} for one in raw["thread"]]
+    thread = list(map(_remark, elicitation.thread))
+    sent_files = list(map(_file, elicitation.files))
+    if carried := files.data_urls(elicitation.schema, elicitation.content):
+        sent_files += _carried(elicitation.id, carried)
+        raw |= {name: files.abridged(raw[name]) for name in ("content", "changes")}
+    has_files = sent_files or any(one.attachments for one in elicitation.thread if one.role == "user")
     # A model pays for each token, and has the thread already.
     raw["votes"] = [{name: vote[name] for name in vote if name != "shown"} for vote in raw["votes"]]
     return {
@@ -49,8 +57,31 @@ def question(elicitation: ElicitationRecord, *, has_news: bool, after: str) -> J
         ),
         **{name: raw[name] for name in _IF_ANY if raw[name]},
         **({"thread": thread} if thread else {}),
-        "next": _next(elicitation, has_news, after),
+        **({"files": sent_files} if sent_files else {}),
+        "next": _next(elicitation, has_news, after) + (_FILES if has_files else ""),
     }
+
+
+def _remark(message: MessageRecord) -> JSONObject:
+    attached = {"attachments": list(map(_file, message.attachments))} if message.attachments else {}
+    return {name: getattr(message, name) for name in ("id", "role", "author", "text")} | attached
+
+
+def _file(file: FileRecord) -> JSONObject:
+    return {name: getattr(file, name) for name in ("id", "name", "size", "media_type")}
+
+
+def _carried(question_id: str, data_urls: list[str]) -> list[JSONObject]:
+    """One data URL could fill a model's context, so each is only named until it is asked for."""
+    return [
+        {
+            "id": carried_id(question_id, place),
+            "name": file.name,
+            "size": len(file.content),
+            "media_type": file.media_type,
+        }
+        for place, file in enumerate(filter(None, map(files.embedded, data_urls)))
+    ]
 
 
 def sent(message: MessageRecord) -> JSONObject:

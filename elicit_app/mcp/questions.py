@@ -6,8 +6,9 @@ from typing import Any
 from elicit_app.core import asking, chats, messages, payloads, queries, templates
 from elicit_app.core.question import Question
 from elicit_app.dialects.parameters import Parameters, is_number
-from elicit_app.mcp import outcomes, waits
+from elicit_app.mcp import attaching, outcomes, waits
 from elicit_app.mcp.tool import Call
+from elicit_app.models import Elicitation
 from elicit_app.protocol import PRIORITIES, JSONObject, builders
 from elicit_app.protocol.errors import AlreadyClosed, Invalid
 from elicit_app.runtime import pool
@@ -44,29 +45,40 @@ async def cancel_question(call: Call) -> JSONObject:
 
 
 async def send_message(call: Call) -> JSONObject:
-    return await pool.run(_post, call)
-
-
-def _post(call: Call) -> JSONObject:
     given, caller = call.given, call.visitor.caller
-    text, about_id = given.text("text", needed="what to say"), given.text("about")
-    chat_id = given.text("chat_id")
-    given.finish()
-    about = queries.elicitation(caller, about_id) if about_id else None
-    chat_id = (chat_id or about.chat_id) if about else _chat(call, chat_id)
-    message, _ = messages.post(chat_id, text, by=caller, about=about)
-    return outcomes.sent(payloads.message(message, None))
+    attachments = await pool.run(attaching.read, given)
+    text = given.text("text", needed="" if attachments else "what to say")
+    chat_id, about = await pool.run(_place_of_message, call)
+    ids = await attaching.store(attachments, chat_id, caller)
+
+    def post() -> JSONObject:
+        message, _ = messages.post(chat_id, text, by=caller, about=about, attachments=ids)
+        return outcomes.sent(payloads.message(message, None))
+
+    return await pool.run(post)
+
+
+def _place_of_message(call: Call) -> tuple[str, Elicitation | None]:
+    about_id, chat_id = call.given.text("about"), call.given.text("chat_id")
+    call.given.finish()
+    if not about_id:
+        return _chat(call, chat_id), None
+    about = queries.elicitation(call.visitor.caller, about_id)
+    return chat_id or about.chat_id, about
 
 
 async def _ask_and_wait(call: Call, read: Callable[[Parameters], Question]) -> JSONObject:
-    seconds = waits.seconds(call.given)
-    asked = await pool.run(_ask, call, read)
+    seconds, caller = waits.seconds(call.given), call.visitor.caller
+    chat_id, question, attachments = await pool.run(_prepare, call, read)
+    if attachments:
+        question = question.amended(attachments=await attaching.store(attachments, chat_id, caller))
+    asked = await pool.run(asking.ask, chat_id, question, by=caller, reuse_pending=True)
     is_news = asked.is_new and asked.record.stranded_at
     outcome = await waits.outcome(call, asked.elicitation.id, 0 if is_news else seconds)
     return {**outcome, "warnings": asked.warnings} if asked.warnings else outcome
 
 
-def _ask(call: Call, read: Callable[[Parameters], Question]) -> asking.Asked:
+def _prepare(call: Call, read: Callable[[Parameters], Question]) -> tuple[str, Question, list[attaching.Attachment]]:
     given, caller = call.given, call.visitor.caller
     question = read(given).amended(
         danger=given.flag("danger"),
@@ -77,13 +89,13 @@ def _ask(call: Call, read: Callable[[Parameters], Question]) -> asking.Asked:
         replaces=given.text("replaces"),
         session=_session(given),
     )
-    chat_id = given.text("chat_id")
+    chat_id, attachments = given.text("chat_id"), attaching.read(given)
     given.finish()
     # A question that is refused must not leave a new chat behind.
     question.check()
     if question.replaces and not chat_id:
         chat_id = queries.elicitation(caller, question.replaces).chat_id
-    return asking.ask(_chat(call, chat_id), question, by=caller, reuse_pending=True)
+    return _chat(call, chat_id), question, attachments
 
 
 def _step(given: Parameters) -> JSONObject:

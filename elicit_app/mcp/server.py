@@ -1,5 +1,6 @@
 """The tools on the official SDK. Nothing is kept between requests, so any process can serve any of them."""
 
+import base64
 from typing import Any
 
 from django.conf import settings
@@ -12,9 +13,11 @@ from mcp.shared.exceptions import MCPError
 from elicit_app.dialects.parameters import Parameters
 from elicit_app.http.gateway import Receive, Scope, Send
 from elicit_app.mcp import catalog
-from elicit_app.mcp.tool import Call, Dialog, DialogReply, Visitor
+from elicit_app.mcp.attaching import NeedsUpload
+from elicit_app.mcp.tool import Call, Dialog, DialogReply, Image, Shown, Visitor
 from elicit_app.protocol import jsontext
 from elicit_app.protocol.errors import ElicitError
+from elicit_app.protocol.files import UPLOAD_TO
 
 _VISITOR = "elicit.visitor"
 _DIALOG = "form"
@@ -64,12 +67,23 @@ async def _call_tool(
         given.refuse_unknown(tool.arguments)
         result = await tool.run(call)
     except ElicitError as error:
-        return types.CallToolResult(content=[types.TextContent(text=error.message)], is_error=True)
+        meta = {UPLOAD_TO: error.chat_id} if isinstance(error, NeedsUpload) else None
+        return types.CallToolResult(content=[types.TextContent(text=error.message)], is_error=True, _meta=meta)
+    if isinstance(result, Shown):
+        return types.CallToolResult(content=_blocks(result))
     if isinstance(result, Dialog):
         form = types.ElicitRequestFormParams(message=result.message, requested_schema=result.schema)
         return types.InputRequiredResult(input_requests={_DIALOG: types.ElicitRequest(params=form)})
     text = types.TextContent(text=jsontext.dumps(result))
     return types.CallToolResult(content=[text], structured_content=result)
+
+
+def _blocks(shown: Shown) -> list[types.ContentBlock]:
+    facts = types.TextContent(text=jsontext.dumps(shown.facts))
+    if isinstance(shown.content, Image):
+        data = base64.b64encode(shown.content.content).decode()
+        return [facts, types.ImageContent(data=data, mime_type=shown.content.media_type)]
+    return [facts, types.TextContent(text=shown.content)] if shown.content else [facts]
 
 
 def _has_dialog(context: ServerRequestContext) -> bool:

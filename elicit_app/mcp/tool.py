@@ -29,6 +29,18 @@ class DialogReply(NamedTuple):
     content: JSONObject
 
 
+class Image(NamedTuple):
+    media_type: str
+    content: bytes
+
+
+class Shown(NamedTuple):
+    """Facts about a file, and then its content. Some hosts show only a structured result, so it has none."""
+
+    facts: JSONObject
+    content: str | Image | None
+
+
 @dataclass(frozen=True)
 class Call:
     visitor: Visitor
@@ -43,9 +55,9 @@ class Call:
 class Tool:
     name: str
     description: str
-    run: Callable[[Call], Awaitable[JSONObject | Dialog]]
+    run: Callable[[Call], Awaitable[JSONObject | Dialog | Shown]]
     arguments: JSONObject
-    gives: JSONObject
+    gives: JSONObject | None
     required: tuple[str, ...] = ()
     is_read_only: bool = False
 

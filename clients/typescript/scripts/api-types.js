@@ -3,13 +3,16 @@
 import { json } from "node:stream/consumers";
 
 const ROUTES = [
+  "POST /agents",
   "GET /chats",
+  "POST /chats/{chat_id}/files",
   "POST /chats/{chat_id}/messages",
   "POST /elicitations",
   "GET /elicitations/{id}",
   "GET /elicitations/{id}/wait",
   "POST /elicitations/{id}/cancel",
   "POST /elicitations/{id}/reassign",
+  "GET /files/{id}",
   "GET /webhook",
 ];
 const SCALARS = { string: "string", integer: "number", number: "number", boolean: "boolean" };
@@ -52,14 +55,15 @@ function block(head, lines, end = "") {
 function route(name) {
   const [method, path] = name.split(" ");
   const { parameters = [], requestBody, responses } = document.paths[`/api/v1${path}`][method.toLowerCase()];
-  const typeIn = (message) => typeOf(message.content["application/json"].schema);
+  const typeIn = ({ content }) =>
+    content["application/json"] ? typeOf(content["application/json"].schema) : "Blob";
   const query = parameters
     .filter((one) => one.in === "query")
     .flatMap((one) => member(one.name, one.schema, one.required));
   const parts = [
     ...(query.length ? block("query:", query, ";") : ["query: never;"]),
     `body: ${requestBody ? typeIn(requestBody) : "never"};`,
-    `reply: ${typeIn(responses[200])};`,
+    `reply: ${typeIn(responses[200] ?? responses[201])};`,
   ];
   return block(`"${name}":`, parts, ";");
 }

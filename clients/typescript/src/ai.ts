@@ -9,7 +9,7 @@ import { type ApprovalRequest, marked, type ModelMessage, openRequests, sessionO
 import type { CallDetails, Details } from "./questions.js";
 import { scoped } from "./timing.js";
 
-type SharedDetails = Omit<Details, "idempotencyKey" | "replaces" | "toolName">;
+type SharedDetails = Omit<Details, "idempotencyKey" | "replaces" | "toolName" | "attachments">;
 type OwnDetails = Omit<SharedDetails, "signal" | "session"> &
   Pick<CallDetails, "shell" | "cwd"> & { message?: string };
 

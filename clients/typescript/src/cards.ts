@@ -3,6 +3,7 @@
 import type { CreatedElicitation, Elicitation, NewElicitation } from "./api.js";
 import { type Connection, newKey } from "./connection.js";
 import { ElicitError, hasCode, messageOf } from "./errors.js";
+import { attach } from "./files.js";
 import { bodyOf, type Question } from "./questions.js";
 import { type Abortable, now, scoped, sleep } from "./timing.js";
 
@@ -33,8 +34,10 @@ export class Cards {
     this.#connection = connection;
   }
 
-  async create({ chatId, idempotencyKey, signal, ...question }: Question): Promise<CreatedElicitation> {
-    const body = { ...bodyOf(question), chat_id: await this.#connection.chat(chatId, signal) };
+  async create(asked: Question): Promise<CreatedElicitation> {
+    const { chatId, idempotencyKey, attachments, signal, ...question } = asked;
+    const body: NewElicitation = { ...bodyOf(question), chat_id: await this.#connection.chat(chatId, signal) };
+    body.attachments = await attach(this.#connection, body.chat_id, attachments, signal);
     const creation = { body, idempotencyKey: idempotencyKey || newKey() };
     signal?.throwIfAborted();
     const created = await this.#post(creation, signal).catch((error: unknown) => {

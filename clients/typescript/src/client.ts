@@ -1,7 +1,9 @@
 import { type Answer, answerOf, type Approval, approvalOf, type Unaccepted } from "./answers.js";
-import type { CreatedElicitation, Elicitation, Message, NewMessage } from "./api.js";
+import type { CreatedAgent, CreatedElicitation, Elicitation, File as StoredFile, Message, NewMessage } from "./api.js";
 import { Cards } from "./cards.js";
 import { type ClientOptions, Connection, newKey, refuseUnknown } from "./connection.js";
+import { NotAccepted } from "./errors.js";
+import { attach, type Attachment, download, type FileReference, filesIn, upload } from "./files.js";
 import { copy, type Json, type JsonObject } from "./json.js";
 import {
   type CallDetails,
@@ -31,6 +33,7 @@ type Approving = Details & CallDetails & { message?: string };
 interface Saying extends Abortable {
   /** The question on whose card it goes. */
   about?: Reference;
+  attachments?: readonly Attachment[];
   chatId?: string;
   textFormat?: NewMessage["text_format"];
   idempotencyKey?: string;
@@ -146,15 +149,47 @@ export class Client {
 
   /** Posts a message in the chat, or on a question's card. */
   async say(text: string, options: Saying = {}): Promise<Message> {
-    const { about, chatId, textFormat, idempotencyKey, signal, ...unknown } = options;
+    const { about, attachments, chatId, textFormat, idempotencyKey, signal, ...unknown } = options;
     refuseUnknown(unknown);
     const card = about === undefined ? undefined : (lastSeen(about) ?? (await this.#read(about, signal)));
+    const id = await this.#connection.chat(chatId ?? card?.chat_id, signal);
+    const attached = await attach(this.#connection, id, attachments, signal);
     return this.#connection.call("POST /chats/{chat_id}/messages", {
-      id: await this.#connection.chat(chatId ?? card?.chat_id, signal),
-      body: { text, text_format: textFormat, about: card?.id },
+      id,
+      body: { text, text_format: textFormat, about: card?.id, attachments: attached },
       idempotencyKey: idempotencyKey || newKey(),
       signal,
     });
+  }
+
+  /** Stores a file in the chat. A `Blob` needs a `name`. The same again gives the same file. */
+  async upload(file: Blob, options: Abortable & { name?: string; chatId?: string } = {}): Promise<StoredFile> {
+    const { name, chatId, signal, ...unknown } = options;
+    refuseUnknown(unknown);
+    return upload(this.#connection, await this.#connection.chat(chatId, signal), file, { name, signal });
+  }
+
+  /** Takes a stored file, its id or a data URL. The result's `name` is safe to join to a folder. */
+  async download(file: FileReference, { signal, ...unknown }: Abortable = {}): Promise<File> {
+    refuseUnknown(unknown);
+    return download(this.#connection, file, signal);
+  }
+
+  /** The files of an answer, or of a message. It throws `NotAccepted` if there is no answer. */
+  async downloadAll(holder: Answer<unknown> | Elicitation | Message, options: Abortable = {}): Promise<File[]> {
+    const record = "elicitation" in holder ? holder.elicitation : holder;
+    if ("status" in record && record.status !== "ACCEPTED") throw new NotAccepted(record);
+    const files = [];
+    for (const file of "status" in record ? filesIn(record) : record.attachments) {
+      files.push(await this.download(file, options));
+    }
+    return files;
+  }
+
+  /** Connects an agent that may ask only you. Needs a personal key. Its `key` is given this once. */
+  async createAgent(name: string, { signal, ...unknown }: Abortable = {}): Promise<CreatedAgent> {
+    refuseUnknown(unknown);
+    return this.#connection.call("POST /agents", { body: { name }, idempotencyKey: newKey(), signal });
   }
 
   /** What the calls to your `callbackUrl` are signed with. */

@@ -5,7 +5,7 @@ import { hasCode, invalid } from "./errors.js";
 import { copy, stringify } from "./json.js";
 import { resolveSettings } from "./settings.js";
 import { type Abortable, checkedSeconds, now, sleep } from "./timing.js";
-import { type Fetch, type Request, send } from "./transport.js";
+import { type Fetch, type Reply, type Request, send } from "./transport.js";
 
 export interface ClientOptions {
   /** Default: `ELICIT_URL`, or else what the first run on this machine saved. So too for the next two. */
@@ -28,11 +28,18 @@ interface Parts<Route extends keyof Routes> extends Abortable {
   idempotencyKey?: string;
 }
 
+interface Transfer<Result> extends Abortable {
+  id: string;
+  body?: Blob;
+  read: (reply: Reply) => Promise<Result | undefined>;
+}
+
 // Under the minute after which most proxies drop a quiet request.
 const POLL_SECONDS = 50;
 const REPLY_SECONDS = 30;
 const FIRST_PAUSE = 0.1;
 const LONGEST_PAUSE = 3;
+const PASSING = ["unreachable", "unavailable", "rate_limited"];
 
 export class Connection {
   readonly warn: (warning: string) => void;
@@ -59,6 +66,19 @@ export class Connection {
   async call<Route extends keyof Routes>(route: Route, parts: Parts<Route>): Promise<Routes[Route]["reply"]> {
     const request = this.#request(route, parts, REPLY_SECONDS);
     return this.#persist(() => request, now() + this.#retryFor, parts.signal);
+  }
+
+  /** A file's bytes, which may take any time. So `retryFor` counts from the first failure. */
+  async transfer<Result>(route: keyof Routes, { id, body, read, signal }: Transfer<Result>): Promise<Result> {
+    const request = { ...this.#request(route, { id }, Infinity), body, read };
+    if (body) request.headers["Content-Type"] = body.type;
+    try {
+      return (await send(this.#fetch, request, signal)) as Result;
+    } catch (error) {
+      if (!hasCode(error, ...PASSING) || this.#retryFor <= (error.retryAfter ?? 0)) throw error;
+      await sleep(error.retryAfter ?? 0, signal);
+    }
+    return this.#persist(() => request, now() + this.#retryFor, signal);
   }
 
   /** One long poll, through any outage that ends before `deadline`. A `glance` is answered at once. */
@@ -89,16 +109,16 @@ export class Connection {
     );
   }
 
-  async #persist<Reply>(
+  async #persist<Result>(
     request: () => Request,
     until: number,
     signal: AbortSignal | undefined,
-  ): Promise<Reply> {
+  ): Promise<Result> {
     for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 2, LONGEST_PAUSE)) {
       try {
-        return (await send(this.#fetch, request(), signal)) as Reply;
+        return (await send(this.#fetch, request(), signal)) as Result;
       } catch (error) {
-        if (!hasCode(error, "unreachable", "unavailable", "rate_limited")) throw error;
+        if (!hasCode(error, ...PASSING)) throw error;
         const [left, atLeast] = [until - now(), error.retryAfter ?? 0];
         if (left <= atLeast) throw error;
         if (pause === FIRST_PAUSE) this.warn(`${error.message} Trying again.`);

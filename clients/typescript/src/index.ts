@@ -1,5 +1,5 @@
 export type { Accepted, Answer, Approval, Status, Unaccepted } from "./answers.js";
-export type { Elicitation, Message } from "./api.js";
+export type { CreatedAgent, Elicitation, File as StoredFile, Message } from "./api.js";
 export { Client } from "./client.js";
 export type { ClientOptions } from "./connection.js";
 export { ElicitError, NotAccepted } from "./errors.js";

@@ -2,6 +2,7 @@
 
 import type { NewElicitation, Session, ToolCall } from "./api.js";
 import { invalid } from "./errors.js";
+import type { Attachment } from "./files.js";
 import { copy, given, isPlainObject } from "./json.js";
 import { formOf, jsonSchemaOf, type Option, pickerOf, type Schema } from "./schemas.js";
 import type { Abortable } from "./timing.js";
@@ -11,7 +12,7 @@ type CamelCase<Name> = Name extends `${infer Head}_${infer Rest}`
   : Name;
 type CamelCased<Fields> = { [Name in keyof Fields as CamelCase<Name>]: Fields[Name] };
 type FormField = "message" | "schema" | "url" | "template" | "slots" | "call";
-type Reshaped = "chat_id" | "session" | "replaces";
+type Reshaped = "chat_id" | "session" | "replaces" | "attachments";
 
 /** A question's id, or anything that has it as `id`. */
 export type Reference = string | { readonly id: string };
@@ -23,6 +24,8 @@ export interface Details extends CamelCased<Omit<NewElicitation, FormField | Res
   session?: string | Session;
   /** A pending question of yours, which this one cancels. */
   replaces?: Reference;
+  /** Files to show with it. */
+  attachments?: readonly Attachment[];
   /** Finds the same question again, whatever has become of it, such as after your program restarts. */
   idempotencyKey?: string;
 }
@@ -52,7 +55,7 @@ export interface Question extends Details, Form {
 
 /** A copy, which later changes to the caller's objects cannot reach. The server refuses any unknown field. */
 export function bodyOf(
-  question: Omit<Question, "chatId" | "idempotencyKey" | "signal">,
+  question: Omit<Question, "chatId" | "idempotencyKey" | "signal" | "attachments">,
 ): Omit<NewElicitation, "chat_id"> {
   const { schema, options, multiple, other, call, session, replaces, ...rest } = question;
   if (options !== undefined && schema) throw invalid("options", "Give options or a schema, not both.");
