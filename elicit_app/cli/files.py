@@ -98,7 +98,9 @@ def _field_and_path(text: str, names: list[str]) -> tuple[str, str]:
     if name := next((name for name in names if text.startswith(f"{name}=")), None):
         return name, text.removeprefix(f"{name}=")
     if len(names) > 1:
-        raise Invalid.field("file", f"Name the field, as FIELD=PATH. The file fields are: {', '.join(names)}.")
+        raise Invalid.field(
+            "file", f"Name the field, as FIELD=PATH. The file fields are: {', '.join(names)}."
+        )
     return names[0], text
 
 

@@ -4,7 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 from elicit_app.client import forms
 from elicit_app.client.clients import AsyncClient, Client
-from elicit_app.client.records import Chat, CreatedAgent, Elicitation, File, Message, NotAccepted, Rule, Template
+from elicit_app.client.records import (
+    Chat,
+    CreatedAgent,
+    Elicitation,
+    File,
+    Message,
+    NotAccepted,
+    Rule,
+    Template,
+)
 from elicit_app.client.transport import Unreachable
 from elicit_app.protocol import Status
 from elicit_app.protocol.errors import ElicitError

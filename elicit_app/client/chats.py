@@ -53,7 +53,8 @@ class Chats(Files):
             chat_id = (yield from self._call("GET", f"/elicitations/{segment(about)}"))["chat_id"]
         chat_id = yield from self._chat(chat_id)
         body |= given(attachments=(yield from Files._attach(self, attachments, chat_id)))
-        return Message((yield from self._create(f"/chats/{segment(chat_id)}/messages", body, idempotency_key)))
+        path = yield from self._chat_path(chat_id)
+        return Message((yield from self._create(f"{path}/messages", body, idempotency_key)))
 
     @operation
     def edit_message(self, message: Message, text: str) -> Steps[Message]:

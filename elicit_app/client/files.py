@@ -22,7 +22,6 @@ Attachment = str | os.PathLike[str] | File
 Place = str | os.PathLike[str]
 
 
-
 class Files(Connection):
     @operation
     def upload(

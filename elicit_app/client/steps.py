@@ -109,7 +109,9 @@ class operation(Generic[P, T]):
         return wraps(method)(client._bind(method))
 
 
-def persist(request: Callable[[], Request | Transfer], *, until: float, warn: Callable[[str], None]) -> Steps[Any]:
+def persist(
+    request: Callable[[], Request | Transfer], *, until: float, warn: Callable[[str], None]
+) -> Steps[Any]:
     """Send a request that is safe to repeat, with backoff, until the monotonic time `until`."""
     pause = _FIRST_PAUSE
     while True:

@@ -14,10 +14,10 @@ _HOW = "Send multipart/form-data with one part, named file, as `curl -F file=@re
 
 
 def require_within_limit(body_bytes: int) -> None:
-    _require_file_within_limit(body_bytes - _ENVELOPE_BYTES)
+    require_file_within_limit(body_bytes - _ENVELOPE_BYTES)
 
 
-def _require_file_within_limit(size: int) -> None:
+def require_file_within_limit(size: int) -> None:
     if size > (limit := settings.ELICIT_LIMITS.file_bytes):
         reason = f"This file is over the file limit of {limit} bytes ({limit / 2**20:.3g} MiB)."
         raise TooLarge(reason, [Problem("file", reason)])
@@ -75,7 +75,7 @@ class FilePart:
         self._name = stated.get("filename", "").replace("%22", '"')
 
     def _add_to_file(self, data: bytes, start: int, end: int) -> None:
-        _require_file_within_limit(self._target.tell() + end - start)
+        require_file_within_limit(self._target.tell() + end - start)
         self._target.write(data[start:end])
 
     def _end(self) -> None:

@@ -1,6 +1,7 @@
 """An upload's body stays unread until its view has seen who sends it. It then streams in, off the pool."""
 
 import asyncio
+import io
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -73,6 +74,15 @@ async def _take(body: Body, boundary: str, chat_id: str, by: Caller, key: str | 
             name = names.clean(part.finish())
             found = await transfers.run(content.of, scratch)
             return await _store(uploads.Upload(chat_id, name, found, by, key), scratch)
+
+
+async def store_bytes(name: str, data: bytes, chat_id: str, *, by: Caller) -> FileRecord:
+    """For a file that came whole, inside a JSON body."""
+    multipart.require_file_within_limit(len(data))
+    await transfers.run(blobs.require_room, len(data))
+    found = await transfers.run(content.of, io.BytesIO(data))
+    upload = uploads.Upload(chat_id, names.clean(name), found, by, None)
+    return (await _store(upload, io.BytesIO(data))).record
 
 
 async def _store(upload: uploads.Upload, scratch: IO[bytes]) -> Received:

@@ -56,13 +56,12 @@ def _show(facts: JSONObject, found: Content, pieces: Iterable[bytes], offset: in
     if found.media_type not in _IMAGE_TYPES or not (found.width and found.height):
         why = "This is neither text nor an image that you can be shown."
     elif found.size > _MOST_IMAGE_BYTES or max(found.width, found.height) > _MOST_PIXELS:
-        why = f"This image is over the {size_in_words(_MOST_IMAGE_BYTES)} or {_MOST_PIXELS} pixels a side "
-        why += "that can be shown."
+        why = f"An image is shown only up to {size_in_words(_MOST_IMAGE_BYTES)} and {_MOST_PIXELS} pixels."
     else:
         return Shown(facts, Image(found.media_type, b"".join(pieces)))
-    question = read_carried_id(facts["id"])
-    command = f"elicit fetch {question[0] if question else facts['id']}"
-    how = f"You have not seen it. To put it on disk, call save_file if you have that tool, or run `{command}`."
+    carried = read_carried_id(facts["id"])
+    command = f"elicit fetch {carried[0] if carried else facts['id']}"
+    how = f"You have not seen it. To put it on disk, call save_file if you have it, or run `{command}`."
     return Shown(facts | {"next": f"{why} {how}"}, None)
 
 

@@ -78,7 +78,9 @@ async def _ask_and_wait(call: Call, read: Callable[[Parameters], Question]) -> J
     return {**outcome, "warnings": asked.warnings} if asked.warnings else outcome
 
 
-def _prepare(call: Call, read: Callable[[Parameters], Question]) -> tuple[str, Question, list[attaching.Attachment]]:
+def _prepare(
+    call: Call, read: Callable[[Parameters], Question]
+) -> tuple[str, Question, list[attaching.Attachment]]:
     given, caller = call.given, call.visitor.caller
     question = read(given).amended(
         danger=given.flag("danger"),

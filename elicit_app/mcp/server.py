@@ -68,7 +68,9 @@ async def _call_tool(
         result = await tool.run(call)
     except ElicitError as error:
         meta = {UPLOAD_TO: error.chat_id} if isinstance(error, NeedsUpload) else None
-        return types.CallToolResult(content=[types.TextContent(text=error.message)], is_error=True, _meta=meta)
+        return types.CallToolResult(
+            content=[types.TextContent(text=error.message)], is_error=True, _meta=meta
+        )
     if isinstance(result, Shown):
         return types.CallToolResult(content=_blocks(result))
     if isinstance(result, Dialog):

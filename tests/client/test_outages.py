@@ -3,14 +3,13 @@
 import asyncio
 import json
 import socket
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
 
 import pytest
 
 from elicit_app.client import AsyncClient, Client, ElicitError, Unreachable, connection
 from elicit_app.errors import RateLimited, TooLarge
-from tests.client.commands import ELICIT, Process, next_question
+from tests.client.commands import ELICIT, Awaited, Process, next_question, standing_in
 from tests.support.loops import run_async
 from tests.support.proxies import NOT_KNOWN_AS_LOOPBACK
 from tests.support.server import eventually, free_port
@@ -21,40 +20,8 @@ NO_CHATS = (200, {}, b'{"results": [], "next": null}')
 
 @pytest.fixture
 def stand_in():
-    """A loopback server whose `reply(request)` gives a status, headers and body, or `None` to hang up."""
-    servers = []
-
-    def start(reply):
-        class Handler(BaseHTTPRequestHandler):
-            def answer(self):
-                self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                if found := reply(self):
-                    self.send_response(found[0])
-                    for name, value in {"Content-Length": len(found[2]), **found[1]}.items():
-                        self.send_header(name, value)
-                    self.end_headers()
-                    self.wfile.write(found[2])
-
-            do_GET = do_POST = answer
-
-        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        threading.Thread(target=servers[-1].serve_forever, args=[0.01], daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}"
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
-
-
-class Awaited:
-    """An `AsyncClient`, called as a `Client` is."""
-
-    def __init__(self, *arguments, **options):
-        self.client = AsyncClient(*arguments, **options)
-
-    def __getattr__(self, name):
-        return lambda *arguments, **options: run_async(getattr(self.client, name)(*arguments, **options))
+    with ExitStack() as stack:
+        yield lambda reply: stack.enter_context(standing_in(reply))
 
 
 @pytest.fixture(params=[Client, Awaited])

@@ -3,6 +3,11 @@
 import type { Json, JsonObject } from "./json.js";
 
 export interface Routes {
+  "POST /agents": {
+    query: never;
+    body: NewAgent;
+    reply: CreatedAgent;
+  };
   "GET /chats": {
     query: {
       after?: string;
@@ -10,6 +15,11 @@ export interface Routes {
     };
     body: never;
     reply: ChatPage;
+  };
+  "POST /chats/{chat_id}/files": {
+    query: never;
+    body: Blob;
+    reply: File;
   };
   "POST /chats/{chat_id}/messages": {
     query: never;
@@ -46,6 +56,11 @@ export interface Routes {
     body: NewReassignment;
     reply: Elicitation;
   };
+  "GET /files/{id}": {
+    query: never;
+    body: never;
+    reply: Blob;
+  };
   "GET /webhook": {
     query: never;
     body: never;
@@ -59,10 +74,38 @@ export interface ErrorDetail {
   problems: Array<Problem>;
 }
 
+export interface NewAgent {
+  /** One that no other agent or person has, in any letter case. */
+  name: string;
+}
+
+export interface CreatedAgent {
+  name: string;
+  /** Its agent key, which is never given again. */
+  key: string;
+  /** Its chat with you. */
+  chat_id: string;
+}
+
 export interface ChatPage {
   results: Array<Chat>;
   /** The next page's URL. */
   next: string | null;
+}
+
+export interface File {
+  id: string;
+  name: string;
+  /** In bytes. */
+  size: number;
+  /** From its content, whatever its name or its sender says. */
+  media_type: string;
+  sha256: string;
+  /** In pixels. Set only for an image that a page may show. */
+  width: number | null;
+  height: number | null;
+  /** How a text file begins. It ends in … if there is more. */
+  preview: string | null;
 }
 
 export interface NewMessage {
@@ -343,21 +386,6 @@ export interface Chat {
   agents: Array<string>;
   last_seq: number;
   created_at: string;
-}
-
-export interface File {
-  id: string;
-  name: string;
-  /** In bytes. */
-  size: number;
-  /** From its content, whatever its name or its sender says. */
-  media_type: string;
-  sha256: string;
-  /** In pixels. Set only for an image that a page may show. */
-  width: number | null;
-  height: number | null;
-  /** How a text file begins. It ends in … if there is more. */
-  preview: string | null;
 }
 
 export interface ToolCall {

@@ -36,7 +36,10 @@ export class Cards {
 
   async create(asked: Question): Promise<CreatedElicitation> {
     const { chatId, idempotencyKey, attachments, signal, ...question } = asked;
-    const body: NewElicitation = { ...bodyOf(question), chat_id: await this.#connection.chat(chatId, signal) };
+    const body: NewElicitation = {
+      ...bodyOf(question),
+      chat_id: await this.#connection.chat(chatId, signal),
+    };
     body.attachments = await attach(this.#connection, body.chat_id, attachments, signal);
     const creation = { body, idempotencyKey: idempotencyKey || newKey() };
     signal?.throwIfAborted();

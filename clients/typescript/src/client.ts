@@ -1,5 +1,12 @@
 import { type Answer, answerOf, type Approval, approvalOf, type Unaccepted } from "./answers.js";
-import type { CreatedAgent, CreatedElicitation, Elicitation, File as StoredFile, Message, NewMessage } from "./api.js";
+import type {
+  CreatedAgent,
+  CreatedElicitation,
+  Elicitation,
+  File as StoredFile,
+  Message,
+  NewMessage,
+} from "./api.js";
 import { Cards } from "./cards.js";
 import { type ClientOptions, Connection, newKey, refuseUnknown } from "./connection.js";
 import { NotAccepted } from "./errors.js";
@@ -163,7 +170,10 @@ export class Client {
   }
 
   /** Stores a file in the chat. A `Blob` needs a `name`. The same again gives the same file. */
-  async upload(file: Blob, options: Abortable & { name?: string; chatId?: string } = {}): Promise<StoredFile> {
+  async upload(
+    file: Blob,
+    options: Abortable & { name?: string; chatId?: string } = {},
+  ): Promise<StoredFile> {
     const { name, chatId, signal, ...unknown } = options;
     refuseUnknown(unknown);
     return upload(this.#connection, await this.#connection.chat(chatId, signal), file, { name, signal });
@@ -176,7 +186,10 @@ export class Client {
   }
 
   /** The files of an answer, or of a message. It throws `NotAccepted` if there is no answer. */
-  async downloadAll(holder: Answer<unknown> | Elicitation | Message, options: Abortable = {}): Promise<File[]> {
+  async downloadAll(
+    holder: Answer<unknown> | Elicitation | Message,
+    options: Abortable = {},
+  ): Promise<File[]> {
     const record = "elicitation" in holder ? holder.elicitation : holder;
     if ("status" in record && record.status !== "ACCEPTED") throw new NotAccepted(record);
     const files = [];

@@ -75,7 +75,7 @@ export async function download(
     if (!sha256 || !reply.arrayBuffer) return undefined;
     const type = reply.headers.get("Content-Type") ?? "";
     const name = nameIn(reply.headers.get("Content-Disposition") ?? "");
-    const fetched = new File([await reply.arrayBuffer()], name, { type });
+    const fetched = new File([new Uint8Array(await reply.arrayBuffer())], name, { type });
     if (sha256 === (await sha256Of(fetched))) return fetched;
     throw new ElicitError("unreachable", "The bytes that came do not have this file's SHA-256.");
   };
@@ -132,7 +132,10 @@ function percentDecoded(text: string): string {
 }
 
 async function sha256Of(blob: Blob): Promise<string> {
-  return Array.from(new Uint8Array(await crypto.subtle.digest("SHA-256", await blob.arrayBuffer())), hex).join("");
+  return Array.from(
+    new Uint8Array(await crypto.subtle.digest("SHA-256", await blob.arrayBuffer())),
+    hex,
+  ).join("");
 }
 
 function hex(byte: number): string {
