@@ -1,5 +1,7 @@
 """The installed client over HTTPS to nginx, and through a proxy that wants a password."""
 
+import os
+import re
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -49,6 +51,19 @@ def test_an_unknown_certificate_fails_at_once(machine, site, way, is_proxied):
     ran = machine.run(*ways.COMMANDS[way], **site.settings | changes)
     assert ran.code == 1 and "certificate verify failed" in ran.err and "Trying again" not in ran.err
     assert site.world.pending() == []
+
+
+@pytest.mark.parametrize("is_proxied", [False, True], ids=["direct", "proxied"])
+def test_a_file_goes_and_comes_back_and_a_large_one_is_refused(machine, site, is_proxied, tmp_path):
+    settings = site.settings | ({"HTTPS_PROXY": site.proxy.url()} if is_proxied else {})
+    sent = tmp_path / "dump.bin"
+    sent.write_bytes(os.urandom(3_000_000))
+    stored = machine.run("elicit-client", "upload", sent, **settings)
+    fetched = machine.run("elicit-client", "fetch", stored.out.strip(), "--to", tmp_path, **settings)
+    assert fetched.code == 0 and (tmp_path / "dump-2.bin").read_bytes() == sent.read_bytes(), stored.err
+    os.truncate(sent, 40_000_000)
+    refused = machine.run("elicit-client", "say", "--attach", sent, **settings)
+    assert refused.code == 1 and re.fullmatch(r"elicit: dump\.bin: .*(too large|file limit).*\n", refused.err)
 
 
 @pytest.mark.parametrize("call", ["Client(retry_for=0).chats()", "run(AsyncClient(retry_for=0).chats())"])

@@ -32,7 +32,7 @@ def test_every_tool_with_a_person_in_the_browser(world, page, transport, generat
 
     with connect(world, transport, generation, elicitation_callback=fill_in) as agent:
         called = {"ask_user", "confirm", "wait_for_answer", "cancel_question", "send_message"}
-        called |= {"request_approval"}
+        called |= {"request_approval", "get_file", *["save_file"] * (transport == "stdio")}
         called |= {f"elicitation_{x}" for x in ("render_form", "render_widget", "collect_response", "ask")}
         assert {tool.name for tool in agent.tools()} == called
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.files import png, upload
 from tests.support.services import free_port
 from tests.support.timing import eventually
 from tests.support.world import World
@@ -36,11 +37,14 @@ def test_every_snippet_compiles_and_runs(project, own_server):
     names = write_snippets(project)
     project.check_types(*names, "types.ts", **OPTIONS)
     world = World(own_server)
-    unused = set(SCRIPTS)
+    (project.folder / "checkout.png").write_bytes(png())
+    log = upload(world, name="app.log", by=world.person)
+    scripts = SCRIPTS | {"downloadAll": ([{"content": {"log": log["id"]}}], "Saved app.log\n")}
+    unused = set(scripts)
     for name, code in zip(names, SNIPPETS, strict=True):
-        [words] = [words for words in SCRIPTS if words in code]
+        [words] = [words for words in scripts if words in code]
         unused.discard(words)
-        responses, printed = SCRIPTS[words]
+        responses, printed = scripts[words]
         with project.started(f"compiled/{name[:-2]}js", settings=settings_of(world)) as process:
             for response in responses:
                 [question] = eventually(world.pending, timeout=60)

@@ -81,6 +81,13 @@ await client.approve("refund", refund, { maxWait: 5 });
 declare const error: unknown;
 if (error instanceof NotAccepted) typeOf(error.elicitation.status).is<Status>(true);
 
+declare const screenshot: File;
+const stored = await client.upload(new Blob(["Notes"]), { name: "notes.txt" });
+await client.confirm("Right?", { attachments: [screenshot, stored, stored.id] });
+typeOf(await client.download(stored)).is<File>(true);
+// @ts-expect-error A blob has no name.
+await client.say("See", { attachments: [new Blob(["Notes"])] });
+
 declare const request: Request;
 await verifyWebhook(await request.arrayBuffer(), request.headers, "secret");
 new Client({ fetch });
