@@ -14,7 +14,7 @@ from elicit_app.schema.files import data_urls
 SAVE_FILE = "save_file"
 
 _PATHS = " Or the full path of a file on your machine, which is the best way."
-_SAVE_FILE_TOOL = {
+SAVE_FILE_TOOL = {
     "name": SAVE_FILE,
     "description": "Save a file from an answer or a thread on your machine. It never replaces a file.",
     "inputSchema": {
@@ -35,7 +35,7 @@ def extend(tools: list[JSONObject]) -> None:
         with suppress(KeyError):
             tool["inputSchema"]["properties"]["attachments"]["description"] += _PATHS
     if any(tool["name"] == "get_file" for tool in tools):
-        tools.append(_SAVE_FILE_TOOL)
+        tools.append(SAVE_FILE_TOOL)
 
 
 async def uploaded(client: AsyncClient, arguments: JSONObject, chat_id: str) -> JSONObject:

@@ -3,11 +3,13 @@
 import mimetypes
 import os
 from argparse import ArgumentParser, Namespace
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from elicit_app.cli import arguments, output
 from elicit_app.cli.arguments import Command
 from elicit_app.client import Client, Elicitation, File
+from elicit_app.client.connection import id_of
 from elicit_app.client.transfers import Source
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid
@@ -70,23 +72,32 @@ def answer_with(client: Client, question: Elicitation, given: list[str]) -> JSON
             raise Invalid.field(name, "This field takes one file.")
     content: JSONObject = {}
     for name, listed in paths.items():
-        values = [value_for(client, question.chat_id, fields[name].schema, path) for path in listed]
+        values = [id_of(value_for(client, question.chat_id, fields[name].schema, path)) for path in listed]
         content[name] = values if fields[name].is_list else values[0]
     return content
 
 
-def value_for(client: Client, chat_id: str, schema: JSONObject, path: str) -> str:
-    """What a file field with this schema takes for the file: the id of its upload, or a data URL."""
+def value_for(client: Client, chat_id: str, schema: JSONObject, path: str) -> File | str:
+    """What a file field with this schema takes for the file: its upload, or else a data URL."""
+    source = Source.of(path)
+    # By its name, as a browser's picker goes. One with an unknown ending may be anything.
+    media_type, wanted = mimetypes.guess_type(source.name)[0], files.media_types(schema)
+    if media_type and wanted and not any(fnmatchcase(media_type, one) for one in wanted):
+        raise Invalid.field(
+            "file", f"{source.name} is {media_type}, and this field takes {' or '.join(wanted)}."
+        )
     if schema["format"] == files.FILE_ID:
-        return client.upload(path, chat_id=chat_id).id
-    source, most = Source.of(path), files.most_embedded(schema)
+        return client.upload(path, chat_id=chat_id)
+    return _data_url(source, media_type or "application/octet-stream", schema)
+
+
+def _data_url(source: Source, media_type: str, schema: JSONObject) -> str:
+    most = files.most_embedded(schema)
     with source.opened() as file:
         if (size := source.size_of(file)) > most:
             over = f"{source.name} is {files.size_in_words(size)}, and this field holds at most"
-            advice = "Pick a smaller file, or ask the agent for a field that takes a stored one."
-            raise Invalid.field("file", f"{over} {files.size_in_words(most)}. {advice}")
+            raise Invalid.field("file", f"{over} {files.size_in_words(most)}. {files.INSTEAD}")
         content = b"".join(source.pieces(file, size))
-    media_type = mimetypes.guess_type(source.name)[0] or "application/octet-stream"
     name = source.name.encode(errors="replace").decode()
     named, bare = files.spellings(files.Embedded(name, media_type, content))
     return bare if "pattern" in schema or len(named) > schema.get("maxLength", len(named)) else named

@@ -37,7 +37,7 @@ class Chats(Files):
     @operation
     def say(
         self,
-        text: str = "",
+        text: str,
         *,
         attachments: Iterable[Attachment] | None = None,
         about: Elicitation | str | None = None,

@@ -64,7 +64,7 @@ def test_attachments_are_paths_files_or_ids(agent, shot):
     question = agent.create("Right?", attachments=[shot, notes, empty.id])
     assert [file.name for file in question.attachments] == [shot.name, "notes.txt", "empty"]
     assert list(map(agent.read_file, question.attachments)) == [png(), b"Notes\r\n", b""]
-    said = agent.say(attachments=str(shot), about=question.id)
+    said = agent.say("", attachments=str(shot), about=question.id)
     assert agent.get(question).thread[0].attachments[0].id == said.attachments[0].id
 
 
@@ -146,7 +146,7 @@ def test_the_files_of_an_answer_are_saved_whichever_kind_of_field_took_them(agen
         ("id.pub", b"three"),
     ]
     assert sorted(folder.iterdir()) == sorted(saved)
-    assert agent.download_all(agent.say(attachments=logs[:1]), folder) == [folder / "app-3.log"]
+    assert agent.download_all(agent.say("", attachments=logs[:1]), folder) == [folder / "app-3.log"]
 
 
 def test_text_that_only_looks_like_a_file_is_not_saved(client, world, folder):

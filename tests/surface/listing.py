@@ -126,7 +126,7 @@ def _python():
         method = getattr(blocking, name)
         yield from _signature(f"Client.{name}", method) if callable(method) else [f"python Client.{name}"]
         yield from [f"python AsyncClient.{name}"] * (name in dir(client.AsyncClient))
-    for record in (client.Elicitation, client.Message, client.Chat, client.Template):
+    for record in (client.Elicitation, client.Message, client.Chat, client.Template, client.File):
         names = [*get_type_hints(record), *set(dir(record)) - set(dir(Record))]
         yield from (f"python {record.__name__}.{name}" for name in names if not name.startswith("_"))
     for name, error in vars(errors).items():
@@ -144,7 +144,7 @@ def _adapters():
 def _npm():
     source = ROOT / "clients/typescript/src"
     for names in re.findall(r"export (?:type )?\{(.*?)\}", (source / "index.ts").read_text(), re.DOTALL):
-        yield from (f"npm {name}" for name in re.findall(r"(?:type )?(\w+)", names))
+        yield from (f"npm {name}" for name in re.findall(r"(?:type )?(?:\w+ as )?(\w+)", names))
     exported = re.findall(r"^export (?:async )?\w+ (\w+)", (source / "ai.ts").read_text(), re.MULTILINE)
     yield from (f"npm ai {name}" for name in exported)
     methods = re.findall(r"^  async (\w+)", (source / "client.ts").read_text(), re.MULTILINE)
@@ -152,11 +152,13 @@ def _npm():
 
 
 def _mcp():
+    from elicit_app.cli.bridged_files import SAVE_FILE_TOOL
     from elicit_app.mcp.catalog import TOOLS
 
+    yield from (f"mcp save_file({argument})" for argument in SAVE_FILE_TOOL["inputSchema"]["properties"])
     for name, tool in TOOLS.items():
         yield from (f"mcp {name}({argument})" for argument in tool.arguments)
-        yield from (f"mcp {name} gives {key}" for key in tool.gives.get("properties", ()))
+        yield from (f"mcp {name} gives {key}" for key in (tool.gives or {}).get("properties", ()))
 
 
 def _words():

@@ -8,6 +8,7 @@ from elicit_app.cards.card import Card
 from elicit_app.cards.parts import Choice, Input, Part, Remark
 from elicit_app.cli import output
 from elicit_app.cli.inbox.prompts import Entry
+from elicit_app.schema import files
 from elicit_app.schema.fields import Field
 
 _EXAMPLES = {"date": "as 2027-01-31", "date-time": "as 2027-01-31T09:30", "time": "as 09:30"}
@@ -69,7 +70,8 @@ def _lines(part: Part) -> Iterator[str]:
             yield f"Open this link on {part.host}, then confirm:"
             yield from _quoted(output.verbatim(part.url))
         case parts.Attachments():
-            yield from (f"Attached: {output.one_line(file.in_words)}" for file in part.files)
+            for file in part.files:
+                yield from _attached(file)
         case parts.ToolCall() | parts.Arguments() | parts.Comparison() | parts.RuleLink():
             yield from _of_a_call(part)
         case parts.Input():
@@ -91,6 +93,14 @@ def _lines(part: Part) -> Iterator[str]:
                 yield from _quoted(change.now.text) if change.now else ()
         case _:
             assert_never(part)
+
+
+def _attached(file: parts.Attachment) -> Iterator[str]:
+    yield f"Attached: {output.one_line(output.verbatim(file.in_words))}"
+    if file.is_image:
+        yield "! This is a picture, which is not shown here."
+    if start := file.preview.replace("\r\n", "\n").rstrip("\n"):
+        yield from _quoted(output.verbatim(start))
 
 
 def _of_a_call(part: parts.CallPart) -> Iterator[str]:
@@ -140,7 +150,7 @@ def _input(described: Input) -> Iterator[str]:
 def _remarks(remarks: Iterable[Remark]) -> Iterator[str]:
     for remark in remarks:
         yield f"{output.one_line(remark.author)} wrote{' (edited)' if remark.is_edited else ''}:"
-        yield from _quoted(remark.text)
+        yield from _quoted(remark.text) if remark.text else ()
         yield from _lines(remark.attachments) if remark.attachments else ()
 
 
@@ -163,6 +173,12 @@ def _outcome(outcome: parts.Outcome) -> Iterator[str]:
 
 
 def _how_to_type(field: Field) -> Iterator[str]:
+    if field.kind in ("file", "files"):
+        schema = (field.item or field).schema
+        yield from files.media_types(schema)
+        if schema["format"] == files.DATA_URL:
+            yield f"up to {files.size_in_words(files.most_embedded(schema))}"
+        return
     if field.format and not field.is_secret:
         yield _EXAMPLES.get(field.format, field.format)
     if "maxLength" in field.schema:

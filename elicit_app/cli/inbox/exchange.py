@@ -1,12 +1,13 @@
 """Talking with a person about one question: prompts that obey the slash commands, and sending the reply."""
 
+import os
 from datetime import UTC, datetime, timedelta
 from typing import Any, NoReturn
 
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
 from elicit_app.cli import output
-from elicit_app.cli.inbox import cards
+from elicit_app.cli.inbox import cards, paths
 from elicit_app.cli.inbox.prompts import Entry, Lines, Picks, Prompt
 from elicit_app.client import Client, Elicitation, Unreachable
 from elicit_app.protocol import Action, builders
@@ -21,7 +22,11 @@ At any prompt:
   /cancel [comment]   close it undecided    /snooze [min]  hide it for a while (60)
   /comment text       add to your answer    /ask text      ask the agent back
   /blank              clear this field      /quit          leave the inbox
-  /reassign USER [comment]  hand it to another person"""
+  /reassign USER [comment]  hand it to another person
+  /save [folder]            save its files"""
+
+_SAVE, _LATER = "Save the files first", "Leave it for later"
+_SEND, _SEND_UNSEEN = "Send my answer", "Send my answer unseen"
 
 
 class Over(Exception):
@@ -35,6 +40,8 @@ class Exchange:
         self.question = question
         self.card = card_of(question)
         self.comment: str | None = None
+        # The ids of the files that the person has saved.
+        self._saved: set[str] = set()
 
     def take_two_steps(self, *, may_edit: bool = False) -> bool:
         """False if the person would rather edit it."""
@@ -96,6 +103,8 @@ class Exchange:
                     self._snooze(rest.strip() or "60")
                 case "/reassign":
                     self._reassign(*rest.split(maxsplit=1))
+                case "/save":
+                    self._save(rest)
                 case "/skip":
                     raise Over
                 case "/quit":
@@ -148,11 +157,41 @@ class Exchange:
         output.out(f"Snoozed until {output.local_time(until)}.")
         raise Over
 
+    def _save(self, folder: str = "") -> None:
+        if not self.card.files:
+            self.refuse("This question has no files.")
+        to = os.path.join(" ".join(paths.typed(folder)) or ".", "")
+        for id in dict.fromkeys(file.id for file in self.card.files):
+            try:
+                output.out(f"Saved {self.client.download(id, to).absolute()}")
+            except ElicitError as error:
+                self.refuse(error.message)
+                return
+            self._saved.add(id)
+
+    def _face_unseen_pictures(self) -> None:
+        """A script's next line is for something else, so it is only warned."""
+        while unseen := [one for one in self.card.files if one.is_image and one.id not in self._saved]:
+            names = output.one_line(output.verbatim(", ".join(file.name for file in unseen)))
+            if self.prompter.is_script:
+                output.warn(f"{self.question.id} is being answered without a look at {names}.")
+                return
+            picked = self.choose(f"! You have not seen {names}.", [_SAVE, _SEND_UNSEEN, _LATER], no=_LATER)
+            if picked == _SAVE:
+                self._save()
+                picked = self.choose("Once you have looked:", [_LATER, _SEND], no=_LATER)
+            if picked == _LATER:
+                raise Over
+            if picked == _SEND_UNSEEN:
+                return
+
     def send(self, action: Action, **answer: Any) -> NoReturn:
         self.deliver(action, **answer)
         raise Over
 
     def deliver(self, action: Action, **answer: Any) -> None:
+        if action is Action.ACCEPT:
+            self._face_unseen_pictures()
         while True:
             try:
                 done = self.client.respond(

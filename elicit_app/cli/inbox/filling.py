@@ -7,6 +7,7 @@ from elicit_app.cards.inputs import Inputs
 from elicit_app.cli import output
 from elicit_app.cli.inbox import cards
 from elicit_app.cli.inbox.habits import local_habits
+from elicit_app.cli.inbox.picking import Picker
 from elicit_app.cli.inbox.prompts import Back, Entry, Picks, Prompt
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import ElicitError, Invalid
@@ -15,7 +16,10 @@ from elicit_app.schema.decode import read_answer
 from elicit_app.schema.fields import Field, Option
 from elicit_app.schema.reading import Reading
 
-_ASKABLE = ("text", "number", "boolean", "const", "choice", "multi", "ranking", "list", "tuple", "group")
+_ASKABLE = (
+    "text", "number", "boolean", "const", "choice", "multi", "ranking",
+    "list", "tuple", "group", "file", "files",
+)  # fmt: skip
 
 
 class ShortReply(Exception):
@@ -31,11 +35,19 @@ def fits_a_terminal(form: Field) -> bool:
 
 class Filler:
     def __init__(
-        self, schema: JSONObject, card: Card, ask: Callable[[Prompt], str], *, message: str, is_script: bool
+        self,
+        schema: JSONObject,
+        card: Card,
+        ask: Callable[[Prompt], str],
+        picker: Picker,
+        *,
+        message: str,
+        is_script: bool,
     ) -> None:
         self.schema = schema
         self.form = card.form
         self._ask = ask
+        self.picker = picker
         self._message = message
         self._is_script = is_script
         self.two_step = card.two_step
@@ -120,6 +132,8 @@ class Filler:
                 self.posted[field.name] = self._list(field, held)
             case "choice" | "multi" | "ranking":
                 self._choose(field)
+            case "file" | "files":
+                self.posted[field.name] = self.picker.pick(self._describe(field), held, self.ask)
             case _:
                 self.posted[field.name] = [self._type(field, self._title(field), held[0])]
 

@@ -8,10 +8,11 @@ from elicit_app.cli.inbox import cards
 from elicit_app.cli.inbox.approving import Approval
 from elicit_app.cli.inbox.exchange import Exchange, Over, card_of
 from elicit_app.cli.inbox.filling import Filler, ShortReply, fits_a_terminal
+from elicit_app.cli.inbox.picking import Picker
 from elicit_app.cli.inbox.prompts import Lines
 from elicit_app.client import Client, Elicitation
 from elicit_app.protocol import Action, JSONObject, builders
-from elicit_app.protocol.errors import AlreadyClosed, CardChanged, Forbidden, Invalid, NotFound
+from elicit_app.protocol.errors import AlreadyClosed, CardChanged, Forbidden, Invalid, NotFound, TooLarge
 from elicit_app.schema import answers, summary
 
 _LAUNCHES = {"Compact & run": "compact", "Run directly": "direct", "Cancel": None}
@@ -24,7 +25,7 @@ def answer_all(client: Client, prompter: Lines, questions: Iterable[Elicitation]
             _interview(Exchange(client, prompter, question))
         except Over:
             continue
-        except (AlreadyClosed, Forbidden, NotFound, Invalid) as error:
+        except (AlreadyClosed, Forbidden, NotFound, Invalid, TooLarge) as error:
             output.out(f"! Your reply was not taken. {error.message}")
         except EOFError:
             output.out("Stopped. That question is still waiting.")
@@ -58,6 +59,8 @@ def _show(exchange: Exchange) -> bool:
         output.out(f"It is already {card.status}.")
     elif not is_askable:
         output.out(f"This form needs the browser: {card.link}")
+    elif card.files:
+        output.out(f"/save puts its files in this folder. Or see them at {card.link}")
     return is_askable
 
 
@@ -70,6 +73,7 @@ class _Form:
             builders.confirmation() if question.schema is None else question.schema,
             exchange.card,
             exchange.ask,
+            Picker(exchange.client, question.chat_id),
             message=question.message,
             is_script=exchange.prompter.is_script,
         )
@@ -95,7 +99,8 @@ class _Form:
         is_blank = all(value in ([], None) for value in content.values())
         if field_count == 1 and not (self.exchange.card.two_step or is_blank):
             return True
-        lines = summary.summarize(self.form, content)
+        known = [*self.filler.picker.uploaded, *self.exchange.question.attachments]
+        lines = summary.with_files_named(summary.summarize(self.form, content), known)
         if lines:
             output.out(
                 "\n".join(["Your answer:", *(f"  {one.label}: {output.one_line(one.text)}" for one in lines)])
