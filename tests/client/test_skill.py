@@ -7,6 +7,7 @@ from tests.support.files import png, upload
 
 pytestmark = pytest.mark.runs_once
 
+
 def test_its_commands_run(elicit, start, world, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "checkout.png").write_bytes(png())
