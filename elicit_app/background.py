@@ -73,7 +73,9 @@ async def _index() -> None:
 
 async def _sweep_files() -> None:
     await asyncio.sleep(_FILES_SECONDS)
-    await transfers.sweep()
+    # An outage has been logged already, and the next round is soon enough.
+    with suppress(Unavailable):
+        await transfers.sweep()
 
 
 def _jobs() -> list[Callable[[], Awaitable[None]]]:

@@ -39,7 +39,6 @@ class FileAdmin(Screen):
     list_select_related = ("user", "agent", "chat")
     search_fields = ("name", "=id", "=sha256", "=chat__id", "=user__username", "=agent__name")
     ordering = ("-id",)
-    show_full_result_count = False
     fields = readonly_fields = (*list_display[:-1], "sha256", "id", "download")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -60,7 +59,7 @@ class FileAdmin(Screen):
 
     @admin.display(description="Size", ordering="size")
     def length(self, file: File) -> str:
-        return size_in_words(file.size)
+        return size_in_words(file.size).replace(" ", "\N{NO-BREAK SPACE}")
 
     @admin.display(description="From")
     def sender(self, file: File) -> str:

@@ -24,7 +24,8 @@ MULTIPART = {"Content-Type": "multipart/form-data; boundary=b"}
 @pytest.fixture(scope="module")
 def shared_server(tmp_path_factory):
     limits = {"ELICIT_MAX_FILE_BYTES": LIMIT, "ELICIT_MAX_FILE_QUOTA_BYTES": QUOTA}
-    server = Server(migrated(tmp_path_factory.mktemp("streaming")), ELICIT_THREADS=4, **limits)
+    hurried = {"TEST_CONSTANTS": "elicit_app.background._FILES_SECONDS=0.5", "ELICIT_THREADS": 4}
+    server = Server(migrated(tmp_path_factory.mktemp("streaming")), **hurried, **limits)
     yield server.start()
     server.close()
 
@@ -133,6 +134,15 @@ def test_a_quota_holds_under_concurrent_uploads_and_is_each_senders_own(world):
     assert (error["code"], f"file quota of {QUOTA} bytes" in error["message"]) == ("quota_exceeded", True)
     assert upload(world)["id"] == first["id"]
     upload(world, bytes(MIB), by=world.person)
+
+
+def test_the_server_sweeps_away_what_nobody_attached(world):
+    attached, unattached = (upload(world, content)["id"] for content in (b"attached", b"unattached"))
+    world.say("Here", attachments=[attached])
+    own = f"File.objects.filter(chat={world.chat_id!r})"
+    world.server.django(f"{own}.update(uploaded_at='2020-01-01T00:00Z')")
+    eventually(lambda: world.server.django(f"result = {own}.count()") == 1)
+    assert on_disk(world.server.data_dir) & {attached, unattached} == {attached}
 
 
 @pytest.mark.runs_once
