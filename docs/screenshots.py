@@ -37,6 +37,7 @@ CAPTIONS = {
     "mixed-rows": "A list whose rows can each be of another kind.",
     "tuple": "A list of fixed length, with a control for each position.",
     "json": "A free-form object, edited as JSON.",
+    "files": "Files to pick, drop or paste: one image, and any number of logs.",
     "decision": "The agent recommends one option and says why. Each option shows its tradeoff.",
     "pushback": "The agent disagrees: the card marks both the person's position and the agent's suggestion.",
     "deliberation": "Several agents disagree, and each option names those that back it.",
@@ -90,6 +91,14 @@ def draw_gallery(world: World, tabs: browser.Tabs) -> None:
         if name == "conditions":
             shown.get_by_label("Google Cloud").check()
             expect(shown.get_by_label("Project")).to_be_visible()
+        if name == "files":
+            log = {
+                "name": "refunds.log",
+                "mimeType": "text/plain",
+                "buffer": b"Refund 4182 timed out\n" * 900,
+            }
+            shown.get_by_label("Logs").set_input_files(log)
+            expect(shown.get_by_role("link", name="refunds.log")).to_be_visible()
         sections.append(f"## {name}\n\n{CAPTIONS[name]}\n\n{picture(shown, name)}")
     sections += [CALLS_HEAD, *draw_calls(world, page)]
     (DOCS / "gallery.md").write_text("\n".join(sections))

@@ -13,9 +13,14 @@ from elicit_app.schema.secrets import MASK
 _RASTERS = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp")
 
 
-def part(records: Iterable[FileRecord]) -> Attachments | None:
-    attached = tuple(map(_stored, records))
-    return Attachments(attached) if attached else None
+def records(stored: list[JSONObject] | None) -> list[FileRecord]:
+    """From the column of a question or a message."""
+    return list(map(FileRecord.from_json, stored or ()))
+
+
+def part(attached: Iterable[FileRecord]) -> Attachments | None:
+    shown = tuple(map(_stored, attached))
+    return Attachments(shown) if shown else None
 
 
 def _stored(file: FileRecord) -> Attachment:

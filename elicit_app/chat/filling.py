@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from elicit_app.cards.attached import FieldFiles
+from elicit_app.cards import attached
 from elicit_app.cards.inputs import Inputs
 from elicit_app.chat import forms
 from elicit_app.chat.access import signed_in
@@ -13,7 +13,6 @@ from elicit_app.core.caller import Caller
 from elicit_app.models import Elicitation
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid
-from elicit_app.protocol.records import FileRecord
 from elicit_app.schema import drawing_costs, work
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.decode import answer_of
@@ -75,7 +74,7 @@ def _is_from_an_earlier_version(request: HttpRequest, form: Field) -> bool:
 
 
 def _drawn(question: Elicitation, name: str, shape: list[Field]) -> JSONObject:
-    files = FieldFiles(question.id, list(map(FileRecord.from_json, question.attachments or ())))
+    files = attached.FieldFiles(question.id, attached.records(question.attachments))
     describe = Inputs(question.text_format, files=files).of_field
     inputs = [describe(field) for field in shape if not field.shown_by]
     html = render_to_string(

@@ -1,5 +1,6 @@
 """What a person sends from a page. Each gives JSON for the page's scripts."""
 
+import re
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -61,15 +62,19 @@ def say(request: HttpRequest, person: Caller, chat_id: str) -> HttpResponse:
     if sent["doubtful"] and short_replies.looks_short(sent["text"]):
         return JsonResponse({"is_held": True})
     text_format = "plain" if sent["plain"] else "markdown"
-    messages.post(
-        chat_id,
-        sent["text"],
-        by=person,
-        text_format=text_format,
-        key=sent["key"],
-        attachments=sent["attachments"],
-    )
+    _post(chat_id, sent, by=person, text_format=text_format)
     return JsonResponse({})
+
+
+def _post(chat_id: str, sent: dict[str, Any], **details: Any) -> None:
+    try:
+        messages.post(chat_id, sent["text"], key=sent["key"], attachments=sent["attachments"], **details)
+    except Invalid as error:
+        # A draft can outlast its uploads.
+        if error.problems and (gone := re.fullmatch(r"attachments\.(\d+)", error.problems[0].field)):
+            advice = "is no longer on the server. Remove it, and attach it again."
+            raise Invalid.field("", f"Not sent: file {int(gone[1]) + 1} {advice}") from None
+        raise
 
 
 def _answer_in_short(question: Elicitation, person: Caller, sent: dict[str, Any]) -> bool:
@@ -92,7 +97,7 @@ def _answer_in_short(question: Elicitation, person: Caller, sent: dict[str, Any]
 def ask_back(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     question = queries.elicitation(person, id)
     sent = forms.read(forms.MessageForm, request)
-    messages.post(question.chat_id, by=person, about=question, **sent)
+    _post(question.chat_id, sent, by=person, about=question)
     return card_response(request, person, question)
 
 

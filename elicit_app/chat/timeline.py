@@ -16,7 +16,6 @@ from elicit_app.core.events import Notice
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Message, Step
 from elicit_app.models.prepared import prepared
-from elicit_app.protocol.records import FileRecord
 
 PAGE = 40
 # On each side of a search result that is older than the first page.
@@ -34,7 +33,7 @@ class Item:
 
     @property
     def attachments(self) -> Attachments | None:
-        return attached.part(map(FileRecord.from_json, self.message.attachments or ()))
+        return None if self.message.deleted_at else attached.part(attached.records(self.message.attachments))
 
     @cached_property
     def html(self) -> str:

@@ -52,6 +52,11 @@ _log_format = choice(
     "Log format",
     other=True,
 )
+_file = {"type": "string", "format": "file-id"}
+_evidence = {
+    "screenshot": {**_file, "title": "Screenshot", "contentMediaType": "image/*"},
+    "logs": {"type": "array", "title": "Logs", "items": _file},
+}
 _release = {
     "name": text("Release name", description="Shown on the status page.", maxLength=60),
     "replicas": number("Replicas", whole=True, minimum=1, maximum=20, default=3),
@@ -243,6 +248,7 @@ TOUR: list[tuple[str, JSONObject]] = [
     ("mixed-rows", _ask("What should happen after each stage?", {"steps": _steps})),
     ("tuple", _ask("How far may the service scale?", {"replicas": _replicas})),
     ("json", _ask("Check the feature flags that ship with it.", {"flags": _flags})),
+    ("files", _ask("A refund failed for you in staging. What did you see?", _evidence, tuple(_evidence))),
     ("decision", _ask("Where should retries be queued?", {"queue": _queue})),
     ("pushback", _ask("You asked for one migration. I suggest another way.", {"migration": _migration})),
     ("deliberation", _ask("The agents disagree on how to store amounts.", {"amounts": _money})),

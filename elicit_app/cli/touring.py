@@ -10,7 +10,7 @@ from elicit_app.client import Client, Elicitation, Status
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import AlreadyClosed
 from elicit_app.schema.compile import compile_form
-from elicit_app.schema.summary import summarize
+from elicit_app.schema.summary import summarize, with_files_named
 
 _WELCOME = (
     "Hello. I am a scripted agent with {count} to ask, and I act on none of your answers. "
@@ -70,6 +70,7 @@ def _repeat_back(found: Elicitation) -> str:
         lines = [f"{who}. I would run: {found.value['command']}"]
     elif found.accepted:
         answers = summarize(compile_form(found.schema), found.content or {}) if found.schema else []
+        answers = with_files_named(answers, found.files)
         lines = ["You answered:" if answers else "You confirmed."]
         lines += [f"{line.label}: {line.text}{line.was and f' (was {line.was})'}" for line in answers]
     else:

@@ -2,8 +2,8 @@
 
 from elicit_app.calls import summary as calls
 from elicit_app.calls.call import Call
+from elicit_app.cards import attached
 from elicit_app.models import Elicitation
-from elicit_app.protocol.records import FileRecord
 from elicit_app.schema import summary
 from elicit_app.schema.compile import compile_form
 
@@ -12,7 +12,7 @@ def lines(question: Elicitation) -> list[summary.Line]:
     if question.content is None:
         return []
     said = summary.summarize(compile_form(question.schema or {}), question.content)
-    return summary.with_files_named(said, list(map(FileRecord.from_json, question.files or ())))
+    return summary.with_files_named(said, attached.records(question.files))
 
 
 def in_words(question: Elicitation) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.jsontext import dumps
-from elicit_app.schema import work
+from elicit_app.schema import files, work
 from elicit_app.schema.fields import BLANK
 from elicit_app.schema.inline import RECURSIVE, TYPE_NAME, UNIONS, merge
 
@@ -79,6 +79,8 @@ def branch_label(branch: JSONObject) -> str:
             return humanize(value_label(tags[0]))
     if has_shape(items := branch.get("items", {})) and (entry := branch_label(items)) != _OTHER:
         return f"List: {entry}"
+    if branch.get("format") in files.FORMATS:
+        return "A file"
     return _TYPE_LABELS.get(str(branch.get("type")), _OTHER)
 
 

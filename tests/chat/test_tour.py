@@ -39,6 +39,7 @@ KEYS = {
     ),
     "tuple": (["'2", "Tab", "'8", "pause", "Enter"], {"replicas": [2, 8]}),
     "json": (["Control+a", '\'{"a": 1}', "Control+Enter"], {"flags": {"a": 1}}),
+    "files": (CONFIRM, {}),
     "decision": (["Enter"], {"queue": "table"}),
     "pushback": (["2", "Enter"], {"migration": "once"}),
     "deliberation": (["2", "Enter"], {"amounts": "decimal"}),

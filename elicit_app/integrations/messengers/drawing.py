@@ -9,7 +9,6 @@ from elicit_app.integrations.messengers import body, buttons, markup
 from elicit_app.integrations.messengers.offer import Offer
 from elicit_app.integrations.messengers.shown import Shown
 from elicit_app.models import Message
-from elicit_app.protocol.records import FileRecord
 
 ASKS, WARNS = "❓", "🚨"
 BARRED = "You no longer have access to this question."
@@ -37,7 +36,7 @@ def remark(said: Message) -> str:
     words = markup.rich(said.text, said.text_format)
     if not body.fits(words):
         words = f"{markup.line(said.text, 300)}\n{_READ_THE_REST}"
-    if files := attached.part(map(FileRecord.from_json, said.attachments or ())):
+    if files := attached.part(attached.records(said.attachments)):
         words = f"{words}\n{body.named_files(files.files)}".lstrip()
     return f"💬 <b>{markup.line(said.author, 60)}</b> wrote:\n\n{words}\n\n"
 

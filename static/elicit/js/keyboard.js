@@ -122,8 +122,8 @@ function arrow(card, target, event) {
     event.preventDefault();
     return moveRank(target.closest("li"), step > 0 ? "down" : "up");
   }
-  // Radios do this natively.
-  if (target.matches(`[type=radio], :is(${TYPED}):not(.filter)`)) return;
+  // Radios do this natively, and a file's preview scrolls.
+  if (target.matches(`[type=radio], pre, :is(${TYPED}):not(.filter)`)) return;
   const choices = choicesOf(card, target).filter(isShown);
   if (!choices.length) return;
   event.preventDefault();

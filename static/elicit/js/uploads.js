@@ -65,7 +65,7 @@ export class Upload {
         clearTimeout(timer);
         const { status, response } = request;
         if (response?.id) this.record = response;
-        else this.failure = response?.error?.message ?? BARE_REFUSALS[status] ?? UNREACHABLE;
+        else this.failure = response?.error?.problems[0]?.message ?? response?.error?.message ?? BARE_REFUSALS[status] ?? UNREACHABLE;
         resolve();
       };
       request.send(body);
