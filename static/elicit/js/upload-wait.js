@@ -23,7 +23,8 @@ export function uploadsEnded(form, button) {
       button.classList.remove("sending");
       resolve(wait.signal.reason === "ended");
     };
-    form.addEventListener("input", (event) => {
+    // To begin to ask back is to have second thoughts too.
+    (form.closest(".card") ?? form).addEventListener("input", (event) => {
       if (isUploadEnding(event)) return isUploading(form) || wait.abort("ended");
       wait.abort();
       return sayAt(button, "Not sent: you changed something. Press again when you are done.");
