@@ -36,7 +36,7 @@ async def get_file(call: Call) -> Shown:
         found = await transfers.run(content.of, io.BytesIO(carried.content))
     else:
         stored = await pool.run(files.readable, caller, id)
-        name, pieces = stored.name, blobs.read(stored.id)
+        name, pieces = stored.name, blobs.read(stored.id, stored.sha256)
         found = Content(*(getattr(stored, field) for field in Content._fields))
     facts = {"id": id, "name": name, "size": found.size, "media_type": found.media_type}
     return await transfers.run(_show, facts, found, pieces, int(offset))
@@ -54,7 +54,7 @@ def _show(facts: JSONObject, found: Content, pieces: Iterable[bytes], offset: in
     if found.preview is not None or found.media_type.startswith("text/") or not found.size:
         return _text(facts, pieces, offset)
     if found.media_type not in _IMAGE_TYPES or not (found.width and found.height):
-        why = "This is neither text nor an image that you can be shown."
+        why = "This is neither text in UTF-8 or UTF-16, nor an image that you can be shown."
     elif found.size > _MOST_IMAGE_BYTES or max(found.width, found.height) > _MOST_PIXELS:
         why = f"An image is shown only up to {size_in_words(_MOST_IMAGE_BYTES)} and {_MOST_PIXELS} pixels."
     else:
@@ -72,6 +72,8 @@ def _text(facts: JSONObject, pieces: Iterable[bytes], offset: int) -> Shown:
         kept += text[max(0, offset - total) : max(0, end - total)]
         total += len(text)
     facts = facts | {"characters": total, "offset": offset}
+    if "\N{REPLACEMENT CHARACTER}" in kept:
+        facts["warning"] = "Some of it is not UTF-8, and is shown as U+FFFD. For exact bytes, put it on disk."
     if end < total:
         facts["next"] = f'This is only a part. For the next, call get_file(id="{facts["id"]}", offset={end}).'
     return Shown(facts, kept)

@@ -93,6 +93,13 @@ def test_a_script_is_warned_of_a_picture(elicit, world, shot):
     assert "without a look at shot.png" in ran.err and world.get(question)["status"] == "ACCEPTED"
 
 
+def test_a_script_stops_at_a_file_that_it_cannot_send(elicit, world):
+    question = world.ask(schema=form(log=forms.file()))
+    ran = elicit("inbox", stdin=b"gone.log\n\ny\n", ELICIT_USER_KEY=world.user_key)
+    assert ran.code == 1 and "gone.log" in ran.err and world.get(question)["status"] == "PENDING"
+
+
+@pytest.mark.usefixtures("by_hand")
 def test_file_fields_are_answered_from_paths(inbox, world, person, shot, here):
     (here / AWKWARD).write_bytes(png())
     for name in ("a.log", "b.txt"):

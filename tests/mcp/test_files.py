@@ -77,6 +77,13 @@ def test_text_comes_in_parts(agent, world, encoding):
     assert "offset" in agent.error("get_file", id=id, offset=-1)
 
 
+def test_text_in_another_encoding_says_that_it_is_not_exact(agent, world):
+    row = "José;12\r\n".encode("cp1252")
+    assert "UTF-8" in fetched(agent, upload(world, row)["id"])[0]["next"]
+    facts, text = fetched(agent, upload(world, b"Ada;7\r\n" * 100 + row)["id"])
+    assert "not UTF-8" in facts["warning"] and "Jos\ufffd;12" in text.text
+
+
 def test_a_wait_names_the_files_of_a_thread_and_of_an_answer(agent, world):
     schema = form(log=forms.file(), shot=forms.text(format="data-url", default="data:,none"))
     question = agent.call("ask_user", question="Send them.", schema=schema, max_wait=0)

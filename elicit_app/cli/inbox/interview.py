@@ -73,7 +73,7 @@ class _Form:
             builders.confirmation() if question.schema is None else question.schema,
             exchange.card,
             exchange.ask,
-            Picker(exchange.client, question.chat_id),
+            Picker(exchange),
             message=question.message,
             is_script=exchange.prompter.is_script,
         )

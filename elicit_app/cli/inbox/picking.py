@@ -3,18 +3,18 @@
 from collections.abc import Callable
 
 from elicit_app.cards.parts import Input
-from elicit_app.cli import files, output
+from elicit_app.cli import files, output, waiting
 from elicit_app.cli.inbox import cards, paths
+from elicit_app.cli.inbox.exchange import Exchange
 from elicit_app.cli.inbox.prompts import Prompt
-from elicit_app.client import Client, File
+from elicit_app.client import File
 from elicit_app.client.connection import id_of
-from elicit_app.protocol.errors import Invalid, TooLarge
+from elicit_app.protocol.errors import ElicitError, Invalid
 
 
 class Picker:
-    def __init__(self, client: Client, chat_id: str) -> None:
-        self._client = client
-        self._chat_id = chat_id
+    def __init__(self, exchange: Exchange) -> None:
+        self._exchange = exchange
         self.uploaded: list[File] = []
         # By a field's name, the reply that gave what it holds.
         self._replies: dict[str, str] = {}
@@ -26,9 +26,10 @@ class Picker:
         prompt = Prompt(cards.title(described, how), default=default)
         while (reply := ask(prompt)) != default or not held:
             try:
-                values = self._values(described, paths.typed(reply))
-            except (Invalid, TooLarge) as error:
-                output.out(f"! {output.one_line(error.message.removeprefix('file: '))}")
+                with waiting.progress("Uploading"):
+                    values = self._values(described, paths.typed(reply))
+            except ElicitError as error:
+                self._exchange.refuse(output.one_line(error.message.removeprefix("file: ")))
                 continue
             self._replies[field.name] = reply
             return values
@@ -38,8 +39,7 @@ class Picker:
         field = described.control
         if len(typed) > 1 and not field.item:
             raise Invalid.field("file", "This takes one file. Put a path that has spaces in quotes.")
-        values = [
-            files.value_for(self._client, self._chat_id, (field.item or field).schema, path) for path in typed
-        ]
+        client, chat_id = self._exchange.client, self._exchange.question.chat_id
+        values = [files.value_for(client, chat_id, (field.item or field).schema, path) for path in typed]
         self.uploaded += [one for one in values if isinstance(one, File)]
         return list(map(id_of, values))
