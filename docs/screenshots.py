@@ -6,9 +6,10 @@ from pathlib import Path
 
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
-from elicit_app.cli.demo import TOUR
+from elicit_app.cli.demo import ATTACHED, TOUR
 from tests.support import browser
 from tests.support.calls import shell, tool
+from tests.support.files import upload
 from tests.support.server import Server
 from tests.support.world import World
 
@@ -37,7 +38,7 @@ CAPTIONS = {
     "mixed-rows": "A list whose rows can each be of another kind.",
     "tuple": "A list of fixed length, with a control for each position.",
     "json": "A free-form object, edited as JSON.",
-    "files": "Files to pick, drop or paste: one image, and any number of logs.",
+    "files": "An attached log, and fields that take files: one image, and any number of logs.",
     "decision": "The agent recommends one option and says why. Each option shows its tradeoff.",
     "pushback": "The agent disagrees: the card marks both the person's position and the agent's suggestion.",
     "deliberation": "Several agents disagree, and each option names those that back it.",
@@ -85,7 +86,8 @@ def draw_gallery(world: World, tabs: browser.Tabs) -> None:
     page = tabs.open(world, viewport={"width": 690, "height": 1100})
     sections = [GALLERY_HEAD]
     for name, body in TOUR:
-        shown = browser.card(page, world.ask(**body))
+        ids = [upload(world, content, called)["id"] for called, content in ATTACHED.get(name, {}).items()]
+        shown = browser.card(page, world.ask(**body, attachments=ids))
         expect(shown).to_be_visible()
         expect(shown.locator(".table:empty")).to_have_count(0)
         if name == "conditions":

@@ -13,6 +13,17 @@ _DIFF = """\
              return
 +        time.sleep(2**attempt)"""
 
+# By the name of the question that has them: each file's name and content.
+ATTACHED = {
+    "files": {
+        "gateway.log": (
+            b"09:14:02 refund 4182 sent to the gateway\n"
+            b"09:14:32 refund 4182 timed out after 30 s\n"
+            b"09:14:33 refund 4182 will not be retried\n"
+        )
+    }
+}
+
 _ZONES = {
     "Africa": "Cairo Johannesburg Lagos Nairobi",
     "America": "Chicago Denver Mexico_City New_York Sao_Paulo Toronto",
@@ -248,7 +259,14 @@ TOUR: list[tuple[str, JSONObject]] = [
     ("mixed-rows", _ask("What should happen after each stage?", {"steps": _steps})),
     ("tuple", _ask("How far may the service scale?", {"replicas": _replicas})),
     ("json", _ask("Check the feature flags that ship with it.", {"flags": _flags})),
-    ("files", _ask("A refund failed for you in staging. What did you see?", _evidence, tuple(_evidence))),
+    (
+        "files",
+        _ask(
+            "A refund failed for you in staging. This is my log. What did you see?",
+            _evidence,
+            tuple(_evidence),
+        ),
+    ),
     ("decision", _ask("Where should retries be queued?", {"queue": _queue})),
     ("pushback", _ask("You asked for one migration. I suggest another way.", {"migration": _migration})),
     ("deliberation", _ask("The agents disagree on how to store amounts.", {"amounts": _money})),

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from elicit_app.cli import arguments, output, waiting
 from elicit_app.cli.arguments import Command
-from elicit_app.cli.demo import TOUR
+from elicit_app.cli.demo import ATTACHED, TOUR
 from elicit_app.client import Client, Elicitation, Status
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import AlreadyClosed
@@ -32,13 +32,13 @@ def demo(parser: ArgumentParser) -> Command:
         client = arguments.agent(chat_id=args.chat_id)
         if args.no_wait:
             for kind in kinds:
-                output.out(f"{client.create(**tour[kind]).id} {kind}")
+                output.out(f"{client.create(**_body(client, kind)).id} {kind}")
             return 0
         output.tell(f"Answer at {client.get_chat().link}")
         client.say(_WELCOME.format(count="one question" if len(kinds) == 1 else f"{len(kinds)} questions"))
         for position, kind in enumerate(kinds, 1):
             with waiting.progress(f"{position} of {len(kinds)}: {kind}"):
-                found = _ask(client, tour[kind])
+                found = _ask(client, _body(client, kind))
             client.say(_repeat_back(found), text_format="plain")
             approved = {"arguments": found.arguments} if found.call else {}
             output.emit({"kind": kind, "status": found.status, "content": found.content, **approved})
@@ -48,6 +48,11 @@ def demo(parser: ArgumentParser) -> Command:
         return 0
 
     return run
+
+
+def _body(client: Client, kind: str) -> JSONObject:
+    files = [client.upload(content, name=name) for name, content in ATTACHED.get(kind, {}).items()]
+    return {**dict(TOUR)[kind], "attachments": files or None}
 
 
 def _ask(client: Client, body: JSONObject) -> Elicitation:

@@ -213,8 +213,10 @@ def test_files_in_rows_lists_and_conditions_by_keyboard_drop_and_paste_over_a_re
     press(shown, "Remove file")
     expect(shown.get_by_label("Logos")).to_be_focused()
     give(shown.get_by_label("Logos"), "paste", "pasted.txt")
-    press(shown, "Add item")
+    # Playwright begins to listen without waiting, and a key press straight after could come first.
     with page.expect_file_chooser() as opened:
+        press(shown, "Add item")
+        expect(shown.get_by_label("Log", exact=True)).to_be_focused()
         page.keyboard.press("Enter")
     opened.value.set_files(file("row.txt"))
     give(shown.get_by_label("Proof"), "drop", "dropped.txt")

@@ -18,6 +18,7 @@ def test_the_tour_asks_every_control_without_a_warning(elicit, world):
     assert (ran.code, ran.err, len(asked)) == (0, "", len(dict(TOUR)))
     drawn = {field.kind for one in asked if one["schema"] for field in compile_form(one["schema"]).walk()}
     assert drawn == set(get_args(Kind))
+    assert [file["name"] for one in asked for file in one["attachments"]] == ["gateway.log"]
 
 
 def test_it_repeats_answers_back_until_it_is_cancelled(spawn, world):
