@@ -44,8 +44,6 @@ def current() -> QuerySet[Trouble]:
 
 def affecting(person: Caller) -> list[Trouble]:
     """Those of their own contacts, and of the channels that they use."""
-    if not channels.reaching_people():
-        return []
     used = Contact.objects.filter(**person.party, is_on=True).values("channel")
     theirs = Q(contact__user=person.user_id) | Q(contact=None, channel__in=used)
     return list(current().filter(theirs).select_related("contact"))

@@ -4,7 +4,7 @@ import json
 import re
 import ssl
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
 import httpx
@@ -12,6 +12,7 @@ import pytest
 from websockets.sync.client import connect
 
 from elicit_app.server.connections import Factory
+from tests.integrations.push.service import PushService
 from tests.support.files import send, upload
 from tests.support.metrics import TOKEN, WITH_METRICS
 from tests.support.proxies import Nginx
@@ -26,7 +27,8 @@ pytestmark = pytest.mark.runs_once
 def site(tmp_path_factory):
     nginx, folder = Nginx(), tmp_path_factory.mktemp("proxied")
     url = f"https://127.0.0.1:{nginx.port}"
-    servers = [Server(folder, ELICIT_PUBLIC_URL=url, **WITH_METRICS).launch() for _ in range(2)]
+    reach = {"ELICIT_WEBHOOK_ALLOW": "127.0.0.1"}
+    servers = [Server(folder, ELICIT_PUBLIC_URL=url, **reach, **WITH_METRICS).launch() for _ in range(2)]
     with ExitStack() as stack:
         for server in servers:
             stack.callback(server.close)
@@ -58,6 +60,22 @@ def test_the_deployment_checks_are_clean(site):
     checked = site.servers[0].manage("check", "--deploy", "--fail-level", "DEBUG")
     assert (checked.returncode, checked.stderr) == (0, "")
     assert "no issues (0 silenced)" in checked.stdout
+
+
+def test_a_phone_installs_it_and_is_told_of_a_question(site, world):
+    phone = site.client()
+    submit(phone, "/accounts/login/", username=world.user, password=PASSWORD)
+    for icon in phone.get("/manifest.webmanifest").json()["icons"]:
+        assert phone.get(icon["src"]).headers["Content-Type"] == "image/png"
+    assert "javascript" in phone.get("/service-worker.js").headers["Content-Type"]
+    with ThreadPoolExecutor() as pool:
+        [key] = set(pool.map(lambda _: phone.get("/settings/push/key").json()["key"], range(6)))
+    with closing(PushService()) as service:
+        device = service.subscribe(key)
+        token = {"X-CSRFToken": phone.cookies["csrftoken"]}
+        phone.post("/settings/push/subscribe", data=device.fields, headers=token).raise_for_status()
+        question = world.ask(priority="urgent")
+        assert site.url + device.wait().shown["path"] == question["link"]
 
 
 def test_sign_in_watch_wait_and_answer(site, world):

@@ -3,16 +3,17 @@
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from elicit_app.core import health, outbox
 from elicit_app.core.caller import Caller
 from elicit_app.integrations.push import NAME
-from elicit_app.integrations.push.models import Device, HiddenText
+from elicit_app.integrations.push.models import Device, HiddenText, Lapse
 from elicit_app.models import Contact, Delivery
 from elicit_app.protocol.errors import Unauthenticated
-from elicit_app.runtime.credentials import Session
+from elicit_app.runtime import credentials
 
 
 class Subscription(NamedTuple):
@@ -30,13 +31,14 @@ def of(person: Caller) -> QuerySet[Device]:
 def is_signed_in(device: Device) -> bool:
     """Asked before each push, which covers every way in which a sign-in can end."""
     try:
-        return Session(device.session_key).identify().user_id == device.contact.user_id
+        return credentials.Session(device.session_key).identify().user_id == device.contact.user_id
     except Unauthenticated:
         return False
 
 
 @transaction.atomic
 def add(person: Caller, session_key: str, subscription: Subscription, *, label: str) -> None:
+    Lapse.objects.filter(session=session_key).delete()
     if not _take_over(person, session_key, subscription):
         contact = Contact.objects.create(
             **person.party, channel=NAME, address=subscription.endpoint, label=label
@@ -52,6 +54,18 @@ def follow(person: Caller, session_key: str, subscription: Subscription) -> bool
 
 def remove(chosen: QuerySet[Device]) -> None:
     Contact.objects.filter(pk__in=list(chosen.values_list("pk", flat=True))).delete()
+
+
+@transaction.atomic
+def lapse(device: Device) -> None:
+    """Remove a device whose subscription has ended, unless the browser has just given a new one."""
+    if Contact.objects.filter(pk=device.pk, address=device.contact.address).delete()[0]:
+        for session in Session.objects.filter(pk=device.session_key):
+            Lapse.objects.get_or_create(session=session)
+
+
+def has_lapsed(session_key: str) -> bool:
+    return Lapse.objects.filter(session=session_key).exists()
 
 
 @transaction.atomic

@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.contrib.sessions.models import Session
 from django.db import models
 from django.utils import timezone
 
@@ -21,6 +22,18 @@ class Device(models.Model):
 
     def __str__(self) -> str:
         return self.contact.label
+
+
+class Lapse(models.Model):
+    """A push service ended this session's subscription. Its person did not, so the browser may renew it."""
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="+")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return "A lapsed subscription"
 
 
 class HiddenText(models.Model):

@@ -25,9 +25,7 @@ async def send(batch: list[Delivery]) -> None:
         # Some services relay through another, and so take less than the standard promises.
         response = await _post(batch, device, is_bare=True)
     if response.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-        # By its address too, since the browser may have just given a new one.
-        ended = Device.objects.filter(pk=device.pk, contact__address=device.contact.address)
-        await pool.run(devices.remove, ended)
+        await pool.run(devices.lapse, device)
         raise Skipped("The device's subscription has ended, so it is removed.")
     if not response.is_success:
         raise _failure(response)

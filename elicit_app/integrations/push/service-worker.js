@@ -119,7 +119,9 @@ async function renew(old) {
   const { pushManager } = worker.registration;
   const fresh = (await pushManager.getSubscription()) ?? (await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key }));
   const body = new URLSearchParams({ ...fresh.toJSON().keys, endpoint: fresh.endpoint, replaces: old?.endpoint ?? "" });
-  await fetch("/settings/push/report", { method: "POST", body, headers: { ...headers, "X-CSRFToken": token } });
+  const post = { method: "POST", body, headers: { ...headers, "X-CSRFToken": token } };
+  const { state } = await (await fetch("/settings/push/report", post)).json();
+  if (state === "lapsed") await fetch("/settings/push/subscribe", post);
 }
 
 /** Pushes that the service still holds must not arrive once their person has left. */

@@ -32,11 +32,12 @@ def subscribe(request: HttpRequest, person: Caller) -> HttpResponse:
 def report(request: HttpRequest, person: Caller) -> HttpResponse:
     """A browser gives its subscription and the tags of its notifications, and learns what is out of date."""
     subscription = SubscriptionForm(request.POST).subscription()
-    is_wanted = devices.follow(person, _session_key(request), subscription)
+    if not devices.follow(person, _session_key(request), subscription):
+        return JsonResponse({"state": "lapsed" if devices.has_lapsed(_session_key(request)) else "unwanted"})
     shown = [tag for tag in request.POST.getlist("shown")[:_MOST_SHOWN] if tag.isprintable()]
     waiting = set(queries.inbox(person).filter(pk__in=shown).values_list("pk", flat=True))
     news = composing.news(person, [tag for tag in shown if tag not in waiting])
-    return JsonResponse({"is_wanted": is_wanted, "key": crypto.public_key(), "news": news})
+    return JsonResponse({"state": "on", "key": crypto.public_key(), "news": news})
 
 
 @signed_in("POST")

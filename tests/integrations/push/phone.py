@@ -16,7 +16,8 @@ _TAP = """async () => {
   const opened = [];
   clients.openWindow = async (path) => opened.push(path);
   let work;
-  dispatchEvent(Object.assign(new Event("notificationclick"), { notification, waitUntil: (it) => (work = it) }));
+  const waitUntil = (given) => (work = given);
+  dispatchEvent(Object.assign(new Event("notificationclick"), { notification, waitUntil }));
   await work;
   return opened;
 }"""

@@ -87,7 +87,7 @@ def test_an_open_page_clears_stale_notifications(phone, world):
     phone.expect_tray()
 
 
-def test_offline_there_is_a_plain_page_and_no_card(phone, world):
+def test_offline_there_is_a_plain_page_and_no_card(phone, world, tabs):
     question = world.ask("Quokka?")
     phone.page.goto(question["link"])
     expect(card(phone.page, question)).to_be_visible()
@@ -95,12 +95,20 @@ def test_offline_there_is_a_plain_page_and_no_card(phone, world):
     phone.page.reload()
     expect(phone.page.get_by_role("heading")).to_have_text("Elicit cannot be reached")
     assert phone.worker.evaluate("caches.keys()") == ["platform"]
+    assert "503" in tabs.errors.pop()
     phone.context.set_offline(False)
     phone.page.get_by_role("link", name="Try again").click()
     expect(card(phone.page, question)).to_be_visible()
 
 
-def test_a_subscription_that_the_browser_changes_is_followed(phone, world):
+def lapse(world, subscription):
+    subscription.replies = [410]
+    world.ask(priority="urgent")
+    eventually(lambda: addresses(world) == [])
+
+
+def test_a_subscription_that_changes_or_lapses_is_renewed(phone, world):
+    lapse(world, phone.subscription)
     fresh = phone.offer()
     phone.worker.evaluate(
         """async () => {
@@ -116,6 +124,17 @@ def test_a_subscription_that_the_browser_changes_is_followed(phone, world):
     )
     phone.page.reload()
     eventually(lambda: addresses(world) == [rebound.endpoint])
+
+    lapse(world, rebound)
+    last = phone.offer()
+    phone.page.reload()
+    expect(phone.page.locator("#this-device")).to_be_visible()
+    assert addresses(world) == [last.endpoint]
+
+    phone.page.get_by_role("button", name="Remove ").dblclick()
+    expect(phone.page.get_by_role("button", name="Turn on for this device")).to_be_in_viewport()
+    eventually(lambda: not phone.is_subscribed())
+    assert addresses(world) == []
 
 
 def test_it_outlasts_its_own_change_of_password_and_ends_at_sign_out(phone, world):
@@ -136,7 +155,7 @@ def test_it_outlasts_its_own_change_of_password_and_ends_at_sign_out(phone, worl
     page.wait_for_url("**/accounts/login/")
     eventually(lambda: not phone.is_subscribed())
     assert addresses(world) == []
-    assert page.evaluate("caches.open('platform').then((it) => it.keys()).then((it) => it.length)") == 1
+    assert not page.evaluate("standIn.get('tray/test')")
 
 
 def test_the_next_person_on_a_browser_does_not_inherit_it(phone, world, tabs):
@@ -147,8 +166,8 @@ def test_the_next_person_on_a_browser_does_not_inherit_it(phone, world, tabs):
 
 
 def test_each_obstacle_says_what_to_do(tabs, world, service):
-    phone = Phone(tabs, world, service)
-    page, advice = phone.page, phone.page.locator("#push-advice")
+    page = Phone(tabs, world, service, has_touch=True).page
+    advice = page.locator("#push-advice")
     for permission, words in {
         "denied": "blocked",
         "default": "choose Allow",
@@ -159,7 +178,7 @@ def test_each_obstacle_says_what_to_do(tabs, world, service):
         expect(advice).to_contain_text(words)
     for script, words in {
         "delete window.PushManager": "private window",
-        "navigator.standalone = false; Object.defineProperty(navigator, 'maxTouchPoints', {value: 5})": "Share",
+        "navigator.standalone = false": "Add to Home Screen",
         "Object.defineProperty(window, 'isSecureContext', {value: false})": "HTTPS",
     }.items():
         page.add_init_script(script)

@@ -47,7 +47,7 @@ def test_a_person_sees_tests_and_removes_only_their_own(team, device, deliver):
 
     team.ask("Queued before the removal")
     laptop.post(f"{path}/remove")
-    assert not report(device.site, device)["is_wanted"]
+    assert report(device.site, device)["state"] == "unwanted"
     assert not is_told(team, device, deliver)
     assert "has been removed" in laptop.post(f"{path}/test", follow=True).text
 
@@ -81,7 +81,7 @@ def test_pushes_end_with_the_sign_in_and_resume_with_the_next(team, device, deli
     assert not is_told(team, device, deliver)
     again = signed_in(team.person)
     assert "no longer signed in" in again.get("/settings").text
-    assert report(again, device)["is_wanted"] and "no longer signed in" not in again.get("/settings").text
+    assert report(again, device)["state"] == "on" and "no longer signed in" not in again.get("/settings").text
     assert is_told(team, device, deliver)
 
 
@@ -98,7 +98,7 @@ def test_a_deactivated_person_gets_not_even_a_retraction(team, device, deliver):
 
 def test_a_browser_belongs_to_whoever_signed_in_last(team, device):
     bob = signed_in(team.colleague("bob").person)
-    assert not report(bob, device)["is_wanted"] and not Contact.objects.exists()
+    assert report(bob, device)["state"] == "unwanted" and not Contact.objects.exists()
     for site in (device.site, bob, bob):
         site.post("/settings/push/subscribe", device.fields)
     assert Contact.objects.get().user == bob.user
@@ -107,7 +107,7 @@ def test_a_browser_belongs_to_whoever_signed_in_last(team, device):
 def test_a_changed_subscription_takes_over_what_was_queued(team, device, deliver, service):
     team.ask()
     changed = service.subscribe(device.server_key)
-    assert report(signed_in(team.person), changed, replaces=device.endpoint)["is_wanted"]
+    assert report(signed_in(team.person), changed, replaces=device.endpoint)["state"] == "on"
     deliver()
     assert (len(device.pushes), len(changed.pushes), Device.objects.count()) == (0, 1, 1)
 

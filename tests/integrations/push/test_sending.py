@@ -126,6 +126,8 @@ def test_an_ended_subscription_is_removed(team, device, deliver, status):
     team.ask()
     deliver()
     assert (states(), Contact.objects.count(), Device.objects.count()) == (["skipped"], 0, 0)
+    assert device.site.post("/settings/push/report", device.fields).json() == {"state": "lapsed"}
+    assert device.site.post("/accounts/logout/").status_code == 302
 
 
 @pytest.mark.parametrize(("headers", "seconds"), [({"Retry-After": "300"}, 300), ({}, 60)])

@@ -6,7 +6,7 @@ import { PERSON, request } from "../elicit/js/server.js";
 const findWorker = () => navigator.serviceWorker?.getRegistration().catch(() => undefined);
 
 /** @param {PushSubscription} subscription */
-export const fieldsOf = (subscription) => [["endpoint", subscription.endpoint], ...Object.entries(subscription.toJSON().keys ?? {})];
+const fieldsOf = (subscription) => [["endpoint", subscription.endpoint], ...Object.entries(subscription.toJSON().keys ?? {})];
 
 /** @param {PushSubscription} subscription */
 function keyOf(subscription) {
@@ -15,20 +15,17 @@ function keyOf(subscription) {
 }
 
 /**
- * A subscription that is bound to this key: the one that the browser has, or else a new one.
+ * Subscribe afresh and tell the server. Gives the reply, or the one that stopped it.
  * @param {ServiceWorkerRegistration} registration
- * @param {string} key
+ * @param {"subscribe" | "report"} route Only the first can add a device.
  */
-export async function subscribe({ pushManager }, key) {
+export async function renew({ pushManager }, route) {
+  const asked = await request("/settings/push/key");
+  if (!asked.ok) return asked;
   const old = await pushManager.getSubscription();
-  if (old && keyOf(old) !== key) await old.unsubscribe();
-  return pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key });
-}
-
-/** @param {ServiceWorkerRegistration} registration */
-async function renew(registration) {
-  const { ok, body } = await request("/settings/push/key");
-  return ok ? subscribe(registration, body.key) : null;
+  await old?.unsubscribe();
+  const fresh = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: asked.body.key });
+  return request(`/settings/push/${route}`, [...fieldsOf(fresh), ["replaces", old?.endpoint ?? ""]]);
 }
 
 /**
@@ -37,18 +34,22 @@ async function renew(registration) {
  */
 async function report(registration) {
   if (Notification.permission !== "granted") return false;
-  const subscription = (await registration.pushManager.getSubscription()) ?? (await renew(registration));
-  if (!subscription) return false;
+  const held = await registration.pushManager.getSubscription();
   // The others have no question's id for a tag.
   const shown = (await registration.getNotifications()).filter(({ data }) => data.path.startsWith("/questions/"));
-  const { ok, body } = await request("/settings/push/report", [...fieldsOf(subscription), ...shown.map(({ tag }) => ["shown", tag])]);
+  const tags = shown.map(({ tag }) => ["shown", tag]);
+  const { ok, body } = await (held ? request("/settings/push/report", [...fieldsOf(held), ...tags]) : renew(registration, "report"));
   if (!ok) return false;
-  // If it is not wanted, it was removed or it is someone else's.
-  registration.active?.postMessage(body.is_wanted ? body.news : "leave");
-  if (body.is_wanted && body.key !== keyOf(subscription)) {
-    await request("/settings/push/report", fieldsOf(await subscribe(registration, body.key)));
+  if (body.state === "lapsed") return (await renew(registration, "subscribe")).ok;
+  if (body.state === "unwanted") {
+    // It was removed, or it is someone else's.
+    registration.active?.postMessage("leave");
+    return false;
   }
-  return Boolean(body.is_wanted);
+  // Someone who is looking at the page can see how many wait.
+  if (!document.hidden) body.news.closed.push("several");
+  registration.active?.postMessage(body.news);
+  return held && keyOf(held) !== body.key ? (await renew(registration, "report")).ok : true;
 }
 
 /**

@@ -1,6 +1,5 @@
 // The settings page's "Turn on for this device", and what to do where that cannot work.
-import { request } from "../elicit/js/server.js";
-import { fieldsOf, inTurn, reported, subscribe } from "./device.js";
+import { inTurn, renew, reported } from "./device.js";
 
 const INSECURE = "Browsers allow notifications only over HTTPS. Open Elicit at an https:// address, or ask whoever runs it for one.";
 const NOT_INSTALLED = "On an iPhone or iPad, first tap Share, then Add to Home Screen. Open Elicit from there, sign in and come back here. It needs iOS 16.4 or later.";
@@ -8,6 +7,7 @@ const UNSUPPORTED = "This browser has no push notifications, or has none in a pr
 const BLOCKED = "Notifications are blocked for Elicit. Allow them in this site's settings, or for an installed app in the device's, and try again.";
 const UNANSWERED = "Notifications are not on yet. Try again, and choose Allow when the browser asks.";
 const NO_SERVICE = "This browser could not reach its push service. Check that it is online, not in a private window, and has push messaging on in its settings.";
+const TROUBLE = '[data-trouble="push"]';
 
 const button = /** @type {HTMLButtonElement} */ (document.getElementById("turn-on-push"));
 const advice = /** @type {HTMLElement} */ (document.getElementById("push-advice"));
@@ -27,8 +27,11 @@ function obstacle() {
 
 async function redrawDevices() {
   const reply = await fetch("/settings").then((response) => response.text(), () => "");
-  const fresh = new DOMParser().parseFromString(reply, "text/html").getElementById("devices");
-  if (fresh) document.getElementById("devices")?.replaceWith(fresh);
+  const page = new DOMParser().parseFromString(reply, "text/html");
+  const fresh = page.getElementById("devices");
+  if (!fresh) return;
+  document.getElementById("devices")?.replaceWith(fresh);
+  if (!page.querySelector(TROUBLE)) document.querySelector(TROUBLE)?.remove();
 }
 
 /** Gives what went wrong, or nothing. */
@@ -41,11 +44,8 @@ async function turnOn() {
 
 /** Gives what went wrong, or nothing. */
 async function addDevice() {
-  const asked = await request("/settings/push/key");
-  if (!asked.ok) return asked.body.error.message;
   await navigator.serviceWorker.register("/service-worker.js");
-  const subscription = await subscribe(await navigator.serviceWorker.ready, asked.body.key);
-  const stored = await request("/settings/push/subscribe", fieldsOf(subscription));
+  const stored = await renew(await navigator.serviceWorker.ready, "subscribe");
   return stored.ok ? "" : stored.body.error.message;
 }
 
@@ -68,7 +68,7 @@ if (obstacle()) {
 } else {
   const isOn = Boolean(await reported);
   const isListed = Boolean(document.getElementById("this-device"));
-  // A new sign-in or password has just been reported.
+  // A new sign-in, password or subscription has just been reported.
   if (isOn && !isListed) await redrawDevices();
   if (isListed && Notification.permission === "denied") advise(BLOCKED);
   showButton(isOn);
