@@ -1,5 +1,5 @@
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple
 
 from elicit_app.core.caller import Caller
 from elicit_app.core.channels import Channel
@@ -9,14 +9,35 @@ from elicit_app.integrations.messengers.shown import Shown
 from elicit_app.models import Delivery, Elicitation, Message
 from elicit_app.protocol.records import ElicitationRecord
 
+Sender = Callable[[Delivery], Awaitable[None]]
+
+
+class Senders(NamedTuple):
+    """One for each kind of delivery."""
+
+    notice: Sender
+    update: Sender
+    note: Sender
+
 
 class Messenger(Channel):
     """Keeps its messages up to date, and has a section for linking under Settings.
 
-    Its `send` gets notices, updates and notes. It has a template `NAME/invitation.html`, which shows a code.
+    It has a template `NAME/invitation.html`, which shows a code.
     """
 
     shown: type[Shown]
+    senders: Senders
+
+    async def send(self, batch: list[Delivery]) -> None:
+        [delivery] = batch
+        match delivery.kind:
+            case Delivery.Kind.NOTICE:
+                await self.senders.notice(delivery)
+            case Delivery.Kind.UPDATE:
+                await self.senders.update(delivery)
+            case _:
+                await self.senders.note(delivery)
 
     def on_change(self, question: Elicitation, posted: Message | None) -> list[Delivery]:
         redraws = self.on_changes([question])

@@ -2,29 +2,19 @@ from django.conf import settings
 
 from elicit_app.core.channels import Job
 from elicit_app.delivery.outcomes import Failed
-from elicit_app.integrations.messengers.channel import Messenger
+from elicit_app.integrations.messengers.channel import Messenger, Senders
 from elicit_app.integrations.slack import NAME, api, listening, sending
 from elicit_app.integrations.slack.models import SlackBot, SlackMessage
-from elicit_app.models import Delivery
 
 
 class Slack(Messenger):
     name = NAME
     title = "Slack"
     shown = SlackMessage
+    senders = Senders(sending.show, sending.edit, sending.note)
 
     def is_configured(self) -> bool:
         return bool(settings.ELICIT_SLACK_BOT_TOKEN)
-
-    async def send(self, batch: list[Delivery]) -> None:
-        [delivery] = batch
-        match delivery.kind:
-            case Delivery.Kind.NOTICE:
-                await sending.show(delivery)
-            case Delivery.Kind.UPDATE:
-                await sending.edit(delivery)
-            case _:
-                await sending.note(delivery)
 
     async def can_send(self) -> bool:
         try:

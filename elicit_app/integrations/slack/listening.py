@@ -31,8 +31,7 @@ _WATCH_SECONDS = 0.5
 _PARTING_SECONDS = 3
 _RETRY_SECONDS = (1, 2, 5, 15, 30, 60)
 # Fewer failures in a row than this are no news.
-_LASTING = 3
-_UNREACHABLE = "Check that this server can reach Slack, and that the app has Socket Mode on."
+_LASTING = 2
 # Slack sends an event again for up to a day.
 _REMEMBERED = timedelta(days=2)
 _NOT_OPENED = "The form could not be opened in time. Press the button again, or open the question in Elicit."
@@ -81,9 +80,9 @@ class Listener:
     async def _rest(self, error: Failed) -> None:
         pause = _RETRY_SECONDS[min(self._failures, len(_RETRY_SECONDS) - 1)]
         self._failures += 1
-        if (isinstance(error, ChannelDown) or self._failures >= _LASTING) and str(error) != self._trouble:
+        if self._failures >= _LASTING and str(error) != self._trouble:
             logger.warning("Answers from Slack cannot be received: %s", str(error))
-            advice = error.advice if isinstance(error, ChannelDown) else _UNREACHABLE
+            advice = error.advice if isinstance(error, ChannelDown) else "Wait for it to pass."
             await pool.run(health.channel_fails, NAME, health.Part.ANSWERS, str(error), advice=advice)
             self._trouble = str(error)
         await asyncio.sleep(max(pause, error.retry_after))

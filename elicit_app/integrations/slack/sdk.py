@@ -17,11 +17,13 @@ from slack_sdk.socket_mode.response import SocketModeResponse
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from elicit_app.delivery.outcomes import Failed, Throttled, describe
+from elicit_app.delivery.outcomes import ChannelDown, Throttled, describe
 from elicit_app.protocol import JSONObject
 
 _SECONDS = 15
 _USUAL_PAUSE = 30
+_CHECK_NETWORK = "Check ELICIT_SLACK_API, and that this server can reach it. If so, wait for Slack."
+_CHECK_SOCKETS = "Check that the app has Socket Mode on, and that nothing else uses up its ten sockets."
 
 # It logs whole payloads at the level DEBUG.
 logging.getLogger("slack_sdk").setLevel(logging.WARNING)
@@ -37,15 +39,16 @@ async def post(method: str, token: str, parameters: JSONObject) -> JSONObject:
     except SlackApiError as error:
         response = error.response
     except (ClientError, OSError, ValueError) as error:
-        raise Failed(f"{method}: {describe(error)}") from None
+        raise ChannelDown(f"{method}: {describe(error)}", advice=_CHECK_NETWORK) from None
     if not isinstance(response, AsyncSlackResponse):
-        raise Failed(f"{method}: not a reply of Slack’s API.")
+        raise ChannelDown(f"{method}: not a reply of Slack’s API.", advice=_CHECK_NETWORK)
     if response.status_code == 429:
         pause = response.headers.get("Retry-After", "")
         seconds = int(pause) if pause.isdecimal() else _USUAL_PAUSE
         raise Throttled(f"{method}: Slack asks for a pause of {seconds} s.", retry_after=max(seconds, 1))
     if not (isinstance(response.data, dict) and "ok" in response.data):
-        raise Failed(f"{method}: HTTP {response.status_code}, and not a reply of Slack’s API.")
+        reason = f"{method}: HTTP {response.status_code}, and not a reply of Slack’s API."
+        raise ChannelDown(reason, advice=_CHECK_NETWORK)
     return response.data
 
 
@@ -73,7 +76,7 @@ class Socket(SocketModeClient):
                 while not self._is_greeted and await self.is_usable():
                     await asyncio.sleep(0.05)
         if not self._is_greeted:
-            raise Failed("Slack did not take the socket.")
+            raise ChannelDown("Slack did not take the socket.", advice=_CHECK_SOCKETS)
 
     async def is_usable(self) -> bool:
         return not self._is_spent and await self.is_connected()

@@ -127,6 +127,13 @@ def test_what_slack_could_not_carry_exactly_goes_by_link(field):
     assert list(buttons(drawn(offer(form(["it"], it=field))))) == REFUSALS
 
 
+def test_a_card_with_files_names_them_and_cannot_be_accepted():
+    file = {"id": "file_1", "name": "plan.png", "size": 3, "media_type": "image/png", "sha256": "0" * 64}
+    for schema in (CONFIRMATION, form(["it"], it=STRING)):
+        blocks = drawn(offer(schema, attachments=[file]))
+        assert "plan.png" in words(blocks) and list(buttons(blocks)) == REFUSALS
+
+
 @pytest.mark.parametrize("fields", [{}, {"a": builders.choice(["x", "y", "z"])}])
 def test_no_button_of_the_first_step_becomes_the_approving_one(fields):
     one = offer(builders.form(fields), danger=True)
