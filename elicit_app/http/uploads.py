@@ -90,7 +90,7 @@ async def _store(upload: uploads.Upload, scratch: IO[bytes]) -> Received:
     if reserved.is_stored:
         return Received(payloads.file(reserved), 200 if upload.key else 201)
     try:
-        await transfers.run(blobs.save, reserved.id, scratch)
+        await transfers.run(blobs.write, reserved.id, scratch)
     except ElicitError:
         await _discard(reserved.id)
         raise

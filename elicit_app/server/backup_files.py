@@ -69,4 +69,4 @@ def _store(file_id: str, sha256: str, scratch: IO[bytes], added: list[str]) -> N
     # In a move between databases the store has them already, and they are still the old one's too.
     if not blobs.is_intact(file_id, sha256):
         added.append(file_id)
-        blobs.save(file_id, scratch)
+        blobs.write(file_id, scratch)

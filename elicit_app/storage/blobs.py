@@ -44,7 +44,7 @@ def require_room(size: int) -> None:
         raise Unavailable(_FULL)
 
 
-def save(file_id: str, content: IO[bytes]) -> None:
+def write(file_id: str, content: IO[bytes]) -> None:
     with faults():
         content.seek(0)
         _store.save(_key(file_id), File(content))

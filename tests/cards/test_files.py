@@ -31,7 +31,7 @@ NAME = '<img src=x onerror="a()"> *b*.txt'
 def store(team, data=b"Hello", name="a.txt"):
     upload = uploads.Upload(team.chat.id, name, content.of(io.BytesIO(data)), team.answerer, None)
     reserved = uploads.reserve(upload)
-    blobs.save(reserved.id, io.BytesIO(data))
+    blobs.write(reserved.id, io.BytesIO(data))
     return uploads.confirm(upload, reserved).id
 
 

@@ -36,7 +36,7 @@ def store(team, content=b"A note.\n", name="note.txt", *, by=None):
     """As `upload`, in the test's own process. Gives the file's id."""
     sent = uploads.Upload(team.chat.id, name, content_of(io.BytesIO(content)), by or team.asker, None)
     reserved = uploads.reserve(sent)
-    blobs.save(reserved.id, io.BytesIO(content))
+    blobs.write(reserved.id, io.BytesIO(content))
     return uploads.confirm(sent, reserved).id
 
 
