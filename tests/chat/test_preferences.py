@@ -33,7 +33,7 @@ def test_a_key_name_that_cannot_be_stored_whole_makes_no_key(site, name, words):
 
 def test_with_no_channel_set_up_the_page_says_which_there_could_be(site):
     said = site.get("/settings").text
-    assert "can turn on Telegram or Email." in said and "Save notifications" not in said
+    assert "can turn on more: Slack, Telegram, Email." in said and "Push notifications" in said
 
 
 def test_one_bad_section_saves_nothing(site, settings):
