@@ -1,4 +1,4 @@
-"""Each step of SMTP against a real server, with real TLS, in this process."""
+"""Each step of SMTP against a real server, with real TLS."""
 
 import ssl
 from contextlib import ExitStack, closing
@@ -11,8 +11,10 @@ from elicit_app.delivery.outcomes import ChannelDown, ContactRefused, Failed
 from elicit_app.integrations.email import letter, smtp
 from elicit_app.models import Trouble
 from tests.integrations.email.mailbox import Mailbox
+from tests.integrations.outbox import pages
 from tests.support.certificates import self_signed
-from tests.support.server import free_port
+from tests.support.server import eventually, free_port
+from tests.support.world import World
 
 pytestmark = [
     pytest.mark.runs_once,
@@ -145,3 +147,27 @@ def test_a_mended_server_is_noticed_with_nothing_to_send(serve, team, run):
     assert Trouble.objects.get().part == health.Part.SENDING
     run(worker.recheck())
     assert not Trouble.objects.exists() and server.mails == []
+
+
+def test_a_wrong_password_is_shown_and_a_restart_with_the_right_one_sends_what_waited(
+    serve, tmp_path, start_server
+):
+    mailbox = serve()
+    options = {"HOST": "localhost", "PORT": mailbox.port, "SECURITY": "starttls", "USER": "elicit"}
+    options |= {"PASSWORD": "hunter2", "FROM": "elicit@example.com"}
+    given = {f"ELICIT_EMAIL_{name}": value for name, value in options.items()}
+    server = start_server(**given, SSL_CERT_FILE=tmp_path / "mail.pem")
+    world = World(server, staff=True)
+    site = pages(world)
+    site.post("/settings/channels", data={"notify_by_email": "on", "email": ADA, "notify_delay": 0})
+    question = world.ask(priority="urgent")
+    eventually(lambda: "refused the login" in site.get("/admin/").text, timeout=40)
+    assert "not working for you" in site.get("/inbox").text
+    assert "hunter2" not in site.get("/admin/elicit/delivery/").text + server.log
+
+    server.kill()
+    server.django("Delivery.objects.update(due_at='2100-01-01T00:00Z'); Lease.objects.all().delete()")
+    server.environment["ELICIT_EMAIL_PASSWORD"] = PASSWORD
+    server.start()
+    assert question["link"] in mailbox.wait(ADA).get_content()
+    assert "not working for you" not in site.get("/inbox").text
