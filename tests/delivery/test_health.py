@@ -58,8 +58,9 @@ def test_a_refused_address_is_shown_until_something_arrives(ada, root):
     ada.attempt(Failed("Try later."))
     assert Trouble.objects.get().since == since
     for path in ("/inbox", f"/chats/{ada.chat.id}"):
-        assert 'href="/settings#channel-email"' in ada.sees(path)
+        assert 'href="/settings#failing-email"' in ada.sees(path)
     page = ada.sees("/settings")
+    assert 'id="failing-email"' in page
     assert "No such &lt;mailbox&gt;." in page and REFUSED.advice in page and since.isoformat() in page
     for path in ("/admin/", "/admin/elicit/delivery/"):
         assert "1 address is failing" in root.get(path).text
