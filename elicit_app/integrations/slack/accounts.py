@@ -8,19 +8,33 @@ from elicit_app.integrations.messengers import queueing
 from elicit_app.integrations.slack import NAME
 from elicit_app.integrations.slack.models import SlackBot
 from elicit_app.models import Contact
-from elicit_app.protocol.errors import Conflict
+from elicit_app.protocol import JSONObject
+from elicit_app.protocol.errors import Conflict, Forbidden
 
 NOT_LINKED = "This account is not linked. Open Settings in Elicit, and choose Link Slack."
 _HELP = (
     "Nothing was sent: Slack rewrites what is typed here, so it is never taken as an answer. "
     "Use the buttons under a question, or open it in Elicit. Send “unlink” to get no more of them."
 )
-# Anywhere in the message, since a paste can bring formatting with it.
-_CODE = re.compile(r"(?<![0-9a-z])[0-9a-f]{24}(?![0-9a-z])", re.IGNORECASE)
+# Only the formatting that a paste can bring may surround it, so that nobody sends one unawares.
+_CODE = re.compile(r"[\W_]*(?:link[\W_]+)?([0-9a-f]{24})[\W_]*", re.IGNORECASE)
 
 
-def address(workspace_id: str, member_id: str) -> str:
-    return f"{workspace_id}:{member_id}"
+def behind(bot: SlackBot, payload: JSONObject) -> str:
+    """The account that wrote a message, pressed a button or submitted a dialog."""
+    # `home` is their own workspace, which differs for a visitor.
+    if event := payload.get("event"):
+        member, home = event["user"], event.get("team")
+        workspace, enterprise = payload.get("team_id"), payload.get("enterprise_id")
+    else:
+        member, home = payload["user"]["id"], payload["user"].get("team_id")
+        workspace, enterprise = ((payload.get(name) or {}).get("id") for name in ("team", "enterprise"))
+    # On Enterprise Grid a member has one id, and each payload may name another of their workspaces.
+    if enterprise and enterprise == bot.enterprise_id:
+        return f"{bot.workspace_id}:{member}"
+    if workspace != bot.workspace_id:
+        raise Forbidden("This server’s Slack app belongs to another workspace.")
+    return f"{home or workspace}:{member}"
 
 
 def member_id(account: str) -> str:
@@ -34,8 +48,8 @@ def of(user_id: int | None) -> str | None:
 
 def hear(bot: SlackBot, account: str, text: str) -> str:
     """Act on what someone wrote to the bot, inside a transaction. Gives the reply, if one is due at once."""
-    if code := _CODE.search(text):
-        _link(bot, account, code[0])
+    if code := _CODE.fullmatch(text):
+        _link(bot, account, code[1])
         return ""
     if not linking.person(NAME, account):
         return NOT_LINKED
@@ -53,7 +67,9 @@ def _link(bot: SlackBot, account: str, code: str) -> None:
         contact = linking.link(NAME, code, address=account, label=label)
     except linking.AlreadyLinked as error:
         raise Conflict(f"{error.message} To change that, send “unlink” first.") from None
-    outbox.add(
-        [queueing.note(NAME, contact.user_id, f"Linked. Questions for {contact.user} will come here.")]
+    greeting = (
+        f"Linked. Questions for {contact.user} will come here, and you will answer as {contact.user}. "
+        "If that is not you, send “unlink”."
     )
+    outbox.add([queueing.note(NAME, contact.user_id, greeting)])
     linking.catch_up(contact)

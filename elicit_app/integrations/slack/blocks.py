@@ -8,10 +8,12 @@ from elicit_app.integrations import wording
 from elicit_app.protocol import JSONObject
 
 _STYLES = {"b": "bold", "i": "italic", "s": "strike", "code": "code"}
-# Slack's spellings of an emoji and of three characters. It writes some input so, and reads some output so.
-_CODES = r":(?:[0-9_+-]*[a-z][a-z0-9_+-]*|[+-]1|100|1234):|&(?:amp|lt|gt);"
-_CODE = re.compile(_CODES)
-_CODE_OR_TAG = re.compile(rf"{_CODES}|<[^\s<>][^<>]*>")
+# Slack's spellings of an emoji and of three characters.
+_EMOJI = r":(?:[0-9_+-]*[a-z][a-z0-9_+-]*|[+-]1|100|1234):"
+ESCAPE = re.compile("&(?:amp|lt|gt);")
+_INTERPRETED = re.compile(rf"{_EMOJI}|{ESCAPE.pattern}|<[^\s<>][^<>]*>")
+# Not in the middle of something that colons divide, such as an ARN or an IPv6 address.
+_LONE_EMOJI = re.compile(rf"(?<![\w:]){_EMOJI}|{_EMOJI}(?![\w:/*])", re.ASCII)
 
 
 def rich(markup: str, link: str = "") -> JSONObject:
@@ -32,7 +34,7 @@ def plain(text: str) -> JSONObject:
 def label(text: str, limit: int) -> str:
     """One line, for where there is no rich text. It stops short of anything that Slack might interpret."""
     line = wording.line(text, limit)
-    found = _CODE_OR_TAG.search(line)
+    found = _INTERPRETED.search(line)
     return line[: found.start()] + "…" if found else line or "…"
 
 
@@ -41,9 +43,9 @@ def fallback(text: str) -> str:
     return label(text, 300).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def code_in(text: str) -> str:
-    """The first piece of it that Slack may have written in place of what was typed, if there is one."""
-    found = _CODE.search(text)
+def emoji_code_in(text: str) -> str:
+    """Slack writes a message's emoji so, and does not say whether it ever does that to an input."""
+    found = _LONE_EMOJI.search(text)
     return found[0] if found else ""
 
 

@@ -32,7 +32,8 @@ def form(offer: Offer, *, changed_at: float = 0) -> JSONObject:
     """It shows all of the card again, since it covers the message."""
     card = offer.card
     words = body.whole([part for part in card.parts if not isinstance(part, Input)], {})
-    content = [blocks.rich(f"{_CHANGED if changed_at else ''}{drawing.heading(offer)}\n\n{words}")]
+    warning = _CHANGED if changed_at else ""
+    content = [blocks.rich(f"{warning}{drawing.heading(offer)}\n\n{words}\n\n", card.link)]
     for field in card.inputs:
         content += fields.draw(field, offer.markers)
     if card.two_step:
@@ -58,8 +59,8 @@ def decline(offer: Offer, revision: int) -> JSONObject:
     return _view("Decline", content, submit=blocks.plain("Decline"), private_metadata=json.dumps(purpose))
 
 
-def alert(text: str) -> JSONObject:
-    return _view("Elicit", [blocks.rich(html.escape(text))])
+def alert(text: str, link: str = "") -> JSONObject:
+    return _view("Elicit", [blocks.rich(f"{html.escape(text)}\n", link)])
 
 
 def _view(title: str, content: list[JSONObject], **extra: object) -> JSONObject:

@@ -106,7 +106,9 @@ def _can_be_typed(field: Input) -> bool:
     if not is_typed(field.control):
         return False
     text = text_of(field.control)
-    if wording.length(text) > _LONGEST_TEXT or text != text.strip() or blocks.code_in(text):
+    if wording.length(text) > _LONGEST_TEXT or text != text.strip():
+        return False
+    if blocks.emoji_code_in(text) or blocks.ESCAPE.search(text):
         return False
     has_emoji = any(unicodedata.category(character) == "So" for character in text)
     return not has_emoji and invisible.in_code(text, invisible.bracketed) == text

@@ -112,9 +112,15 @@ def _take_a_seat() -> str | None:
 
 
 def _store_bot(me: JSONObject) -> SlackBot:
-    bot = SlackBot(member_id=me["user_id"], name=me["user"], workspace_id=me["team_id"], workspace=me["team"])
-    columns = ["member_id", "name", "workspace_id", "workspace"]
-    SlackBot.objects.bulk_create([bot], update_conflicts=True, unique_fields=["id"], update_fields=columns)
+    columns = {
+        "member_id": me["user_id"],
+        "name": me["user"],
+        "workspace_id": me["team_id"],
+        "workspace": me["team"],
+        "enterprise_id": me.get("enterprise_id") or "",
+    }
+    bot = SlackBot(**columns)
+    SlackBot.objects.bulk_create([bot], update_conflicts=True, unique_fields=["id"], update_fields=[*columns])
     return bot
 
 

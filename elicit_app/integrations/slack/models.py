@@ -14,6 +14,8 @@ class SlackBot(models.Model):
     name = models.TextField()
     workspace_id = models.CharField(max_length=40)
     workspace = models.TextField()
+    # Blank outside Enterprise Grid.
+    enterprise_id = models.CharField(max_length=40, default="")
 
     class Meta:
         db_table = "elicit_slackbot"
@@ -53,6 +55,8 @@ class SlackPayload(models.Model):
 
     digest = models.CharField(primary_key=True, max_length=64)
     received_at = models.DateTimeField(db_index=True)
+    # Whether it submitted a dialog that was then kept open.
+    was_refused = models.BooleanField(default=False)
 
     class Meta:
         db_table = "elicit_slackpayload"

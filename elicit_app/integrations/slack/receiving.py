@@ -45,11 +45,12 @@ def consume(bot: SlackBot, payload: JSONObject, received_at: datetime) -> Reply:
     with transaction.atomic():
         seen, is_new = SlackPayload.objects.get_or_create(pk=digest, defaults={"received_at": received_at})
         if not is_new:
-            return Reply()
+            # Merely to acknowledge it would close the dialog, as if it had counted.
+            return Reply(response=submitting.repeated(payload["view"]) if seen.was_refused else None)
         reply = _guarded(bot, payload, received_at)
         if reply.response:
-            # It counted for nothing, and a repeat that was merely acknowledged would close the dialog.
-            seen.delete()
+            seen.was_refused = True
+            seen.save(update_fields=["was_refused"])
     return reply
 
 
@@ -78,16 +79,14 @@ def _guarded(bot: SlackBot, payload: JSONObject, received_at: datetime) -> Reply
         logger.exception("A payload from Slack could not be handled.")
         said = "Something went wrong, and nothing was changed. Answer this one in the browser."
     if payload["type"] == "view_submission":
-        return Reply(response={"response_action": "update", "view": dialogs.alert(said)})
+        return Reply(response=submitting.showing(dialogs.alert(said)))
     return Reply(said)
 
 
 def _act(bot: SlackBot, payload: JSONObject, received_at: datetime) -> Reply:
+    account = accounts.behind(bot, payload)
     if event := payload.get("event"):
-        account = _account(bot, payload["team_id"], event.get("team"), event["user"])
         return Reply(accounts.hear(bot, account, event.get("text", "")))
-    user = payload["user"]
-    account = _account(bot, payload["team"]["id"], user.get("team_id"), user["id"])
     if not (person := linking.person(NAME, account)):
         raise Forbidden(accounts.NOT_LINKED)
     if payload["type"] == "view_submission":
@@ -95,18 +94,13 @@ def _act(bot: SlackBot, payload: JSONObject, received_at: datetime) -> Reply:
     return _press(person, account, payload, received_at)
 
 
-def _account(bot: SlackBot, workspace_id: str, home_id: str | None, member_id: str) -> str:
-    """`home_id` is the person's own workspace, which differs for a visitor."""
-    if workspace_id != bot.workspace_id:
-        raise Forbidden("This server’s Slack app belongs to another workspace.")
-    return accounts.address(home_id or workspace_id, member_id)
-
-
 def _press(person: Caller, account: str, payload: JSONObject, pressed_at: datetime) -> Reply:
     if not (press := buttons.read(payload["actions"][0].get("value", ""))):
         raise Conflict(pressing.STALE)
-    place = {"conversation": payload["container"]["channel_id"], "ts": payload["container"]["message_ts"]}
-    is_direct = place["conversation"].startswith("D")
+    container = payload["container"]
+    place = {"conversation": container["channel_id"], "ts": container["message_ts"]}
+    # A forwarded copy is an attachment to a message.
+    is_direct = container["type"] == "message" and place["conversation"].startswith("D")
     if not is_direct or SlackMessage.objects.filter(**place).exclude(account=account).exists():
         raise Forbidden("Only the person that this was sent to can answer it, in their own messages.")
     offer = Offer(queries.elicitation(person, press.question_id))

@@ -23,10 +23,14 @@ from elicit_app.protocol import JSONObject
 _SECONDS = 15
 _USUAL_PAUSE = 30
 _CHECK_NETWORK = "Check ELICIT_SLACK_API, and that this server can reach it. If so, wait for Slack."
-_CHECK_SOCKETS = "Check that the app has Socket Mode on, and that nothing else uses up its ten sockets."
+_CHECK_SOCKETS = (
+    "Check that the app has Socket Mode on, that nothing else uses up its ten sockets, "
+    "and that no firewall or proxy stops WebSockets."
+)
 
-# It logs whole payloads at the level DEBUG.
-logging.getLogger("slack_sdk").setLevel(logging.WARNING)
+logger = logging.getLogger(__name__)
+# It logs whole payloads, and a socket's URL, with which anyone could take the presses.
+logging.getLogger("slack_sdk").setLevel(logging.CRITICAL)
 
 Acknowledge = Callable[[JSONObject | None], Awaitable[None]]
 Receive = Callable[[JSONObject, Acknowledge], Awaitable[None]]
@@ -95,7 +99,10 @@ class Socket(SocketModeClient):
             with suppress(ConnectionError):
                 await self.send_socket_mode_response(SocketModeResponse(request.envelope_id, payload))
 
-        await self._receive(request.payload, acknowledge)
+        try:
+            await self._receive(request.payload, acknowledge)
+        except Exception:
+            logger.exception("A payload from Slack could not be handled.")
 
 
 def _web(token: str) -> AsyncWebClient:

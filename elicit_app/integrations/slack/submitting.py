@@ -10,8 +10,9 @@ from elicit_app.integrations.messengers.shown import READING_TIME
 from elicit_app.integrations.slack import blocks, dialogs, fields
 from elicit_app.integrations.slack.dialogs import Purpose
 from elicit_app.integrations.slack.offer import Offer
+from elicit_app.models import Elicitation
 from elicit_app.protocol import Action, JSONObject, jsontext
-from elicit_app.protocol.errors import CardChanged, Conflict, Invalid
+from elicit_app.protocol.errors import CardChanged, Invalid
 from elicit_app.schema.controls import held
 from elicit_app.schema.decode import Unanswered
 
@@ -19,11 +20,7 @@ Posted = dict[str, list[str]]
 # An input's name, and what is wrong with it.
 Problem = tuple[str, str]
 
-_REWRITTEN = (
-    "Slack may have written “{}” in place of something else, such as an emoji. "
-    "Take it out, or answer in Elicit."
-)
-_NO_LONGER = "Nothing was sent: this question can no longer be shown whole here. Open it in Elicit."
+_NO_LONGER = "Nothing was sent: this question can no longer be shown whole here."
 
 
 def handle(person: Caller, view: JSONObject, submitted_at: datetime) -> JSONObject | None:
@@ -33,26 +30,31 @@ def handle(person: Caller, view: JSONObject, submitted_at: datetime) -> JSONObje
     policy.require_answerer(question, person)
     try:
         if purpose.action == Action.DECLINE:
-            problems = _decline(person, Offer(question), purpose, posted)
-        else:
-            problems = _accept(person, Offer(question), purpose, posted, submitted_at)
+            _decline(person, question, purpose, posted)
+            return None
+        problems = _accept(person, Offer(question), purpose, posted, submitted_at)
     except CardChanged:
         offer = Offer(queries.elicitation(person, purpose.question_id))
         if not offer.has_form:
-            raise Conflict(_NO_LONGER) from None
-        return {"response_action": "update", "view": dialogs.form(offer, changed_at=submitted_at.timestamp())}
+            return showing(dialogs.alert(_NO_LONGER, offer.card.link))
+        return showing(dialogs.form(offer, changed_at=submitted_at.timestamp()))
     except Invalid as error:
         problems = [("", error.message)]
     return _errors(view, problems) if problems else None
 
 
-def _decline(person: Caller, offer: Offer, purpose: Purpose, posted: Posted) -> list[Problem]:
-    if problems := list(_rewritten(posted)):
-        return problems
+def showing(view: JSONObject) -> JSONObject:
+    return {"response_action": "update", "view": view}
+
+
+def repeated(view: JSONObject) -> JSONObject:
+    return _errors(view, [("", "Nothing was sent. Check your answer, then try again.")])
+
+
+def _decline(person: Caller, question: Elicitation, purpose: Purpose, posted: Posted) -> None:
     comment = "".join(posted.get(dialogs.COMMENT, ()))
     jsontext.check(comment)
-    answering.respond(offer.question, Action.DECLINE, by=person, comment=comment, revision=purpose.revision)
-    return []
+    answering.respond(question, Action.DECLINE, by=person, comment=comment, revision=purpose.revision)
 
 
 def _accept(
@@ -63,10 +65,10 @@ def _accept(
     if is_pending:
         policy.require_current(question, purpose.revision)
     if not offer.has_form:
-        raise Conflict(_NO_LONGER) if is_pending else closing.already_closed(question)
+        raise CardChanged(_NO_LONGER) if is_pending else closing.already_closed(question)
     if submitted_at.timestamp() < purpose.changed_at + READING_TIME.total_seconds():
         return [("", "Nothing was sent: the words above had only just changed. Read them, then try again.")]
-    problems = [*_rewritten(posted), *_left_over(offer, posted)]
+    problems = [*_rewritten(offer, posted), *_left_over(offer, posted)]
     try:
         content = offer.read(_as_a_browser_posts(offer, posted))
     except Unanswered as error:
@@ -90,10 +92,11 @@ def _as_a_browser_posts(offer: Offer, posted: Posted) -> Posted:
     return found
 
 
-def _rewritten(posted: Posted) -> Iterator[Problem]:
+def _rewritten(offer: Offer, posted: Posted) -> Iterator[Problem]:
     for name, texts in posted.items():
-        if code := blocks.code_in(" ".join(texts)):
-            yield name, _REWRITTEN.format(code)
+        if code := blocks.emoji_code_in(" ".join(texts)):
+            doubt = f"Slack may have written “{wording.line(code, 60)}” in place of an emoji."
+            yield name, f"{doubt} Take it out, or answer in Elicit: {offer.card.link}"
 
 
 def _left_over(offer: Offer, posted: Posted) -> Iterator[Problem]:

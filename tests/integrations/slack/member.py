@@ -83,8 +83,10 @@ class Member:
 
     def submit(self, entries):
         """Gives the problems that are then shown, by label."""
-        view = self.dialog()
-        response = self.deliver(self.submitting(entries))
+        view, submission = self.dialog(), self.submitting(entries)
+        if blank := _left_blank(submission["view"]):
+            return dict.fromkeys(blank, "Please complete this required field.")
+        response = self.deliver(submission)
         if response is None:
             del self.slack.views[self.id]
         elif response["response_action"] == "update":
@@ -101,9 +103,20 @@ class Member:
         return {"type": kind, **who, "trigger_id": self.slack.trigger(self.id, trigger_age), **details}
 
 
+def _left_blank(view):
+    """The labels of the inputs for which Slack itself would keep the dialog open."""
+
+    def is_blank(box):
+        [state] = view["state"]["values"][box["block_id"]].values()
+        return not any(held for name, held in state.items() if name != "type")
+
+    return [label for label, box in block_kit.inputs(view).items() if is_blank(box) and not box["optional"]]
+
+
 def _state(element, entry):
     kind = element["type"]
     if kind == "plain_text_input":
+        # Slack's docs do not say whether it respells an emoji here, so this assumes the worse.
         text = element.get("initial_value", "") if entry is None else entry
         return {"type": kind, "value": text.replace("🎉", ":tada:") or None}
     if kind == "datepicker":

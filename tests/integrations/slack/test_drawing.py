@@ -1,11 +1,15 @@
 """What Slack is sent for each shape of question, checked by the stand-in's rules."""
 
+from copy import deepcopy
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from slack_sdk.models.blocks import Block
 
 from elicit_app.cards import invisible
 from elicit_app.integrations.slack import dialogs, drawing
+from elicit_app.integrations.slack.blocks import emoji_code_in
 from elicit_app.integrations.slack.models import SlackMessage
 from elicit_app.integrations.slack.offer import Offer
 from elicit_app.models import Agent, Chat, Elicitation
@@ -32,9 +36,15 @@ def offer(schema, message="Go?", name="agent", **columns):
     return Offer(Elicitation(message=message, schema=schema, **people, **columns))
 
 
+def check_with_the_sdk(blocks):
+    """Its models enforce Slack's limits, and drop what they do not know."""
+    assert [Block.parse(block).to_dict() for block in deepcopy(blocks)] == blocks
+
+
 def drawn(one, **state):
     blocks = drawing.card(one, SlackMessage(user_id=1, account="T0:U0", **state), "ada")
     block_kit.check_message(blocks)
+    check_with_the_sdk(blocks)
     assert links(blocks) == [one.card.link]
     return blocks
 
@@ -42,7 +52,8 @@ def drawn(one, **state):
 def dialog(one):
     view = dialogs.form(one)
     block_kit.check_view(view)
-    assert links(view["blocks"]) == []
+    check_with_the_sdk(view["blocks"])
+    assert links(view["blocks"]) == [one.card.link]
     return view
 
 
@@ -99,6 +110,7 @@ def test_options_that_are_cut_short_are_told_apart():
         (builders.multi(list("abcdefghij")), "checkboxes"),
         (builders.multi(list("abcdefghijk")), "multi_static_select"),
         ({**STRING, "format": "date", "default": "2030-01-31"}, "datepicker"),
+        ({**STRING, "default": "arn:aws:iam::1:root"}, "plain_text_input"),
         ({"type": "number"}, "plain_text_input"),
     ],
 )
@@ -125,6 +137,12 @@ def test_each_field_gets_an_input_within_slacks_limits(field, element):
 )
 def test_what_slack_could_not_carry_exactly_goes_by_link(field):
     assert list(buttons(drawn(offer(form(["it"], it=field))))) == REFUSALS
+
+
+def test_only_what_could_have_been_an_emoji_is_doubted():
+    emoji = [":tada:", "Done:tada:!", ":+1:yes", "ok :+1::skin-tone-2:", "好:tada:好", "a:x::x:"]
+    others = ["arn:aws:s3:::logs/*", "12:30:45", "1:100:5", "aa:bb:cc:dd", "::ffff:10.0.0.1", "a &amp; b"]
+    assert [text for text in emoji + others if emoji_code_in(text)] == emoji
 
 
 def test_a_card_with_files_names_them_and_cannot_be_accepted():

@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from aiohttp import web
 
 from tests.integrations.outbox import make_due, pages, settled
@@ -10,6 +11,8 @@ from tests.integrations.slack.member import PATIENCE, outcome, says, shown
 from tests.integrations.slack.workspace import rate_limited
 from tests.support.timing import eventually
 from tests.support.world import CONFIRMATION
+
+pytestmark = pytest.mark.runs_once
 
 
 def test_a_429_pauses_for_as_long_as_it_says_and_counts_as_no_attempt(world, member, slack):

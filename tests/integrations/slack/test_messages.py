@@ -3,10 +3,13 @@
 import re
 from copy import deepcopy
 
+import pytest
+
 from elicit_app.protocol import builders
 from tests.integrations.outbox import pages, remove_from_chat
 from tests.integrations.slack.block_kit import buttons, words
 from tests.integrations.slack.member import Member, link, link_code, outcome, says, settle, shown
+from tests.integrations.slack.workspace import ENTERPRISE
 from tests.support.timing import eventually
 from tests.support.world import CONFIRMATION, World
 
@@ -17,9 +20,10 @@ REFUSALS = ["Decline", "Decline with a comment…", "Cancel"]
 def test_a_code_links_one_account_once_and_brings_what_waits(world, slack):
     question, code = world.ask(schema=CONFIRMATION), link_code(world)
     owner, other = Member(slack), Member(slack)
-    owner.say("hello")
+    owner.say(f"Please look at ticket {code}")
     owner.find("not linked")
     linking = owner.say(f"`{code}` ")
+    owner.find(f"you will answer as {world.user}. If that is not you")
     owner.card(question)
     owner.deliver(linking)
     other.say(code)
@@ -28,6 +32,7 @@ def test_a_code_links_one_account_once_and_brings_what_waits(world, slack):
     assert f"Linked to member {owner.id} of Acme" in pages(world).get("/settings").text
 
 
+@pytest.mark.runs_once
 def test_linking_and_unlinking_need_a_sign_in_and_its_token(world, member):
     for path in ("/settings/slack/link", "/settings/slack/unlink"):
         assert pages(world).post(path, headers={"X-CSRFToken": "u" * 32}).status_code == 403
@@ -37,6 +42,7 @@ def test_linking_and_unlinking_need_a_sign_in_and_its_token(world, member):
     assert "Link Slack" in pages(world).post("/settings/slack/unlink").text
 
 
+@pytest.mark.runs_once
 def test_an_unlinked_account_answers_nothing(world, member):
     question, card = shown(world, member, schema=CONFIRMATION)
     member.say("Unlink")
@@ -56,6 +62,7 @@ def test_a_press_confirms_and_the_message_says_so(world, member):
     assert buttons(card["blocks"]) == {}
 
 
+@pytest.mark.runs_once
 def test_a_choice_keeps_its_type_and_a_call_is_one_press(world, member):
     question, card = shown(world, member, schema=builders.form({"n": {"enum": [10, "10 or so", None]}}))
     member.press(card, "10")
@@ -66,6 +73,7 @@ def test_a_choice_keeps_its_type_and_a_call_is_one_press(world, member):
     assert world.get(question)["arguments"] == {"command": "ls -la"}
 
 
+@pytest.mark.runs_once
 def test_typed_text_is_never_an_answer(world, member):
     question, _ = shown(world, member, schema=CONFIRMATION)
     member.say("yes")
@@ -73,6 +81,7 @@ def test_typed_text_is_never_an_answer(world, member):
     assert outcome(world, question) == PENDING
 
 
+@pytest.mark.runs_once
 def test_only_the_linked_persons_own_press_counts(world, member, slack):
     colleague = link(world.colleague(), slack)
     outsider = link(World(world.server), slack)
@@ -85,7 +94,25 @@ def test_only_the_linked_persons_own_press_counts(world, member, slack):
         assert re.search("not linked|another workspace", member.alert())
     member.press({**card, "channel": "C0GENERAL"}, "Confirm")
     assert "their own messages" in member.alert()
+    forwarded = colleague.pressing({**card, "channel": "D0BETWEEN"}, "Confirm")
+    forwarded["container"]["type"] = "message_attachment"
+    colleague.deliver(forwarded)
+    assert "their own messages" in colleague.alert()
     assert outcome(world, question) == PENDING
+
+
+@pytest.mark.runs_once
+def test_on_enterprise_grid_a_member_is_the_same_from_every_workspace(world, slack):
+    member = Member(slack)
+    typed = {"user": member.id, "channel": member.conversation, "text": link_code(world), "team": "T0SALES"}
+    member.deliver({**slack.message_event(**typed), "team_id": "T0SALES", "enterprise_id": ENTERPRISE})
+    pages(world).post("/settings/channels", data={"notify_by_slack": "on", "notify_delay": 0})
+    question, card = shown(world, member, schema=CONFIRMATION)
+    elsewhere = {"team": None, "user": {"id": member.id, "team_id": "T0LEGAL"}}
+    member.deliver({**member.pressing(card, "Confirm"), **elsewhere, "enterprise": {"id": "E0ELSE"}})
+    assert "another workspace" in member.alert()
+    member.deliver({**member.pressing(card, "Confirm"), **elsewhere, "enterprise": {"id": ENTERPRISE}})
+    assert outcome(world, question) == ("ACCEPTED", {})
 
 
 def test_a_red_card_takes_two_steps_on_the_same_words(world, member):
@@ -151,6 +178,7 @@ def test_handing_over_takes_the_buttons_away_and_handing_back_reminds(world, mem
     assert len(member.cards(question)) == 1
 
 
+@pytest.mark.runs_once
 def test_a_question_that_closes_elsewhere_loses_its_buttons(world, member):
     question, card = shown(world, member, schema=CONFIRMATION)
     stale = deepcopy(card)
@@ -171,6 +199,7 @@ def test_someone_who_left_the_chat_sees_no_more_of_it(world, member):
     eventually(lambda: words(card["blocks"]) == "You no longer have access to this question.")
 
 
+@pytest.mark.runs_once
 def test_what_is_only_a_link_can_be_refused_but_not_accepted(world, member):
     question, card = shown(world, member, "Long. " * 1000, schema=CONFIRMATION)
     assert list(buttons(card["blocks"])) == REFUSALS
@@ -179,7 +208,6 @@ def test_what_is_only_a_link_can_be_refused_but_not_accepted(world, member):
     member.deliver(altered)
     assert "out of date" in member.alert()
     member.press(card, "Decline with a comment…")
-    assert ":tada:" in member.submit({"Comment": "No 🎉"})["Comment"]
-    assert member.submit({"Comment": "Too long & *vague*"}) == {}
+    assert member.submit({"Comment": "Too long & *vague* :-1:"}) == {}
     declined = world.get(question)
-    assert (declined["status"], declined["comment"]) == ("DECLINED", "Too long & *vague*")
+    assert (declined["status"], declined["comment"]) == ("DECLINED", "Too long & *vague* :-1:")

@@ -36,55 +36,58 @@ def world(servers):
     return World(servers[0], staff=True)
 
 
-def restart(server, slack):
-    server.kill()
-    eventually(lambda: not slack.sockets)
-    server.start()
-    eventually(lambda: slack.sockets, timeout=PATIENCE)
-
-
 def event_count(world, question):
     return world.server.django(f"result = Event.objects.filter(elicitation_id={question['id']!r}).count()")
 
 
 def test_a_kill_between_any_two_steps_loses_and_doubles_nothing(world, slack):
-    server, member = world.server, link(world, slack)
-    settle(world)
+    """One kill finds three people, each at a different step."""
+    server, pressing, answering = world.server, World(world.server), World(world.server)
+    reader, presser, answerer = (link(one, slack) for one in (world, pressing, answering))
+    red, red_card = shown(pressing, presser, schema=CONFIRMATION, danger=True)
+    presser.press(red_card, "I understand")
+    says(red_card, "Last step")
+    settle(pressing)
+    answered, answered_card = shown(answering, answerer, schema=CONFIRMATION)
 
+    # Answered, but not updated.
+    updating = slack.stall("chat.update", is_done=False)
+    press = answerer.press(answered_card, "Confirm")
     # Posted, but not recorded. Slack's report of the post comes only after the message has been sent again.
     slack.delayed_events, posted = [], slack.stall("chat.postMessage", is_done=True)
-    question = world.ask(schema=CONFIRMATION, danger=True)
-    assert posted.wait(PATIENCE)
-    restart(server, slack)
+    unrecorded = world.ask(schema=CONFIRMATION)
+    assert updating.wait(PATIENCE) and posted.wait(PATIENCE)
+    # Pressed, but never read.
+    server.process.send_signal(signal.SIGSTOP)
+    unread = slack.send("interactive", presser.pressing(red_card, "🚨 Confirm"))
+
+    server.kill()
+    eventually(lambda: not slack.sockets)
+    server.start()
+
+    # Slack sends the press again, as if its acknowledgement had been lost too.
+    assert outcome(answering, answered) == ("ACCEPTED", {})
+    before = event_count(answering, answered)
+    answerer.deliver(press)
+    says(answered_card, "Confirmed by")
+    assert event_count(answering, answered) == before and answerer.id not in slack.views
+    assert answering.wait(answered)["status"] == "ACCEPTED"
+
+    # With no acknowledgement, Slack tells the person that it failed. Their first step still stands.
+    assert not unread.done() and outcome(pressing, red) == ("PENDING", None)
+    presser.press(red_card, "🚨 Confirm")
+    assert outcome(pressing, red) == ("ACCEPTED", {})
+
     settle(world)
-    orphan, card = member.cards(question)
+    orphan, card = reader.cards(unrecorded)
     late, slack.delayed_events = slack.delayed_events, None
     for event in late:
-        member.deliver(event)
+        reader.deliver(event)
     settle(world)
-    member.press(card, "I understand")
-    says(card, "Last step")
-    settle(world)
-
-    # Pressed, but never read: with no acknowledgement, Slack tells the person that it failed.
-    server.process.send_signal(signal.SIGSTOP)
-    unread = slack.send("interactive", member.pressing(card, "🚨 Confirm"))
-    restart(server, slack)
-    assert not unread.done() and outcome(world, question) == ("PENDING", None)
-
-    # Answered, but not updated. Slack sends the press again, as if its acknowledgement had been lost too.
-    updating = slack.stall("chat.update", is_done=False)
-    press = member.pressing(card, "🚨 Confirm")
-    slack.send("interactive", press)
-    assert updating.wait(PATIENCE)
-    restart(server, slack)
-    assert world.wait(question)["status"] == "ACCEPTED"
-    before = event_count(world, question)
-    member.deliver(press)
+    reader.press(card, "Confirm")
     for message in (card, orphan):
         says(message, "Confirmed by")
         assert buttons(message["blocks"]) == {}
-    assert event_count(world, question) == before and member.id not in slack.views
 
 
 def test_a_payload_counts_once_whichever_processes_get_it(world, slack, servers):
@@ -118,6 +121,7 @@ def test_a_payload_counts_once_whichever_processes_get_it(world, slack, servers)
     assert "Traceback" not in other.log and "Unclosed" not in other.log
 
 
+@pytest.mark.runs_once
 def test_staff_are_told_of_a_revoked_token_until_it_works_again(world, slack):
     member = link(world, slack)
 

@@ -4,6 +4,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from elicit_app.delivery import leases
+from elicit_app.delivery.outcomes import ChannelDown
 from elicit_app.integrations.slack import listening, sdk
 from tests.integrations.slack.workspace import (
     APP_TOKEN,
@@ -13,6 +14,7 @@ from tests.integrations.slack.workspace import (
     METHOD_SCOPES,
     MOST_SOCKETS,
 )
+from tests.support.loops import run_async
 
 
 @pytest.mark.runs_once
@@ -57,6 +59,23 @@ def test_a_proxy_is_used_only_where_its_variables_say(monkeypatch, settings, api
     monkeypatch.setenv("no_proxy", exempt)
     settings.ELICIT_SLACK_API = api
     assert sdk._web(BOT_TOKEN).proxy == proxy
+
+
+@pytest.mark.runs_once
+def test_the_url_of_a_socket_that_will_not_open_is_not_logged(slack, settings, monkeypatch, caplog):
+    settings.ELICIT_SLACK_API = slack.environment["ELICIT_SLACK_API"]
+    monkeypatch.setattr(sdk, "_SECONDS", 0.5)
+
+    async def open_with_a_spent_ticket():
+        socket = sdk.Socket(f"ws://127.0.0.1:{slack.port}/link/?ticket=hush", None)
+        try:
+            await socket.open()
+        finally:
+            await socket.close()
+
+    with pytest.raises(ChannelDown) as caught:
+        run_async(open_with_a_spent_ticket())
+    assert "hush" not in f"{caplog.text} {caught.value}"
 
 
 def test_any_number_of_processes_keep_within_slacks_sockets(db, monkeypatch):

@@ -23,7 +23,7 @@ from tests.support.server import ROOT
 
 MANIFEST = json.loads((ROOT / "docs/slack-manifest.json").read_text())
 BOT_TOKEN, APP_TOKEN = "xoxb-1-hush", "xapp-1-hush"
-TEAM, BOT = "T0ACME", "U0BOT"
+ENTERPRISE, TEAM, BOT = "E0ACME", "T0ACME", "U0BOT"
 
 METHOD_SCOPES = {
     "auth.test": None,
@@ -109,16 +109,16 @@ class Workspace:
 
     async def _start(self):
         app = web.Application()
-        app.add_routes([web.post("/api/{method}", self._api), web.get("/link/{ticket}", self._socket)])
+        app.add_routes([web.post("/api/{method}", self._api), web.get("/link/", self._socket)])
         self._runner = web.AppRunner(app, shutdown_timeout=0.1, access_log=None, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
         self.port = self._runner.addresses[0][1]
 
     async def _socket(self, request):
-        if request.match_info["ticket"] not in self._tickets:
+        if request.query["ticket"] not in self._tickets:
             raise web.HTTPUnauthorized
-        self._tickets.remove(request.match_info["ticket"])
+        self._tickets.remove(request.query["ticket"])
         socket = web.WebSocketResponse()
         await socket.prepare(request)
         if len(self.sockets) >= MOST_SOCKETS:
@@ -187,12 +187,18 @@ class Workspace:
             raise Refusal("missing_scope", method)
 
     def _auth_test(self):
-        return {"team": "Acme", "team_id": TEAM, "user": "elicit", "user_id": BOT}
+        return {
+            "team": "Acme",
+            "team_id": TEAM,
+            "user": "elicit",
+            "user_id": BOT,
+            "enterprise_id": ENTERPRISE,
+        }
 
     def _apps_connections_open(self):
         assert MANIFEST["settings"]["socket_mode_enabled"]
-        self._tickets.add(ticket := secrets.token_hex(8))
-        return {"url": f"ws://127.0.0.1:{self.port}/link/{ticket}"}
+        self._tickets.add(ticket := f"hush-{secrets.token_hex(8)}")
+        return {"url": f"ws://127.0.0.1:{self.port}/link/?ticket={ticket}"}
 
     def _chat_post_message(self, channel, thread_ts=None, reply_broadcast=False, **given):
         if not MANIFEST["features"]["app_home"]["messages_tab_enabled"]:

@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("workspace_id", models.CharField(max_length=40)),
                 ("workspace", models.TextField()),
+                ("enterprise_id", models.CharField(default="", max_length=40)),
             ],
             options={"db_table": "elicit_slackbot"},
         ),
@@ -30,6 +31,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
                 ("received_at", models.DateTimeField(db_index=True)),
+                ("was_refused", models.BooleanField(default=False)),
             ],
             options={"db_table": "elicit_slackpayload"},
         ),
