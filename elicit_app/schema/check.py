@@ -33,10 +33,6 @@ class Checked(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def check_schema(schema: Any, limits: Limits) -> Field:
-    return checked(schema, limits).form
-
-
 def checked(schema: Any, limits: Limits) -> Checked:
     """Raises `Invalid` with what the asker must change."""
     text = json.dumps(schema)

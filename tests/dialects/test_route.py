@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from elicit_app import dialects
 from elicit_app.errors import Invalid
 from elicit_app.protocol import Limits
-from elicit_app.schema.check import check_schema
 from tests.dialects.attune_forms import FIELDS, definition, field
 from tests.dialects.calls import ASKED, JUNK, post, refused
+from tests.support.schemas import check_schema
 
 QUESTION = {"kind": "text", "prompt": "A name?"}
 SAMPLES = [

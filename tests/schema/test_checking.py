@@ -9,7 +9,8 @@ import pytest
 from elicit_app.errors import Invalid
 from elicit_app.protocol import Limits
 from elicit_app.schema import validate
-from elicit_app.schema.check import check_schema, warnings
+from elicit_app.schema.check import warnings
+from tests.support.schemas import check_schema
 from tests.support.world import form
 
 TEXT = {"type": "string"}

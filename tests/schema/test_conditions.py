@@ -8,11 +8,11 @@ from elicit_app.errors import Invalid
 from elicit_app.protocol import Limits
 from elicit_app.schema import validate
 from elicit_app.schema.changes import changes
-from elicit_app.schema.check import check_schema
 from elicit_app.schema.decode import answer_of
 from elicit_app.schema.reading import Reading
 from elicit_app.schema.scalars import Habits
 from tests.support.conditional import BACKUP, NARROWED, PURGE, TEXT, VIA, ZONE, when
+from tests.support.schemas import check_schema
 from tests.support.world import form
 
 BOX = {"type": "boolean"}

@@ -11,13 +11,13 @@ from elicit_app.integrations.telegram.offer import Offer
 from elicit_app.models import Elicitation
 from elicit_app.protocol import Limits
 from elicit_app.schema import keeping, summary, template, validate, work
-from elicit_app.schema.check import check_schema
 from elicit_app.schema.compile import compile_form
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
 from elicit_app.schema.judge import accepts
 from tests.admin.pages import QUESTIONS
 from tests.support.conditional import BACKUP, TEXT
+from tests.support.schemas import check_schema
 from tests.support.team import signed_in
 from tests.support.world import form
 

@@ -8,9 +8,10 @@ import pytest
 
 from elicit_app.protocol import Limits
 from elicit_app.schema.changes import changes
-from elicit_app.schema.check import check_schema, warnings
+from elicit_app.schema.check import warnings
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
+from tests.support.schemas import check_schema
 from tests.support.world import form
 
 NOON, SENT = datetime(2027, 1, 4, 12), "2027-01-04T12:00:00+00:00"

@@ -4,7 +4,7 @@ import pytest
 
 from elicit_app.protocol import Limits
 from elicit_app.schema import validate
-from elicit_app.schema.check import check_schema
+from tests.support.schemas import check_schema
 from tests.support.world import form
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}

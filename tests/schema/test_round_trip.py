@@ -3,10 +3,9 @@ from hypothesis import HealthCheck, given, settings
 from elicit_app.protocol import Limits, jsontext
 from elicit_app.schema import answers, summary
 from elicit_app.schema.changes import changes
-from elicit_app.schema.check import check_schema
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
-from tests.support.schemas import filled_forms
+from tests.support.schemas import check_schema, filled_forms
 
 
 @settings(max_examples=200, suppress_health_check=list(HealthCheck))

@@ -10,10 +10,10 @@ from elicit_app.cards.inputs import Inputs
 from elicit_app.errors import Invalid
 from elicit_app.protocol import Limits
 from elicit_app.schema import answers, changes, short_replies, summary, validate, work
-from elicit_app.schema.check import check_schema
 from elicit_app.schema.controls import untouched
 from elicit_app.schema.decode import read_answer
 from tests.support.conditional import BACKUP, TEXT, when
+from tests.support.schemas import check_schema
 from tests.support.unruly import Unruly
 from tests.support.world import form
 

@@ -2,6 +2,8 @@
 
 from hypothesis import strategies as st
 
+from elicit_app.schema.check import checked
+
 _CHARACTERS = st.characters(exclude_categories=["Cs"], exclude_characters="\x00")
 TEXT = st.text(_CHARACTERS, min_size=1, max_size=12).filter(str.strip)
 _NAMES = st.one_of(
@@ -125,3 +127,7 @@ def filled_forms(draw):
     blanks = {"blank text": {"type": "string"}, "blank list": {"type": "array", "items": {"type": "integer"}}}
     required = [key for key in parts if draw(st.booleans())]
     return {"type": "object", "properties": {**properties, **blanks}, "required": required}, value
+
+
+def check_schema(schema, limits):
+    return checked(schema, limits).form

@@ -1,8 +1,9 @@
 """What users stored with a release opens, whole, in every later one.
 
-Each release adds `releases/VERSION.jsonl.gz`, a backup, and `VERSION.json`: its keys and what its API gave.
+`keep_release` adds `releases/VERSION.jsonl.gz`, a backup, and `VERSION.json`: its keys and what its API gave.
 """
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from django.core.management import call_command
 from tests.support.server import Server
 from tests.support.world import api
 
-RELEASES = sorted(Path(__file__).with_name("releases").glob("*.json"))
+FOLDER = Path(__file__).with_name("releases")
+RELEASES = sorted(FOLDER.glob("*.json"))
 # This depends on who is connected.
 NOT_STORED = ("agent_waiting",)
 
@@ -23,6 +25,15 @@ def as_released(new, old):
     for key in old.keys() & {"votes", "thread"}:
         kept[key] = [as_released(*pair) for pair in zip(new[key], old[key], strict=True)]
     return kept
+
+
+def hash_of(person, file_id):
+    return hashlib.sha256(person.get(f"/files/{file_id}").raise_for_status().content).hexdigest()
+
+
+def contacts(server):
+    columns = "'user__username', 'channel', 'address', 'is_on', 'can_answer'"
+    return server.django(f"result = sorted(Contact.objects.values_list({columns}))")
 
 
 def unfound(server, questions):
@@ -40,7 +51,7 @@ def unfound(server, questions):
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
 def test_a_releases_data_opens_whole(release, tmp_path):
     then = json.loads(release.read_text())
-    server = Server(tmp_path)
+    server = Server(tmp_path, **then.get("environment", {}))
     restored = server.manage("restore", str(release.with_suffix(".jsonl.gz")))
     assert restored.returncode == 0, restored.stderr
     try:
@@ -50,7 +61,11 @@ def test_a_releases_data_opens_whole(release, tmp_path):
                 for old, new in zip(rows, now, strict=True):
                     old = {key: value for key, value in old.items() if key not in NOT_STORED}
                     assert as_released(new, old) == old
-            questions = then["replies"]["/elicitations"]
+            for file_id, digest in then.get("files", {}).items():
+                assert hash_of(person, file_id) == digest
+            if "contacts" in then:
+                assert contacts(server) == then["contacts"]
+            questions = next(rows for route, rows in then["replies"].items() if "/elicitations" in route)
             assert unfound(server, questions) == []
             answer = {"action": "accept", "content": {"answer": "still here"}}
             assert person.post(f"/elicitations/{then['pending']}/respond", json=answer).status_code == 200
