@@ -10,7 +10,15 @@ import type {
 import { Cards } from "./cards.js";
 import { type ClientOptions, Connection, newKey, refuseUnknown } from "./connection.js";
 import { NotAccepted } from "./errors.js";
-import { attach, type Attachment, download, type FileReference, filesIn, upload } from "./files.js";
+import {
+  apartFrom,
+  attach,
+  type Attachment,
+  download,
+  type FileReference,
+  filesIn,
+  upload,
+} from "./files.js";
 import { copy, type Json, type JsonObject } from "./json.js";
 import {
   type CallDetails,
@@ -187,14 +195,15 @@ export class Client {
 
   /** The files of an answer, or of a message. It throws `NotAccepted` if there is no answer. */
   async downloadAll(
-    holder: Answer<unknown> | Elicitation | Message,
+    holder: Answer<unknown> | Elicitation | Message | string,
     options: Abortable = {},
   ): Promise<File[]> {
+    if (typeof holder === "string") holder = await this.#read(holder, options.signal);
     const record = "elicitation" in holder ? holder.elicitation : holder;
     if ("status" in record && record.status !== "ACCEPTED") throw new NotAccepted(record);
-    const files = [];
-    for (const file of "status" in record ? filesIn(record) : record.attachments) {
-      files.push(await this.download(file, options));
+    const files: File[] = [];
+    for (const file of "status" in record ? filesIn(record) : (record.attachments ?? [])) {
+      files.push(apartFrom(files, await this.download(file, options)));
     }
     return files;
   }

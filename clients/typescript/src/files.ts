@@ -12,10 +12,14 @@ export type FileReference = string | { readonly id: string; readonly sha256?: st
 /** A `File` is uploaded first. */
 export type Attachment = File | FileReference;
 
-const DATA_URL = /^data:[^,]*,/i;
+// Not any text that starts with "Data:" and has a comma.
+const DATA_URL = /^data:\s*([\w.+-]+\/[\w.+-]+)?\s*(;[^,]*)?,/i;
 // A proxy that compresses the reply marks it as weak.
 const HASH_IN_ETAG = /^(?:W\/)?"([0-9a-f]{64})/;
 const WINDOWS_DEVICE = /^(?=(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$))/i;
+const SUFFIX = /(\.[^.]{1,9})?$/;
+// Under the 255 of most disks, with room for a number.
+const MOST_STEM_BYTES = 200;
 
 export async function upload(
   connection: Connection,
@@ -41,8 +45,8 @@ export async function upload(
   try {
     return await connection.transfer("POST /chats/{chat_id}/files", { id: chatId, body, read, signal });
   } catch (error) {
-    // The server refuses it unread, so only this side knows which file it was.
-    if (hasCode(error, "too_large", "quota_exceeded")) error.message = `${name}: ${error.message}`;
+    // Neither the server, which refuses it unread, nor `fetch` says which file it was.
+    if (hasCode(error, "too_large", "quota_exceeded", "invalid")) error.message = `${name}: ${error.message}`;
     throw error;
   }
 }
@@ -85,7 +89,18 @@ export async function download(
 /** The stored files of an answer, and then its data URLs, if its form asks for any. */
 export function filesIn({ files, schema, content }: Elicitation): FileReference[] {
   const carried = textsIn(schema).includes("data-url") ? textsIn(content) : [];
-  return [...files, ...carried.filter((text) => DATA_URL.test(text))];
+  // An older server gives no `files`.
+  return [...(files ?? []), ...carried.filter((text) => DATA_URL.test(text))];
+}
+
+/** With a number in its name if one of `others` has that name, as two pasted pictures do. */
+export function apartFrom(others: File[], file: File): File {
+  // Some disks do not tell the cases apart.
+  const taken = new Set(others.map(({ name }) => name.toLowerCase()));
+  let name = file.name;
+  for (let number = 2; taken.has(name.toLowerCase()); number++)
+    name = file.name.replace(SUFFIX, `-${number}$&`);
+  return new File([file], name, { type: file.type });
 }
 
 function textsIn(value: Json): string[] {
@@ -119,7 +134,10 @@ function nameIn(disposition: string): string {
 /** Safe to join to a folder on any system. It is never hidden, and never reads as a flag. */
 function plain(name: string): string {
   const visible = name.replace(/[/\\:*?"<>|]/g, "_").replace(/\p{C}/gu, "");
-  return visible.replace(/^[-. ]+|[. ]+$/g, "").replace(WINDOWS_DEVICE, "_") || "file";
+  const whole = visible.replace(/^[-. ]+|[. ]+$/g, "").replace(WINDOWS_DEVICE, "_") || "file";
+  const stem = whole.replace(SUFFIX, "");
+  const { read } = new TextEncoder().encodeInto(stem, new Uint8Array(MOST_STEM_BYTES));
+  return stem.slice(0, read) + whole.slice(stem.length);
 }
 
 function percentEncoded(text: string): string {

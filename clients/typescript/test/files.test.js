@@ -53,6 +53,18 @@ test("the files of an answer come back from either kind of field", async () => {
   await assert.rejects(client.downloadAll(declined), NotAccepted);
 });
 
+test("each file of an answer has a name of its own that a disk can hold, and a remark is no file", async () => {
+  const shots = { type: "array", items: { type: "string", format: "data-url" } };
+  const schema = { type: "object", properties: { shots, note: { type: "string" } } };
+  const names = ["image.png", "Image.png", "image.png", "log", "log", `${"%C3%A9".repeat(300)}.png`];
+  const content = { shots: names.map((name) => `data:;name=${name},x`), note: "Data: see these, please" };
+  const answer = await answered(client.ask("Send them.", { schema }), "accept", { content });
+  assert.deepEqual(
+    (await client.downloadAll(answer.id)).map((file) => file.name),
+    ["image.png", "Image-2.png", "image-3.png", "log", "log-2", `${"é".repeat(100)}.png`],
+  );
+});
+
 test("a bad file is refused by name, and nothing is asked", async () => {
   await writeFile("changing.log", "One");
   const changed = new File([await openAsBlob("changing.log")], "changing.log");
@@ -61,7 +73,7 @@ test("a bad file is refused by name, and nothing is asked", async () => {
     [new File([new Uint8Array(30 * 2 ** 20)], "core.dump"), "too_large", /^core\.dump: .* file limit/],
     ["./shot.png", "invalid", /shot\.png" is not a stored file's id/],
     [new Blob(["Nameless"]), "invalid", /Give a File/],
-    [changed, "invalid", /changed on disk/],
+    [changed, "invalid", /^changing\.log: .*changed on disk/],
   ]) {
     await assert.rejects(client.ask("Right?", { attachments: [file] }), { code, message });
   }
