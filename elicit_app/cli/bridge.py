@@ -31,7 +31,7 @@ _CONNECT_SECONDS = 15
 _GRACE_SECONDS = 5
 
 
-async def relay(settings: Settings) -> None:
+async def relay(settings: Settings, reach: bridged_files.Reach) -> None:
     """Until stdin ends."""
     async with httpx2.AsyncClient(
         verify=transport.tls(verified=transport.is_tls(settings.url)),
@@ -46,7 +46,7 @@ async def relay(settings: Settings) -> None:
         timeout=httpx2.Timeout(30, read=None),
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
     ) as http:
-        bridge = _Bridge(http, AsyncClient(settings.url, settings.api_key, on_warning=output.warn))
+        bridge = _Bridge(http, AsyncClient(settings.url, settings.api_key, on_warning=output.warn), reach)
         async for line in _stdin_lines():
             await bridge.take(line)
         await bridge.close()
@@ -55,9 +55,10 @@ async def relay(settings: Settings) -> None:
 class _Bridge:
     """The server keeps no sessions, so the older generation's handshake is remembered here."""
 
-    def __init__(self, http: httpx2.AsyncClient, client: AsyncClient) -> None:
+    def __init__(self, http: httpx2.AsyncClient, client: AsyncClient, reach: bridged_files.Reach) -> None:
         self.http = http
         self.client = client
+        self.reach = reach
         self.url = f"{client.url}/mcp"
         self.agreed: dict[str, str] = {}
         self.capabilities: JSONObject = {}
@@ -105,7 +106,7 @@ class _Bridge:
             self.agreed = {"MCP-Protocol-Version": reply["result"]["protocolVersion"]}
             self.capabilities = _part(_part(request, "params"), "capabilities")
         if request["method"] == "tools/list":
-            bridged_files.extend(_part(reply, "result").get("tools", []))
+            bridged_files.extend(_part(reply, "result").get("tools", []), self.reach)
         _write({**reply, "id": request["id"]})
 
     async def _call(self, request: JSONObject) -> JSONObject:
@@ -115,14 +116,14 @@ class _Bridge:
         relay = self._call_with_dialogs if "elicitation" in self.capabilities else self._exchange
         if params.get("name") == bridged_files.SAVE_FILE:
             try:
-                return _own_result(request, await bridged_files.save_file(self.client, arguments))
+                return _own_result(request, await bridged_files.save_file(self.client, self.reach, arguments))
             except ElicitError as error:
                 return _own_result(request, bridged_files.refusal(error))
         reply = await relay(request)
         if not (chat_id := _part(_part(reply, "result"), "_meta").get(UPLOAD_TO)):
             return reply
         try:
-            arguments = await bridged_files.uploaded(self.client, arguments, chat_id)
+            arguments = await bridged_files.uploaded(self.client, self.reach, arguments, chat_id)
         except ElicitError as error:
             return _own_result(request, bridged_files.refusal(error))
         return await relay({**request, "params": params | {"arguments": arguments}})

@@ -16,15 +16,21 @@ _COMMAND_IN_SKILL = re.compile(rb"\belicit(?=[ `])")
 
 def mcp(parser: ArgumentParser) -> Command:
     arguments.add_chat(parser)
+    parser.add_argument(
+        "--files",
+        action="append",
+        metavar="DIR",
+        help="where the agent may attach and save files; repeat it (default: here, and the temporary folder)",
+    )
 
     def run(args: Namespace) -> int:
         if not find_spec("httpx2"):
             raise ElicitError("The MCP bridge needs an extra. Install elicit-client again, with [mcp].")
         import asyncio
 
-        from elicit_app.cli import bridge
+        from elicit_app.cli import bridge, bridged_files
 
-        asyncio.run(bridge.relay(settings.resolve(chat_id=args.chat_id)))
+        asyncio.run(bridge.relay(settings.resolve(chat_id=args.chat_id), bridged_files.Reach(args.files)))
         return 0
 
     return run

@@ -52,13 +52,13 @@ async def _over_http(url, key, **options):
 
 
 @contextmanager
-def connect(world, transport="http", generation="2026-07-28", *, url=None, **options):
+def connect(world, transport="http", generation="2026-07-28", *, url=None, flags=(), **options):
     options.setdefault("mode", GENERATIONS[generation])
     if transport == "http":
         url = url or f"{world.server.url}/mcp?chat_id={world.chat_id}"
         opening = _over_http(url, world.agent_key, **options)
     else:
-        command = {"command": sys.executable, "args": ["-m", "elicit_app", "mcp"]}
+        command = {"command": sys.executable, "args": ["-m", "elicit_app", "mcp", *flags]}
         opening = Client(StdioServerParameters(**command, env=world.environment()), **options)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(opening) as client:
         assert client.protocol_version == generation

@@ -3,10 +3,14 @@
 import base64
 import json
 import os
+import tempfile
+from contextlib import suppress
 
 import pytest
 
+from elicit_app.cli.bridged_files import Reach
 from elicit_app.client import forms
+from elicit_app.errors import Invalid
 from elicit_app.mcp.fetching import MOST_CHARACTERS
 from tests.dialects.attune_forms import definition
 from tests.mcp.clients import connect
@@ -109,10 +113,11 @@ def test_the_bridge_takes_paths_and_saves_files(world, generation, tmp_path):
     (tmp_path / "dump.bin").write_bytes(big)
     attachments = [str(tmp_path / "dump.bin"), {"name": "note.txt", "text": "Hi"}]
     schema = form(key=forms.text(format="data-url"))
-    with connect(world, "stdio", generation) as agent:
+    with connect(world, "stdio", generation, flags=["--files", str(tmp_path)]) as agent:
         asking = next(tool for tool in agent.tools() if tool.name == "ask_user")
         assert "path" in asking.input_schema["properties"]["attachments"]["description"]
-        assert "gone.png: No such file" in agent.error("confirm", question="?", attachments=["gone.png"])
+        for path, words in [("gone.png", "gone.png: No such file"), (".env", "out of reach")]:
+            assert words in agent.error("confirm", question="?", attachments=[str(tmp_path / path)])
         ask = {"question": "Right?", "schema": schema, "attachments": attachments, "max_wait": 0}
         question = agent.call("ask_user", **ask, chat_id=elsewhere.chat_id)
         assert agent.call("ask_user", **ask, chat_id=elsewhere.chat_id)["id"] == question["id"]
@@ -128,3 +133,26 @@ def test_the_bridge_takes_paths_and_saves_files(world, generation, tmp_path):
         agent.call("save_file", id=key["id"], folder=str(tmp_path / "keys"))
         assert (tmp_path / "keys/id.pub").read_text() == "ssh"
         assert "folder: Required" in agent.error("save_file", id=key["id"])
+        assert "out of reach" in agent.error("save_file", id=key["id"], folder=str(tmp_path / ".ssh"))
+        assert "not a file's id" in agent.error("save_file", id="data:,made up", folder=str(tmp_path))
+
+
+def test_the_bridge_reaches_only_its_folders_and_nothing_hidden(tmp_path, monkeypatch):
+    home, project = tmp_path / "home", tmp_path / "home/project"
+    project.mkdir(parents=True)
+    (project / "link").symlink_to(home)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
+
+    def reaches(path, named=None):
+        with suppress(Invalid):
+            Reach(named).check(path, "path")
+            return True
+        return False
+
+    monkeypatch.chdir(project)
+    assert all(map(reaches, [".", "shots/a.png", "~/project/a.png", f"{tmp_path}/scratch/a.png"]))
+    assert not any(map(reaches, [".env", "a/.git/config", "../a", "link/a", "~/project-2/a", "a\0b"]))
+    assert reaches(".shots/a.png", [".", ".shots"]) and not reaches("a.png", [".shots"])
+    monkeypatch.chdir(home)
+    assert not reaches("a.png") and reaches("a.png", ["~"])
