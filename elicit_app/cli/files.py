@@ -4,6 +4,7 @@ import mimetypes
 import os
 from argparse import ArgumentParser, Namespace
 from fnmatch import fnmatchcase
+from itertools import islice
 from typing import Any, NamedTuple
 
 from elicit_app.cli import arguments, output
@@ -11,9 +12,11 @@ from elicit_app.cli.arguments import Command
 from elicit_app.client import Client, Elicitation, File
 from elicit_app.client.connection import id_of
 from elicit_app.client.transfers import Source
-from elicit_app.protocol import JSONObject
+from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid
-from elicit_app.schema import files, references, top_level
+from elicit_app.schema import files, references
+
+_DEEPEST_FIELD = 5
 
 
 def upload(parser: ArgumentParser) -> Command:
@@ -56,12 +59,13 @@ def in_words(file: File) -> str:
 
 
 class _FileField(NamedTuple):
+    keys: tuple[str, ...]
     schema: JSONObject
     is_list: bool
 
 
-def answer_with(client: Client, question: Elicitation, given: list[str]) -> JSONObject:
-    """The content for each `[FIELD=]PATH`. Nothing is uploaded unless all can be read."""
+def answer_with(client: Client, question: Elicitation, content: JSONObject, given: list[str]) -> None:
+    """Puts each `[FIELD=]PATH` into `content`. Nothing is uploaded unless all can be read."""
     fields = _file_fields(question.schema or {})
     paths: dict[str, list[str]] = {}
     for text in given:
@@ -70,18 +74,30 @@ def answer_with(client: Client, question: Elicitation, given: list[str]) -> JSON
         paths.setdefault(name, []).append(path)
         if len(paths[name]) > 1 and not fields[name].is_list:
             raise Invalid.field(name, "This field takes one file.")
-    content: JSONObject = {}
+    holders = {name: _holder(content, fields[name].keys) for name in paths}
     for name, listed in paths.items():
-        values = [id_of(value_for(client, question.chat_id, fields[name].schema, path)) for path in listed]
-        content[name] = values if fields[name].is_list else values[0]
-    return content
+        field = fields[name]
+        values = [id_of(value_for(client, question.chat_id, field.schema, path)) for path in listed]
+        holders[name][field.keys[-1]] = values if field.is_list else values[0]
+
+
+def _holder(content: JSONObject, keys: tuple[str, ...]) -> JSONObject:
+    """The object that the last key belongs in. It is made if it is missing."""
+    holder: Any = content
+    for key in keys[:-1]:
+        holder = holder.setdefault(key, {}) if isinstance(holder, dict) else None
+    if not isinstance(holder, dict) or keys[-1] in holder:
+        raise Invalid.field(".".join(keys), "Both --content and --file answer this field.")
+    return holder
 
 
 def value_for(client: Client, chat_id: str, schema: JSONObject, path: str) -> File | str:
     """What a file field with this schema takes for the file: its upload, or else a data URL."""
     source = Source.of(path)
     # By its name, as a browser's picker goes. One with an unknown ending may be anything.
-    media_type, wanted = mimetypes.guess_type(source.name)[0], files.media_types(schema)
+    media_type, packing = mimetypes.guess_type(source.name)
+    # For `rows.csv.gz` the guess is of what is inside.
+    media_type, wanted = None if packing else media_type, files.media_types(schema)
     if media_type and wanted and not any(fnmatchcase(media_type, one) for one in wanted):
         raise Invalid.field(
             "file", f"{source.name} is {media_type}, and this field takes {' or '.join(wanted)}."
@@ -105,7 +121,8 @@ def _data_url(source: Source, media_type: str, schema: JSONObject) -> str:
 
 def _field_and_path(text: str, names: list[str]) -> tuple[str, str]:
     if not names:
-        raise Invalid.field("file", "That question has no file field at its top level.")
+        advice = "For one in a list's rows, put the id from `upload` in --content."
+        raise Invalid.field("file", f"That question has no file field that --file reaches. {advice}")
     if name := next((name for name in names if text.startswith(f"{name}=")), None):
         return name, text.removeprefix(f"{name}=")
     if len(names) > 1:
@@ -116,14 +133,20 @@ def _field_and_path(text: str, names: list[str]) -> tuple[str, str]:
 
 
 def _file_fields(root: JSONObject) -> dict[str, _FileField]:
-    """Read from the schema itself, since the light client compiles no form."""
+    """By their dotted names. Read from the schema itself, since the light client compiles no form."""
 
-    def within(part: JSONObject) -> list[Any]:
+    def with_items(part: JSONObject) -> list[Any]:
         return [*references.in_place(part), part.get("items")]
 
-    found = {}
-    for name, schema in references.as_dict(top_level.keywords(root).get("properties")).items():
-        parts = list(references.reached(root, within, start=schema))
-        if one := next((part for part in parts if part.get("format") in files.FORMATS), None):
-            found[name] = _FileField(one, any("items" in part for part in parts))
+    found: dict[str, _FileField] = {}
+    places: list[tuple[tuple[str, ...], Any]] = [((), root)]
+    # The list grows as it is read, and quickly under a schema that refers to itself.
+    for keys, schema in islice(places, Limits.schema_nodes):
+        parts = list(references.reached(root, with_items, start=schema))
+        if keys and (one := next((part for part in parts if part.get("format") in files.FORMATS), None)):
+            found.setdefault(".".join(keys), _FileField(keys, one, any("items" in part for part in parts)))
+        elif len(keys) < _DEEPEST_FIELD:
+            for part in references.reached(root, references.in_place, start=schema):
+                inner = references.as_dict(part.get("properties"))
+                places += [((*keys, key), inner[key]) for key in inner]
     return found

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from elicit_app.cli import arguments, output
 from elicit_app.cli.arguments import QUICK_RETRY_SECONDS, Command, word
 from elicit_app.cli.waiting import EXIT_CODES
-from elicit_app.client import Client, Elicitation, Status
+from elicit_app.client import Elicitation, Status
 from elicit_app.client.connection import given
-from elicit_app.protocol import Action, JSONObject
-from elicit_app.protocol.errors import ElicitError, Invalid
+from elicit_app.protocol import Action
+from elicit_app.protocol.errors import ElicitError
 
 
 def get(parser: ArgumentParser) -> Command:
@@ -127,20 +127,13 @@ def respond(parser: ArgumentParser) -> Command:
             return _decide(args)
         client, action = arguments.person(), args.action or Action.ACCEPT
         if paths := details.pop("file", None):
-            details["content"] = _with_files(client, args.ids[0], details.get("content", {}), paths)
+            # Imported here, since it would slow the start of every other command in this module.
+            from elicit_app.cli.files import answer_with
+
+            answer_with(client, client.get(args.ids[0]), details.setdefault("content", {}), paths)
         return _done(client.respond(args.ids[0], action, comment=args.comment, **details), args)
 
     return run
-
-
-def _with_files(client: Client, id: str, content: JSONObject, paths: list[str]) -> JSONObject:
-    # Imported here, since it would slow the start of every other command in this module.
-    from elicit_app.cli.files import answer_with
-
-    more = answer_with(client, client.get(id), paths)
-    if twice := more.keys() & content.keys():
-        raise Invalid.field(min(twice), "Both --content and --file answer this field.")
-    return content | more
 
 
 def _decide(args: Namespace) -> int:

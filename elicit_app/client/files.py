@@ -46,8 +46,10 @@ class Files(Connection):
             return destination.keep(target, (yield from self._fetch(file, target)))
 
     @operation
-    def download_all(self, holder: Elicitation | Message, folder: Place = ".") -> Steps[list[Path]]:
+    def download_all(self, holder: Elicitation | Message | str, folder: Place = ".") -> Steps[list[Path]]:
         """Save the files of a question's answer, or of a message. Raises `NotAccepted`."""
+        if isinstance(holder, str):
+            holder = Elicitation((yield from self._call("GET", f"/elicitations/{segment(holder)}")))
         saved = []
         for file in holder.attachments if isinstance(holder, Message) else holder._answer_files():
             saved.append((yield from Files.download(self, file, os.path.join(folder, ""))))

@@ -29,7 +29,7 @@ class Destination:
         self._path = None if is_folder else Path(text)
         self._overwrite = overwrite
         self._part = self._folder / f".elicit-{os.urandom(8).hex()}.part"
-        if self._path and os.path.lexists(self._path) and not (overwrite and self._path.is_file()):
+        if self._path and os.path.lexists(self._path) and not self._may_replace(self._path):
             raise self._taken()
 
     @contextmanager
@@ -49,9 +49,16 @@ class Destination:
         with write_faults():
             file.close()
             for path in [self._path] if self._path else self._paths_for(name):
-                if self._overwrite or _claim(path):
-                    return self._part.replace(path)
+                if self._may_replace(path):
+                    self._part.chmod(path.stat().st_mode & 0o777)
+                elif not _claim(path):
+                    continue
+                return self._part.replace(path)
         raise self._taken()
+
+    def _may_replace(self, path: Path) -> bool:
+        """Never a link or a device, such as `/dev/stdout`, which would itself be replaced."""
+        return self._overwrite and os.path.isfile(path) and not os.path.islink(path)
 
     def _paths_for(self, name: str) -> Iterator[Path]:
         stem, suffix = _plain(name)
@@ -59,7 +66,8 @@ class Destination:
         yield from (self._folder / f"{stem}-{number}{suffix}" for number in itertools.count(2))
 
     def _taken(self) -> Invalid:
-        return Invalid.field("to", f"{self._path} already exists.")
+        why = ", and is not an ordinary file" if self._overwrite else ""
+        return Invalid.field("to", f"{self._path} already exists{why}.")
 
 
 def _claim(path: Path) -> bool:

@@ -53,25 +53,40 @@ class Source(NamedTuple):
             if not stat.S_ISREG(mode := self.content.stat().st_mode):
                 what = "a folder. Pack it into one file" if stat.S_ISDIR(mode) else "not a file on a disk"
                 raise Invalid.field("file", f"{self.content} is {what}.")
-            file = self.content.open("rb")
+            file = self.content.open("rb", buffering=0)
         with file:
             yield file
 
     def size_of(self, file: IO[bytes]) -> int:
         with self._faults():
-            size = file.seek(0, io.SEEK_END)
-            file.seek(0)
-        return size
+            return file.seek(0, io.SEEK_END)
 
     def pieces(self, file: IO[bytes], size: int) -> Iterator[bytes]:
-        """Exactly `size` bytes, so a log that is still growing is sent as it stood."""
+        """Exactly `size` bytes, so a log that is still growing is sent as it stood.
+
+        They are then read again, since a file that was rewritten meanwhile would be part old and part new.
+        """
+        first, second = hashlib.sha256(), hashlib.sha256()
+        for piece in self._from_start(file, size):
+            first.update(piece)
+            yield piece
+        for piece in self._from_start(file, size):
+            second.update(piece)
+        if first.digest() != second.digest():
+            raise self._changed()
+
+    def _from_start(self, file: IO[bytes], size: int) -> Iterator[bytes]:
+        file.seek(0)
         while size:
             with self._faults():
                 piece = file.read(min(size, _PIECE_BYTES))
             if not piece:
-                raise Invalid.field("file", f"{self.name} became shorter while it was being read.")
+                raise self._changed()
             size -= len(piece)
             yield piece
+
+    def _changed(self) -> Invalid:
+        return Invalid.field("file", f"{self.name} changed while it was being read, so it was not sent.")
 
     @contextmanager
     def _faults(self) -> Iterator[None]:

@@ -15,6 +15,10 @@ from elicit_app.protocol import JSONObject, errors
 from elicit_app.protocol.errors import ElicitError, Problem, TooLarge
 
 _PROXY_VARIABLES = {"http_proxy", "https_proxy", "all_proxy"}
+_NO_TLS_TO_PROXY = (
+    "File transfers and blocking calls cannot speak TLS to a proxy. "
+    "If yours needs it, give HTTPS_PROXY an http:// one, or name the server in NO_PROXY."
+)
 
 Body = bytes | Iterable[bytes] | None
 
@@ -135,8 +139,13 @@ def _open_through(proxy: str, request: Request, body: Body) -> HTTPResponse:
     outgoing = urllib.request.Request(request.url, body, request.headers, method=request.method)
     try:
         response: HTTPResponse = opener.open(outgoing, timeout=request.timeout)
-    except urllib.error.URLError as wrapper:
-        raise (wrapper.__context__ or wrapper) from None
+    except (OSError, HTTPException) as error:
+        cause = (error.__context__ or error) if isinstance(error, urllib.error.URLError) else error
+        fault = failure(request.url, cause)
+        if is_tls(proxy) and is_tls(request.url):
+            # urllib asks for the tunnel in plain text, which works where the scheme was only a slip.
+            fault = type(fault)(f"{fault.message} {_NO_TLS_TO_PROXY}")
+        raise fault from cause
     return response
 
 

@@ -1,5 +1,6 @@
 """The commands that send and fetch files."""
 
+import gzip
 import json
 
 import pytest
@@ -108,3 +109,26 @@ def test_a_wait_tells_of_files_that_a_person_put_on_the_card(elicit, world):
     world.respond(question, "decline")
     for ran in (woken, elicit("wait", question["id"])):
         assert f"trace.log (text/plain, 8 bytes): elicit fetch {log['id']}" in ran.err
+
+
+def test_respond_reaches_the_fields_of_an_inner_object(respond, world, here):
+    part = form(dump=forms.file(accept="application/gzip"), note=forms.text())
+    schema = form(old={"$ref": "#/$defs/part"}, new={"$ref": "#/$defs/part"}) | {"$defs": {"part": part}}
+    question = world.ask(schema=schema)
+    (here / "db.tar.gz").write_bytes(gzip.compress(b"rows"))
+    assert "are: old.dump, new.dump" in respond(question, "--file", "db.tar.gz").err
+    assert "Both" in respond(question, "--file=new.dump=db.tar.gz", '--content={"new": null}').err
+    ran = respond(
+        question,
+        "--file=old.dump=db.tar.gz",
+        "--file=new.dump=db.tar.gz",
+        '--content={"new": {"note": "Hi"}}',
+    )
+    assert ran.code == 0, ran.err
+    [file] = world.get(question)["files"]
+    assert world.get(question)["content"] == {
+        "old": {"dump": file["id"]},
+        "new": {"dump": file["id"], "note": "Hi"},
+    }
+    rows = world.ask(schema=form(rows={"type": "array", "items": part}))
+    assert "in --content" in respond(rows, "--file", "rows.dump=db.tar.gz").err

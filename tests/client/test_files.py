@@ -3,15 +3,17 @@
 import asyncio
 import base64
 import hashlib
+import itertools
 import json
 import os
 import socket
 import threading
 import tracemalloc
+from functools import partial
 
 import pytest
 
-from elicit_app.client import AsyncClient, Client, ElicitError, NotAccepted, Unreachable, forms
+from elicit_app.client import AsyncClient, Client, ElicitError, NotAccepted, Unreachable, forms, transfers
 from elicit_app.errors import IdempotencyConflict, Invalid, NotFound, TooLarge
 from elicit_app.protocol import Limits
 from tests.client.commands import Awaited, standing_in
@@ -139,7 +141,7 @@ def test_the_files_of_an_answer_are_saved_whichever_kind_of_field_took_them(agen
     logs = [upload(world, content, "app.log", by=world.person)["id"] for content in (b"one", b"two")]
     content = {"logs": logs, "key": data_url(b"three", "id.pub"), "note": "Here."}
     world.respond(question.raw, content=content).raise_for_status()
-    saved = agent.download_all(agent.get(question), folder)
+    saved = agent.download_all(question.id, folder)
     assert [(path.name, path.read_bytes()) for path in saved] == [
         ("app.log", b"one"),
         ("app-2.log", b"two"),
@@ -253,3 +255,35 @@ def test_transfers_outlast_a_killed_server(start_server, meanwhile, shot, folder
     [question] = eventually(world.pending, timeout=60)
     assert client.read_file(question["attachments"][0]["id"]) == png()
     eventually(lambda: os.listdir(folder) == ["earlier.txt"], timeout=60)
+
+
+@pytest.mark.parametrize("mode", ["r+b", "wb", "ab"])
+def test_a_file_that_is_rewritten_on_its_way_is_refused_and_one_that_grows_is_not(world, tmp_path, mode):
+    log, content = tmp_path / "app.log", b"a" * MIB
+    log.write_bytes(content)
+    client = Client(world.server.url, world.agent_key, world.chat_id)
+    request = client._request("POST", f"/chats/{world.chat_id}/files", {}, None)
+    pieces = itertools.count()
+
+    def write_after_the_first_piece():
+        if next(pieces) == 1:
+            with log.open(mode) as file:
+                file.write(b"b" * MIB)
+
+    send = partial(transfers.upload, request, transfers.Source.of(log), write_after_the_first_piece)
+    if mode == "ab":
+        assert client.read_file(send()["id"]) == content
+    else:
+        with pytest.raises(Invalid, match=r"app\.log changed while"):
+            send()
+
+
+def test_only_an_ordinary_file_is_replaced_and_it_stays_private(client, tmp_path):
+    file, mine = client.upload(b"theirs", name="pipe"), tmp_path / "mine.txt"
+    mine.touch(0o600)
+    (tmp_path / "link").symlink_to(mine)
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(Invalid, match="not an ordinary file"):
+        client.download(file, tmp_path / "link", overwrite=True)
+    assert client.download(file, tmp_path, overwrite=True).name == "pipe-2"
+    assert client.download(file, mine, overwrite=True).stat().st_mode & 0o777 == 0o600

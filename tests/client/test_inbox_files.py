@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from elicit_app.cli.inbox import paths
+from elicit_app.cli.inbox.prompts import Lines
 from elicit_app.client import forms
 from tests.client.test_inbox import by_hand, inbox  # noqa: F401
 from tests.support.calls import shell
@@ -120,3 +121,30 @@ def test_file_fields_are_answered_from_paths(inbox, world, person, shot, here):
     assert list(content) == ["shot", "logs", "kept"] and content["kept"] == shot
     sent = [person.read_file(one) for one in (content["shot"], *content["logs"])]
     assert sent == [png(), b"a.log" * 100, b"b.txt" * 100]
+
+
+@pytest.mark.usefixtures("by_hand")
+def test_a_path_that_is_given_again_is_read_again(inbox, world, person, here, monkeypatch):
+    question, ask = world.ask(schema=form(log=forms.file(), note=forms.text())), Lines.ask
+    (here / "app.log").write_text("password=hunter2")
+
+    def redact_at_the_summary(lines, prompt):
+        if prompt.entries:
+            (here / "app.log").write_text("password=")
+        return ask(lines, prompt)
+
+    monkeypatch.setattr(Lines, "ask", redact_at_the_summary)
+    inbox("app.log", "Here", "Change it", "app.log", "", "y")
+    assert person.read_file(world.get(question)["content"]["log"]) == b"password="
+
+
+@pytest.mark.usefixtures("by_hand")
+def test_a_path_is_never_typed_ahead_or_written_by_the_agent(inbox, world, person, here, monkeypatch):
+    logs = {"type": "array", "items": forms.text(format="data-url"), "default": ["data:;name=mine.txt,x"]}
+    question, prompts, ask = world.ask(schema=form(note=forms.text(), logs=logs)), [], Lines.ask
+    (here / "app.log").write_text("It broke.")
+    monkeypatch.setattr(Lines, "ask", lambda lines, prompt: prompts.append(prompt) or ask(lines, prompt))
+    inbox("Here", "(keep) app.log", "y")
+    assert (prompts[1].default, prompts[1].takes_typeahead) == ("(keep)", False)
+    assert "mine.txt" in prompts[1].title
+    assert list(map(person.read_file, world.get(question)["content"]["logs"])) == [b"x", b"It broke."]

@@ -79,3 +79,7 @@ def test_the_awaited_client_also_speaks_tls_to_a_proxy(machine, site):
         before = site.proxy.tunnels()
         ways.ALL["awaited"](machine, site.world, site.settings | {"HTTPS_PROXY": proxy})
         assert site.proxy.tunnels() > before
+        call = "run(AsyncClient(retry_for=0).upload(b'x', name='x'))"
+        script = f"from asyncio import run\nfrom elicit_client import AsyncClient\n{call}"
+        ran = machine.run("python", "-c", script, **site.settings, HTTPS_PROXY=proxy)
+        assert "cannot speak TLS to a proxy" in ran.err

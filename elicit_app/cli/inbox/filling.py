@@ -133,7 +133,9 @@ class Filler:
             case "choice" | "multi" | "ranking":
                 self._choose(field)
             case "file" | "files":
-                self.posted[field.name] = self.picker.pick(self._describe(field), held, self.ask)
+                self.posted[field.name] = self.picker.pick(
+                    self._describe(field), held, can_go_back=self._is_inside_option
+                )
             case _:
                 self.posted[field.name] = [self._type(field, self._title(field), held[0])]
 
