@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.utils import timezone
 
-from elicit_app.core import health
 from elicit_app.delivery import leases
-from elicit_app.delivery.outcomes import ChannelDown, Failed
+from elicit_app.delivery.outcomes import Failed
+from elicit_app.integrations.messengers.reception import Reception
 from elicit_app.integrations.slack import NAME, api, dialogs, drawing, receiving
 from elicit_app.integrations.slack.models import SlackBot, SlackPayload
 from elicit_app.protocol import JSONObject
@@ -39,8 +39,7 @@ _NOT_OPENED = "The form could not be opened in time. Press the button again, or 
 
 class Listener:
     def __init__(self) -> None:
-        self._failures = 0
-        self._trouble = ""
+        self._reception = Reception(NAME, lasting=_LASTING)
         # A burst must leave the pool's threads to requests.
         self._acting = asyncio.Semaphore(2)
 
@@ -74,17 +73,11 @@ class Listener:
         bot = await pool.run(_store_bot, await api.call("auth.test"))
         sockets.append(await api.new_socket(partial(self._receive, bot)))
         await sockets[-1].open()
-        self._failures, self._trouble = 0, ""
-        await pool.run(health.channel_works, NAME, health.Part.ANSWERS)
+        await self._reception.works()
 
     async def _rest(self, error: Failed) -> None:
-        pause = _RETRY_SECONDS[min(self._failures, len(_RETRY_SECONDS) - 1)]
-        self._failures += 1
-        if self._failures >= _LASTING and str(error) != self._trouble:
-            logger.warning("Answers from Slack cannot be received: %s", str(error))
-            advice = error.advice if isinstance(error, ChannelDown) else "Wait for it to pass."
-            await pool.run(health.channel_fails, NAME, health.Part.ANSWERS, str(error), advice=advice)
-            self._trouble = str(error)
+        pause = _RETRY_SECONDS[min(self._reception.failures, len(_RETRY_SECONDS) - 1)]
+        await self._reception.fails(error)
         await asyncio.sleep(max(pause, error.retry_after))
 
     async def _receive(self, bot: SlackBot, payload: JSONObject, acknowledge: "Acknowledge") -> None:

@@ -10,10 +10,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from elicit_app.core import health
 from elicit_app.delivery import leases
-from elicit_app.delivery.outcomes import ChannelDown, Failed
+from elicit_app.delivery.outcomes import Failed
 from elicit_app.integrations import wording
+from elicit_app.integrations.messengers.reception import Reception
 from elicit_app.integrations.telegram import NAME, api, drawing, replies, taps
 from elicit_app.integrations.telegram.models import TelegramBot
 from elicit_app.protocol import JSONObject
@@ -35,9 +35,6 @@ _OFFSET_LIFE = timedelta(days=2)
 
 class Poller:
     def __init__(self) -> None:
-        self._trouble = ""
-        self._failures = 0
-        self._is_working = False
         self._courtesies: set[asyncio.Task[None]] = set()
 
     async def poll_telegram(self) -> None:
@@ -50,39 +47,25 @@ class Poller:
 
     async def _keep_polling(self) -> None:
         # Whoever polled before may have recorded a failure, or cleared ours.
-        self._is_working, self._failures = False, 0
+        reception = Reception(NAME, lasting=_LASTING)
         while True:
             try:
                 me = await api.call("getMe")
                 bot = await pool.run(_store_bot, me["username"])
+                await self._poll(bot, _TRIAL_SECONDS)
+                await reception.works()
                 while True:
-                    await self._poll(bot)
+                    await self._poll(bot, _WAIT_SECONDS)
             except Failed as error:
-                await self._note_failure(error)
+                await reception.fails(error)
                 await asyncio.sleep(max(error.retry_after, _RETRY_SECONDS))
 
-    async def _note_failure(self, error: Failed) -> None:
-        is_news = str(error) != self._trouble
-        if is_news:
-            logger.warning("Answers from Telegram cannot be fetched: %s", str(error))
-        self._is_working, self._failures, self._trouble = False, self._failures + 1, str(error)
-        if self._failures == _LASTING or (self._failures > _LASTING and is_news):
-            advice = error.advice if isinstance(error, ChannelDown) else "Check ELICIT_TELEGRAM_API."
-            await pool.run(health.channel_fails, NAME, health.Part.ANSWERS, str(error), advice=advice)
-
-    async def _note_success(self) -> None:
-        if not self._is_working:
-            await pool.run(health.channel_works, NAME, health.Part.ANSWERS)
-        self._is_working, self._failures, self._trouble = True, 0, ""
-
-    async def _poll(self, bot: TelegramBot) -> None:
+    async def _poll(self, bot: TelegramBot, wait: int) -> None:
         is_recent = bot.last_update_at and timezone.now() - bot.last_update_at < _OFFSET_LIFE
         offset = bot.last_update + 1 if is_recent and bot.last_update is not None else None
         kinds = ["message", "callback_query"]
-        wait = _WAIT_SECONDS if self._is_working else _TRIAL_SECONDS
         updates = await api.call("getUpdates", offset=offset, timeout=wait, allowed_updates=kinds)
         fetched_at = timezone.now()
-        await self._note_success()
         for update in updates:
             said = await pool.run(consume, bot, update, fetched_at)
             task = asyncio.create_task(_acknowledge(update, said))
