@@ -1,5 +1,6 @@
-"""Read the mail server's settings. What would fail every mail is refused here, by name."""
+"""Read the mail server's settings. What would fail every mail is refused, and a lesser slip logged."""
 
+import logging
 import re
 from email.utils import parseaddr
 
@@ -7,11 +8,13 @@ from django.core.exceptions import ImproperlyConfigured
 
 from . import environment
 
+logger = logging.getLogger(__name__)
+
 
 def host() -> str:
     value = environment.text("ELICIT_EMAIL_HOST")
     is_name = re.fullmatch(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?", value)
-    is_ipv6 = re.fullmatch(r"[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*", value)
+    is_ipv6 = re.fullmatch(r"[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(%\S+)?", value)
     if value and not (is_name or is_ipv6):
         raise ImproperlyConfigured(
             "ELICIT_EMAIL_HOST must be only a name or an address, like smtp.example.com."
@@ -39,10 +42,11 @@ def login() -> tuple[str, str]:
     names = ("ELICIT_EMAIL_USER", "ELICIT_EMAIL_PASSWORD")
     user, password = map(environment.text, names)
     if bool(user) != bool(password):
-        raise ImproperlyConfigured(f"Set both {' and '.join(names)}, or neither.")
+        logger.warning("Mail is sent with no login, since that takes both %s and %s.", *names)
+        return "", ""
     for name, value in zip(names, (user, password), strict=True):
-        if not (value.isascii() and value.isprintable()):
-            raise ImproperlyConfigured(f"{name} may hold only printable ASCII: nothing else can be sent.")
+        if not value.isascii():
+            raise ImproperlyConfigured(f"{name} may hold only ASCII: nothing else can be sent.")
     return user, password
 
 
@@ -55,10 +59,12 @@ def sender() -> str:
         address = parseaddr(sanitize_address(value, "utf-8"))[1]
     except ValueError:
         address = ""
-    # Django would quote a space before the @, and encode a letter that is not ASCII as "=?...".
-    if not re.fullmatch(r'[^\s"@?]+@[^\s@]+', address):
+    if not re.fullmatch(r'.+@[^\s@">]+', address):
         raise ImproperlyConfigured(
-            "ELICIT_EMAIL_FROM must be one sender, like Elicit <elicit@example.com>, in ASCII before the @."
+            "ELICIT_EMAIL_FROM must be one sender, like Elicit <elicit@example.com>."
             ' Put a name that has punctuation in double quotes: "Elicit, Acme" <elicit@example.com>.'
         )
+    # Django quotes a space before the @, and encodes a letter that is not ASCII.
+    if address.startswith(('"', "=?")):
+        logger.warning("ELICIT_EMAIL_FROM is sent as the address %s, which mail servers may refuse.", address)
     return value

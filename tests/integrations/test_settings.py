@@ -51,16 +51,12 @@ def with_mail(monkeypatch):
     [
         ("FROM", "Elicit, Acme <elicit@example.com>"),
         ("FROM", "a@example.com, b@example.com"),
-        ("FROM", "Elicit elicit@example.com"),
         ("FROM", '"Elicit <elicit@example.com>"'),
         ("FROM", "Elicit\n<elicit@example.com>"),
-        ("FROM", "größe@example.com"),
         ("FROM", "elicit@"),
         ("FROM", "@example.com"),
         ("PASSWORD", "hushé"),
-        ("PASSWORD", ""),
         ("USER", "zoë"),
-        ("USER", ""),
     ],
 )
 def test_what_would_fail_every_mail_is_refused_at_start_up(with_mail, name, value):
@@ -76,6 +72,24 @@ def test_what_would_fail_every_mail_is_refused_at_start_up(with_mail, name, valu
 )
 def test_a_sender_that_works_is_taken(with_mail, sender):
     assert with_mail(FROM=sender, HOST="::1")["DEFAULT_FROM_EMAIL"] == sender
+
+
+@pytest.mark.runs_once
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("FROM", "Elicit elicit@example.com"), ("FROM", "größe@example.com"), ("PASSWORD", ""), ("USER", "")],
+)
+def test_a_slip_that_some_mail_servers_forgive_only_gets_a_warning(with_mail, caplog, name, value):
+    with_mail(**{name: value})
+    assert f"ELICIT_EMAIL_{name}" in caplog.text and "hush" not in caplog.text
+
+
+@pytest.mark.runs_once
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+def test_an_unusual_host_or_password_that_works_is_taken(with_mail):
+    read = with_mail(HOST="fe80::1%eth0", PASSWORD="hush\thush")
+    assert (read["EMAIL_HOST"], read["EMAIL_HOST_PASSWORD"]) == ("fe80::1%eth0", "hush\thush")
 
 
 @pytest.mark.browser_only

@@ -9,7 +9,7 @@ from django.core.mail import EmailMessage
 from elicit_app.cards.card import Card
 from elicit_app.core import payloads, plain_cards
 from elicit_app.core.isolation import isolated
-from elicit_app.delivery.outcomes import ContactRefused, Failed, Skipped
+from elicit_app.delivery.outcomes import ChannelDown, Failed, Skipped
 from elicit_app.integrations.email import NAME, invitation, letter, smtp
 from elicit_app.models import Delivery, Elicitation
 from elicit_app.runtime import pool
@@ -29,12 +29,12 @@ async def can_send() -> bool:
     try:
         await asyncio.get_running_loop().run_in_executor(_threads, smtp.rehearse, recipient)
     except Failed as problem:
-        return isinstance(problem, ContactRefused)
+        return not isinstance(problem, ChannelDown)
     return True
 
 
 def _last_unreached() -> str:
-    """A server that refuses to relay may still take mail for others, such as the sender."""
+    """A server may ask for a login only for some recipients, so try one that it was asked to take."""
     tried = Delivery.objects.filter(channel=NAME, attempts__gt=0).exclude(state=Delivery.State.SENT)
     addresses = tried.order_by("id").values_list("contact__address", "user__email").last() or ()
     return next(filter(None, addresses), settings.DEFAULT_FROM_EMAIL)

@@ -15,8 +15,10 @@ from django.core.mail.message import sanitize_address
 
 from elicit_app.delivery.outcomes import ChannelDown, ContactRefused, Failed, describe
 
-# Many servers wait for the recipient before they refuse the sender, its login or its right to relay.
-_ABOUT_THE_SENDER = re.compile(r"^(421|53[0458])|\b5\.(1\.[78]|7\.\d+)\b|relay(ing)?\b(?! recipient)", re.I)
+# Many servers wait for the recipient before they refuse the sender, its login or its machine.
+_ABOUT_THE_SENDER = re.compile(
+    r"^(421|53[0458])|\b5\.1\.[78]\b|(sender address|client host) rejected|authentication required", re.I
+)
 
 _CHECK_HOST = (
     "Check ELICIT_EMAIL_HOST, ELICIT_EMAIL_PORT and ELICIT_EMAIL_SECURITY, and that the server runs."
@@ -28,8 +30,9 @@ _CHECK_LOGIN = "Check ELICIT_EMAIL_USER and ELICIT_EMAIL_PASSWORD."
 _CHECK_SENDER = (
     "Check that the mail server lets ELICIT_EMAIL_USER, or this machine, send as ELICIT_EMAIL_FROM."
 )
-_CHECK_ADDRESS = "Correct your address, or make room in its mailbox."
-_CHECK_FILTER = "If your address is right, ask whoever runs your mail or this server why it was refused."
+_CHECK_ADDRESS = (
+    "Check your address, and that its mailbox has room. If so, ask whoever runs your mail or this server."
+)
 
 
 def submit(message: EmailMessage) -> None:
@@ -39,7 +42,7 @@ def submit(message: EmailMessage) -> None:
         code, text = _data(server, content)
         if code != 250:
             reason = f"The mail server refused the mail: {_reply(code, text)}"
-            raise ContactRefused(reason, advice=_CHECK_FILTER) if code >= 500 else Failed(reason)
+            raise ContactRefused(reason, advice=_CHECK_ADDRESS) if code >= 500 else Failed(reason)
 
 
 def rehearse(recipient: str) -> None:
@@ -94,8 +97,7 @@ def _address(server: smtplib.SMTP, recipient: str) -> None:
     if code in (250, 251):
         return
     reply = _reply(code, text)
-    # A reply often quotes the address, which may hold any word.
-    if _ABOUT_THE_SENDER.search(re.sub(r"\S+@\S+", "", reply)):
+    if _ABOUT_THE_SENDER.search(reply):
         raise ChannelDown(f"The mail server will not pass mail on: {reply}", advice=_CHECK_SENDER)
     reason = f"The mail server refused the address: {reply}"
     raise ContactRefused(reason, advice=_CHECK_ADDRESS) if code >= 500 else Failed(reason)

@@ -113,11 +113,15 @@ def test_each_refusal_is_laid_at_the_right_door(serve):
         ("MAIL", "451 4.3.0 Try later", ChannelDown),
         ("MAIL", "553 5.7.1 Sender not owned by user", ChannelDown),
         (ADA, "421 4.3.2 Shutting down", ChannelDown),
-        (ADA, "554 5.7.1 Relay access denied", ChannelDown),
-        (ADA, "550 relay not permitted", ChannelDown),
+        (ADA, "530 5.7.0 Must log in first", ChannelDown),
+        (ADA, "554 5.7.1 <unknown[192.0.2.1]>: Client host rejected: Access denied", ChannelDown),
+        (ADA, "553 5.7.1 <elicit@example.com>: Sender address rejected: not logged in", ChannelDown),
         (ADA, "550 5.1.8 Sender address rejected: Domain not found", ChannelDown),
         (ADA, "450 4.7.1 Greylisted", Failed),
-        (ADA, "550 5.1.1 <relay@example.com>: User unknown in relay recipient table", ContactRefused),
+        (ADA, "550 5.1.1 <ada@example.com>: User unknown", ContactRefused),
+        (ADA, "554 5.7.1 <ada@example.com>: Recipient address rejected: Access denied", ContactRefused),
+        # A server that takes mail only for its own domains says this of one person's outside address.
+        (ADA, "554 5.7.1 Relay access denied", ContactRefused),
         (ADA, "552 5.2.2 Mailbox full", ContactRefused),
         ("DATA", "451 4.3.0 Queue is full", Failed),
         ("DATA", "550 5.7.1 Looks like spam", ContactRefused),
@@ -140,7 +144,7 @@ def test_a_mended_server_is_noticed_with_nothing_to_send(serve, team, run):
     server = serve()
     contacts.set_address(team.answerer, "email", ADA, is_on=True)
     team.ask(priority="urgent")
-    server.refusals = {ADA: ["554 5.7.1 Relay access denied"] * 2}
+    server.refusals = {ADA: ["530 5.7.0 Must log in first"] * 2 + ["452 4.2.2 Mailbox full"]}
     queue.finish(queue.begin(queue.due(["email"], [], [])[0]), refusal())
 
     run(worker.recheck())
