@@ -10,7 +10,7 @@ from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.urls import reverse
 
-from elicit_app.core import channels, health, inbox
+from elicit_app.core import health, inbox
 from elicit_app.core.caller import Caller
 from elicit_app.http import strays
 from elicit_app.models import Agent
@@ -52,6 +52,5 @@ def page(request: HttpRequest, person: Caller, template: str, context: dict[str,
     sidebar = context.get("sidebar") or inbox.snapshot(person)
     shared = {"sidebar": sidebar, "agents": agents, "in_section": in_section}
     if not in_section["settings"]:
-        failing = {trouble.channel for trouble in health.affecting(person)}
-        shared["failing"] = [channel for channel in channels.configured() if channel.name in failing]
+        shared["failing"] = health.failing_for(person)
     return render(request, f"elicit/{template}.html", {**shared, **context})

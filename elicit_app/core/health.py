@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from elicit_app.core import channels
 from elicit_app.core.caller import Caller
 from elicit_app.models import Contact, Trouble
+from elicit_app.models.prepared import prepared
 
 Part = Trouble.Part
 
@@ -44,9 +45,24 @@ def current() -> QuerySet[Trouble]:
 
 def affecting(person: Caller) -> list[Trouble]:
     """Those of their own contacts, and of the channels that they use."""
-    used = Contact.objects.filter(**person.party, is_on=True).values("channel")
-    theirs = Q(contact__user=person.user_id) | Q(contact=None, channel__in=used)
-    return list(current().filter(theirs).select_related("contact"))
+    return list((current() & _concerning(person.user_id)).select_related("contact"))
+
+
+def failing_for(person: Caller) -> list[channels.Channel]:
+    """The channels of `affecting`, cheaply enough for every page."""
+    names = {name for (name,) in _channel_names(person.user_id)}
+    return [channel for channel in channels.configured() if channel.name in names]
+
+
+@prepared
+def _channel_names(user_id: int | None) -> QuerySet[Any, Any]:
+    return _concerning(user_id).values_list("channel")
+
+
+def _concerning(user_id: int | None) -> QuerySet[Trouble]:
+    used = Contact.objects.filter(user=user_id, is_on=True)
+    whole_channel = Q(contact=None, channel__in=used.values("channel"))
+    return Trouble.objects.filter(Q(contact__in=used) | whole_channel)
 
 
 def _note(reason: str, advice: str, **which: Any) -> None:

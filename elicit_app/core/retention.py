@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from elicit_app.core import events, statistics, uploads
-from elicit_app.models import AgentSession, Delivery, Elicitation, FileUse, Message, Rule
+from elicit_app.models import AgentSession, Delivery, Elicitation, FileUse, Message, Rule, Trouble
 from elicit_app.models.search import lock_entries
 from elicit_app.storage import blobs
 
@@ -56,7 +56,9 @@ def _erase_unused_files() -> int:
 
 def _questions(before: datetime) -> QuerySet[Elicitation]:
     said_since = Message.objects.filter(about=OuterRef("pk"), created_at__gte=before)
-    unsent = Delivery.objects.filter(elicitation=OuterRef("pk"), state=Delivery.State.QUEUED)
+    turned_off = Trouble.objects.filter(agent=OuterRef(OuterRef("agent")), is_off=True).values("url")
+    is_held = Q(state=Delivery.State.FAILED, url__in=turned_off)
+    unsent = Delivery.objects.filter(Q(state=Delivery.State.QUEUED) | is_held, elicitation=OuterRef("pk"))
     return Elicitation.objects.filter(~Exists(said_since), ~Exists(unsent), closed_at__lt=before)
 
 

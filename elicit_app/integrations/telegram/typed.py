@@ -34,12 +34,20 @@ def require_whole(person: Caller, message: JSONObject, words: str, typed_at: dat
 def _keeps(entity: JSONObject, text: str, words: str) -> bool:
     if entity["type"] in _FOUND:
         return True
+    if entity["type"] == "text_link":
+        return bool(entity["url"].removesuffix("/") == _covered(entity, text).removesuffix("/"))
     # Backticks around all the words ask for them as they are. Around a part, as in echo `date`, they may be
     # meant. So may a first word, which Telegram takes for the name of a language.
     end = wording.length(text.rstrip())
     start = end - wording.length(words.strip())
     is_around_all = entity["offset"] <= start and entity["offset"] + entity["length"] >= end
     return entity["type"] in ("code", "pre") and is_around_all and not entity.get("language")
+
+
+def _covered(entity: JSONObject, text: str) -> str:
+    """Its offset and length are in UTF-16 units."""
+    start, end = entity["offset"], entity["offset"] + entity["length"]
+    return text.encode("utf-16-le")[2 * start : 2 * end].decode("utf-16-le", "replace")
 
 
 def _follows_a_piece(person: Caller, typed_at: datetime) -> bool:

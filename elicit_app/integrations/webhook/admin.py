@@ -64,7 +64,8 @@ def _rotated_lately(owners: list[AgentWebhook]) -> Caution | None:
 def _badge(trouble: Trouble) -> str:
     if trouble.is_off:
         return badge("declined", "Turned off")
-    return badge("expired", "Slowed" if trouble.paused_until else "Failing")
+    is_paused = trouble.paused_until and trouble.paused_until > timezone.now()
+    return badge("expired", "Slowed" if is_paused else "Failing")
 
 
 @admin.register(AgentWebhook)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from elicit_app.delivery import queue
@@ -29,7 +29,7 @@ def admit(agent: Agent, url: str) -> Trouble | None:
     """Raise if nothing may go there now. Otherwise give what was last wrong with it, for `works`."""
     trouble = _trouble(agent, url).first()
     if trouble and trouble.is_off:
-        raise Failed("Held: this URL answered 410, and is turned off.", final=True)
+        raise Failed(f"Held: this URL answered 410, and is turned off. To send it, {_RESUME}.", final=True)
     if trouble and trouble.paused_until and (left := trouble.paused_until - timezone.now()) > timedelta():
         raise Throttled("Put off: this URL asked for fewer requests.", retry_after=left.total_seconds())
     return trouble
@@ -65,9 +65,10 @@ def fails(agent: Agent, url: str, problem: Failed, status: int | None) -> None:
 @transaction.atomic
 def resume(troubles: QuerySet[Trouble]) -> int:
     """Turn these endpoints on, and send what they have missed. Gives how many webhooks that is."""
-    theirs = troubles.filter(agent=OuterRef("elicitation__agent"), url=OuterRef("url"))
-    missed = Delivery.objects.filter(Exists(theirs), channel=NAME, state__in=(State.QUEUED, State.FAILED))
-    count = queue.retry(missed)
+    count = 0
+    for agent in Agent.objects.filter(pk__in=troubles.values("agent")):
+        urls = troubles.filter(agent=agent).values("url")
+        count += queue.retry(_webhooks(agent).filter(url__in=urls, state__in=(State.QUEUED, State.FAILED)))
     troubles.delete()
     return count
 
@@ -79,10 +80,13 @@ def of(agents: Collection[Agent]) -> QuerySet[Trouble]:
 def forget_unused() -> None:
     """A URL that one question named may never be called again, so nothing else would clear it."""
     is_live = Q(state=State.QUEUED) | Q(finished_at__gt=timezone.now() - _UNUSED_AFTER)
-    used = Delivery.objects.filter(is_live, elicitation__agent=OuterRef("agent"), url=OuterRef("url"))
-    unused = Trouble.objects.filter(~Exists(used), channel=NAME).exclude(url=F("agent__callback_url"))
-    for trouble in unused:
-        trouble.delete()
+    for agent in Agent.objects.filter(troubles__channel=NAME).distinct():
+        used = _webhooks(agent).filter(is_live).values("url")
+        of([agent]).exclude(url__in=used).exclude(url=agent.callback_url).delete()
+
+
+def _webhooks(agent: Agent) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(channel=NAME, elicitation__agent=agent)
 
 
 def _trouble(agent: Agent, url: str) -> QuerySet[Trouble]:

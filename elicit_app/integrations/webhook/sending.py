@@ -42,6 +42,9 @@ async def send(delivery: Delivery) -> None:
 
 
 def _prepare(delivery: Delivery, question: Elicitation, asker: Caller) -> Trouble | None:
+    # Only one that has been put off has an outcome. It would now tell of an open question after its result.
+    if delivery.kind == Delivery.Kind.NEWS and delivery.outcome and not question.is_pending:
+        raise Skipped("The question has closed since.")
     url = _destination(delivery, question, asker)
     if url != delivery.url:
         delivery.url, delivery.receiver = url, events.receiver(url)

@@ -88,6 +88,24 @@ def test_what_telegram_only_recognises_is_no_formatting(ask):
     question, reply = ask(TEXT)
     reply("/etc @ada a.example", entity("bot_command", 0, 4), entity("mention", 5, 4), entity("url", 10, 9))
     assert question.content == {"path": "/etc @ada a.example"}
+    for kind, text in {
+        "bot_command": "/usr/bin",
+        "hashtag": "#release",
+        "cashtag": "$HOME",
+        "email": "ada@example.com",
+        "phone_number": "+1-212-555-0123",
+    }.items():
+        question, reply = ask(TEXT)
+        reply(text, entity(kind, 0, len(text)))
+        assert question.content == {"path": text}
+
+
+def test_a_link_that_shows_its_own_address_hides_nothing(ask):
+    question, reply = ask(TEXT)
+    reply("🎉 https://a.example", entity("text_link", 3, 17, url="https://a.example/b"))
+    assert question.is_pending
+    reply("🎉 https://a.example", entity("text_link", 3, 17, url="https://a.example/"))
+    assert question.content == {"path": "🎉 https://a.example"}
 
 
 def test_no_piece_of_a_text_that_was_cut_is_an_answer(ask):

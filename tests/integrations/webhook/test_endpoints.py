@@ -9,7 +9,7 @@ from standardwebhooks import Webhook
 
 from elicit_app import addresses
 from elicit_app.calls.scopes import Scope
-from elicit_app.core import presence, rules
+from elicit_app.core import presence, retention, rules
 from elicit_app.delivery import queue
 from elicit_app.delivery.outcomes import Failed, Skipped
 from elicit_app.integrations.webhook import endpoints
@@ -87,6 +87,16 @@ def test_what_a_dead_url_missed_goes_to_the_one_that_replaces_it(team, root, rec
     assert not Trouble.objects.exists()
 
 
+def test_pruning_spares_a_result_that_is_held(team, root, receiver, deliver):
+    set_up(root, team, hook := receiver.hook(410))
+    held = close(team)
+    close(team, callback_url=receiver.hook().url)
+    deliver()
+    assert retention.erase(timezone.now()).questions == 1
+    resume(root, team)
+    assert (deliver(), hook.calls[1].data["id"]) == (["sent"], held.id)
+
+
 @pytest.mark.parametrize("reply", [429, 502, 504, (429, {"Retry-After": 600})])
 def test_an_overloaded_endpoint_is_paused_as_a_whole(team, root, receiver, deliver, reply):
     set_up(root, team, hook := receiver.hook(reply))
@@ -116,6 +126,12 @@ def test_pauses_grow_and_staff_can_cut_one_short(team, root, receiver, deliver):
     assert Trouble.objects.get().paused_until > timezone.now() + timedelta(seconds=100)
     resume(root, team)
     assert deliver() == ["sent"] * 3
+
+
+def test_a_pause_that_is_over_is_no_longer_shown(team, root):
+    endpoints.fails(team.agent, "https://hooks.example", Failed("HTTP 429."), 429)
+    Trouble.objects.update(paused_until=timezone.now())
+    assert "Slowed" not in root.get(SCREEN).text
 
 
 def test_a_success_under_way_does_not_undo_a_410(team):
@@ -161,6 +177,18 @@ def test_a_new_question_goes_to_the_agents_url_alone(team, root, receiver, deliv
     assert (types(own), reads) == (["closed"], [question.id])
     settings = root.get("/api/v1/webhook", headers={"Authorization": f"Bearer {team.secret}"}).json()
     assert settings["events"] == ["elicitation.closed", "elicitation.overtaken", "elicitation.created"]
+
+
+@pytest.mark.parametrize("reply", [500, 410])
+def test_a_question_that_has_closed_is_not_announced_late(team, root, receiver, deliver, reply):
+    set_up(root, team, hook := receiver.hook(reply), "announces_new")
+    question = team.ask()
+    deliver()
+    team.respond(question, "decline")
+    team.ask()
+    resume(root, team)
+    assert deliver() == ["skipped", "sent", "sent"]
+    assert [call.data["status"] for call in hook.calls[1:] if call.data["id"] == question.id] == ["DECLINED"]
 
 
 def test_an_event_that_is_turned_off_meanwhile_is_not_sent(team, root, receiver, deliver):
