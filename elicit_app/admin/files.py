@@ -59,7 +59,7 @@ class FileAdmin(Screen):
 
     @admin.display(description="Size", ordering="size")
     def length(self, file: File) -> str:
-        return size_in_words(file.size).replace(" ", "\N{NO-BREAK SPACE}")
+        return size_in_words(file.size)
 
     @admin.display(description="From")
     def sender(self, file: File) -> str:

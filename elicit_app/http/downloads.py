@@ -38,7 +38,7 @@ def reply(request: HttpRequest, caller: Caller, file_id: str, *, to_save: bool =
 
 def _bytes_of(file: File) -> Iterator[bytes]:
     try:
-        yield from blobs.read(file.id, file.sha256)
+        yield from blobs.read(file.id, file.sha256, file.size)
     except NotFound:
         logger.error("%s is missing or damaged in the store of files.", file.id)
         raise

@@ -62,9 +62,6 @@ class Gateway:
                 body = jsontext.dumps(await unless_hung_up(receive, waiting)).encode()
                 kept = [header for header in reply.headers if header[0].lower() != b"content-length"]
                 reply = _Reply(reply.status, [*kept, (b"Content-Length", b"%d" % len(body))], body)
-            elif reply and reply.rest:
-                # Before the head, so that a file which cannot be opened gets an error.
-                reply.body = await reply.run(_next_chunk, reply.rest)
         except ElicitError as error:
             await send_error(send, error)
             return
@@ -95,7 +92,15 @@ class Gateway:
         if reply.detour:
             extras[detours.OUTCOME] = await detours.outcome(reply.detour)
             reply = await pool.run(self._run, scope, body, extras)
-        journal.request(reply.route, scope["method"], reply.status, time.perf_counter() - started)
+        try:
+            # Before the head, so that a file which cannot be opened gets an error.
+            if reply.rest:
+                reply.body = await reply.run(_next_chunk, reply.rest)
+        except ElicitError as error:
+            reply.status = error.status
+            raise
+        finally:
+            journal.request(reply.route, scope["method"], reply.status, time.perf_counter() - started)
         return reply
 
     def _run(self, scope: Scope, body: bytes, extras: dict[str, Any]) -> _Reply:

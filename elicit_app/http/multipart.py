@@ -71,8 +71,11 @@ class FilePart:
         _, stated = parse_header_parameters(disposition)
         if stated.get("name") != "file" or self._name is not None:
             raise Invalid.field(stated.get("name", "body"), f"This part is not expected. {_HOW}")
+        if "filename" not in stated:
+            # Without its @, curl sends the path itself.
+            raise Invalid.field("file", f"This part has no filename, so it is text and not a file. {_HOW}")
         # Browsers, curl and most libraries send a quotation mark in this way.
-        self._name = stated.get("filename", "").replace("%22", '"')
+        self._name = stated["filename"].replace("%22", '"')
 
     def _add_to_file(self, data: bytes, start: int, end: int) -> None:
         require_file_within_limit(self._target.tell() + end - start)

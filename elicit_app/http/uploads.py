@@ -88,6 +88,8 @@ async def store_bytes(name: str, data: bytes, chat_id: str, *, by: Caller) -> Fi
 async def _store(upload: uploads.Upload, scratch: IO[bytes]) -> Received:
     reserved = await pool.run(uploads.reserve, upload)
     if reserved.is_stored:
+        if not await transfers.run(blobs.is_intact, reserved.id, reserved.sha256):
+            await transfers.run(blobs.write, reserved.id, scratch)
         return Received(payloads.file(reserved), 200 if upload.key else 201)
     try:
         await transfers.run(blobs.write, reserved.id, scratch)

@@ -44,9 +44,9 @@ class Migration(migrations.Migration):
                 ('idempotency_key', models.CharField(max_length=64, null=True)),
                 ('is_stored', models.BooleanField(default=False)),
                 ('uploaded_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('agent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='elicit.agent')),
+                ('agent', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='elicit.agent')),
                 ('chat', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='elicit.chat')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -65,6 +65,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='file',
             index=models.Index(fields=['chat', 'idempotency_key'], name='file_by_key'),
+        ),
+        migrations.AddIndex(
+            model_name='file',
+            index=models.Index(fields=['user', 'size'], name='file_sizes_of_user'),
+        ),
+        migrations.AddIndex(
+            model_name='file',
+            index=models.Index(fields=['agent', 'size'], name='file_sizes_of_agent'),
         ),
         migrations.AddConstraint(
             model_name='file',

@@ -13,8 +13,10 @@ class File(models.Model):
 
     id = id_column("file")
     chat = models.ForeignKey(Chat, models.PROTECT, related_name="+", db_index=False)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+", db_index=False)
     name = models.CharField(max_length=255)
     size = models.BigIntegerField()
     media_type = models.CharField(max_length=255)
@@ -33,6 +35,9 @@ class File(models.Model):
         indexes = [
             models.Index(name="file_by_content", fields=["chat", "sha256"]),
             models.Index(name="file_by_key", fields=["chat", "idempotency_key"]),
+            # A quota is summed from these alone, under a lock.
+            models.Index(name="file_sizes_of_user", fields=["user", "size"]),
+            models.Index(name="file_sizes_of_agent", fields=["agent", "size"]),
         ]
 
     def __str__(self) -> str:

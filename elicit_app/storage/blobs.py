@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import logging
+import math
 import shutil
 import tempfile
 from collections.abc import Generator, Iterator
@@ -50,9 +51,12 @@ def write(file_id: str, content: IO[bytes]) -> None:
         _store.save(_key(file_id), File(content))
 
 
-def read(file_id: str, sha256: str) -> Generator[bytes]:
-    """The last chunk comes only if the hash is right, so nobody gets the whole of a file that has changed."""
-    digest, held = hashlib.sha256(), b""
+def read(file_id: str, sha256: str, size: float = math.inf) -> Generator[bytes]:
+    """The last chunk comes only if the hash is right, so nobody gets the whole of a file that has changed.
+
+    Give the `size` if the reader stops there, and so would take the start of a longer file for the whole.
+    """
+    digest, held, length = hashlib.sha256(), b"", 0
     with faults():
         try:
             stored = _store.open(_key(file_id))
@@ -61,6 +65,8 @@ def read(file_id: str, sha256: str) -> Generator[bytes]:
         with closing(stored):
             while chunk := stored.read(_CHUNK):
                 digest.update(chunk)
+                if (length := length + len(chunk)) > size:
+                    raise NotFound(_LOST)
                 if held:
                     yield held
                 held = chunk

@@ -12,8 +12,9 @@ import webencodings
 _RASTERS = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp")
 # A larger image could take a browser's tab down with it.
 _MOST_PIXELS = 120_000_000
-# A photograph's size can come after a thumbnail and a colour profile.
 _HEAD_BYTES = 1024 * 1024
+# A phone's portrait states its size only after a depth map and a second copy of the picture.
+_IMAGE_HEAD_BYTES = 8 * 1024 * 1024
 _LAST_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]*\Z")
 _PREVIEW_CHARACTERS = 2000
 _PREVIEW_LINES = 40
@@ -34,8 +35,8 @@ def of(file: IO[bytes]) -> Content:
     if file.read(1):
         # Half of a character at the cut would make a text look like any other data.
         head = head[:-4] + _LAST_CHARACTER.sub(b"", head[-4:])
-    media_type = _magic().best_magic_buffer(head).mime_type
-    width, height = _dimensions(head) if media_type in _RASTERS else (None, None)
+    media_type = _media_type(head)
+    width, height = _dimensions(file) if media_type in _RASTERS else (None, None)
     preview = None if media_type == "application/pdf" else _preview(head)
     return Content(file.seek(0, io.SEEK_END), sha256(file), media_type, width, height, preview)
 
@@ -45,6 +46,14 @@ def sha256(file: Any) -> str:
     return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _media_type(head: bytes) -> str:
+    try:
+        return str(_magic().best_magic_buffer(head).mime_type)
+    except ValueError:
+        # The library gives up on a file with very many parts.
+        return "application/octet-stream"
+
+
 @cache
 def _magic() -> Any:
     from pure_magic_rs import MagicDb
@@ -52,11 +61,12 @@ def _magic() -> Any:
     return MagicDb()
 
 
-def _dimensions(head: bytes) -> tuple[int, int] | tuple[None, None]:
+def _dimensions(file: IO[bytes]) -> tuple[int, int] | tuple[None, None]:
     """As a browser draws it, which for a photograph may be turned on its side."""
     import imagesize
 
-    width, height = imagesize.get(io.BytesIO(head))
+    file.seek(0)
+    width, height = imagesize.get(io.BytesIO(file.read(_IMAGE_HEAD_BYTES)))
     is_drawable = width > 0 and height > 0 and width * height <= _MOST_PIXELS
     return (width, height) if is_drawable else (None, None)
 

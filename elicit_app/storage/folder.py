@@ -24,11 +24,18 @@ class FolderStorage(FileSystemStorage):
     def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
         name = super().save(name, content, max_length)
         path = Path(self.path(name))
-        # The file, and each folder that may have gained an entry for it.
-        for changed in (path, *path.parents[:3]):
-            handle = os.open(changed, os.O_RDONLY)
-            try:
-                os.fsync(handle)
-            finally:
-                os.close(handle)
+        # Windows flushes only a file that is open for writing, and cannot open a folder.
+        _flush(path, os.O_RDWR)
+        if hasattr(os, "O_DIRECTORY"):
+            # Each may have gained an entry for it.
+            for folder in path.parents[:3]:
+                _flush(folder, os.O_DIRECTORY)
         return name
+
+
+def _flush(path: Path, flags: int) -> None:
+    handle = os.open(path, flags)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)

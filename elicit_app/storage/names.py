@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 
 # What most disks allow.
 _MOST_BYTES = 255
-# Controls, and the marks that would let "gpj.exe" read as "exe.jpg".
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]")
+# Controls, halves of characters, and the marks that would let "gpj.exe" read as "exe.jpg".
+_UNSEEN = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]"
+)
 
 
 def clean(given: str) -> str:

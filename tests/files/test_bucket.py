@@ -9,9 +9,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from unittest.mock import patch
 
+import boto3
 import httpx
 import pytest
+from botocore.config import Config
 from django.core.exceptions import ImproperlyConfigured
 
 from project import storage
@@ -23,6 +26,8 @@ from tests.support.timing import eventually
 pytestmark = pytest.mark.runs_once
 
 KEYS = {"ELICIT_S3_ACCESS_KEY_ID": "made-up", "ELICIT_S3_SECRET_ACCESS_KEY": "made-up-too"}
+# moto has a name of its own for HeadBucket, which S3 allows under ListBucket.
+RIGHTS = ["s3:HeadBucket", "s3:ListBucket", "s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
 
 
 def empty_environment(home):
@@ -35,30 +40,49 @@ class Store:
         self.url = f"http://127.0.0.1:{port}"
         command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(port)]
         self.process = subprocess.Popen(command, env=empty_environment(home), stderr=subprocess.DEVNULL)
-        # moto asks only that a request looks signed.
-        signed = {"Authorization": "AWS4-HMAC-SHA256 Credential=made-up/20270101/us-east-1/s3/aws4_request"}
-        self.client = httpx.Client(base_url=self.url, headers=signed, trust_env=False, timeout=60)
+        self.control = httpx.Client(base_url=f"{self.url}/moto-api", trust_env=False, timeout=60)
 
-    def make_bucket(self):
+    def is_up(self):
         with suppress(httpx.TransportError):
-            return self.client.put("/elicit").is_success
+            return self.control.post("/reset").is_success
         return False
 
+    def client(self, service, key_id="made-up", secret="made-up"):
+        session = boto3.Session(key_id, secret, region_name="us-east-1")
+        return session.client(service, endpoint_url=self.url, config=Config(proxies={}))
+
+    def set_up(self):
+        """A bucket, and keys with only the documented rights. From then on, moto checks every signature."""
+        self.client("s3").create_bucket(Bucket="elicit")
+        iam = self.client("iam")
+        iam.create_user(UserName="elicit")
+        policy = {
+            "Version": "2012-10-17",
+            "Statement": [{"Effect": "Allow", "Action": RIGHTS, "Resource": "*"}],
+        }
+        iam.put_user_policy(UserName="elicit", PolicyName="files", PolicyDocument=json.dumps(policy))
+        key = iam.create_access_key(UserName="elicit")["AccessKey"]
+        self.keys = dict(zip(KEYS, (key["AccessKeyId"], key["SecretAccessKey"]), strict=True))
+        self.s3 = self.client("s3", *self.keys.values())
+        self.control.post("/reset-auth", content="0").raise_for_status()
+
     def listing(self):
-        return self.client.get("/elicit").text
+        return [one["Key"] for one in self.s3.list_objects(Bucket="elicit")["Contents"]]
 
     def installation(self, folder, **settings):
         server = Server(folder)
-        usual = {"ELICIT_DATA_DIR": str(folder), "ELICIT_S3_ENDPOINT_URL": self.url, **KEYS}
+        usual = {"ELICIT_DATA_DIR": str(folder), "ELICIT_S3_ENDPOINT_URL": self.url, **self.keys}
         server.environment = empty_environment(folder) | usual | {"ELICIT_S3_BUCKET": "elicit", **settings}
         return server
 
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    store = Store(tmp_path_factory.mktemp("moto"))
+    store = Store(home := tmp_path_factory.mktemp("moto"))
     try:
-        eventually(store.make_bucket, timeout=120)
+        eventually(store.is_up, timeout=120)
+        with patch.dict(os.environ, empty_environment(home), clear=True):
+            store.set_up()
         yield store
     finally:
         store.process.kill()
@@ -79,7 +103,7 @@ def test_files_stream_to_the_bucket_and_back(store, world):
     record = upload(world, content)
     assert world.person.get(f"/files/{record['id']}").content == content
     assert peak_memory(world.server) - before < 12
-    assert f"<Key>live/{record['id'][-2:]}/{record['id']}</Key>" in store.listing()
+    assert f"live/{record['id'][-2:]}/{record['id']}" in store.listing()
     assert on_disk(world.server.data_dir) == set()
 
 
@@ -102,7 +126,7 @@ def test_backups_go_from_a_bucket_to_a_folder_and_back_with_their_hashes_checked
     content = os.urandom(600_000)
     kept, lost = upload(world, content)["id"], upload(world, b"lost")["id"]
     world.ask(attachments=[kept, lost])
-    store.client.delete(f"/elicit/live/{lost[-2:]}/{lost}").raise_for_status()
+    store.s3.delete_object(Bucket="elicit", Key=f"live/{lost[-2:]}/{lost}")
     made = world.server.manage("backup", tmp_path / "whole.gz")
     assert (made.returncode, lost in made.stderr, "It has everything else" in made.stderr) == (1, True, True)
 
@@ -129,11 +153,12 @@ def test_backups_go_from_a_bucket_to_a_folder_and_back_with_their_hashes_checked
         in_bucket.close()
 
 
-def test_a_wrong_bucket_stops_the_start(store, tmp_path):
-    server = store.installation(tmp_path, ELICIT_S3_BUCKET="misspelt")
+@pytest.mark.parametrize("setting", ["ELICIT_S3_BUCKET", "ELICIT_S3_SECRET_ACCESS_KEY"])
+def test_a_wrong_bucket_or_key_stops_the_start(store, tmp_path, setting):
+    server = store.installation(tmp_path, **{setting: "misspelt"})
     refused = server.manage("serve", "--port", str(server.port))
     [line] = refused.stderr.splitlines()
-    assert (refused.returncode, "ELICIT_S3_BUCKET: cannot use misspelt" in line) == (1, True)
+    assert (refused.returncode, "ELICIT_S3_BUCKET: cannot use" in line) == (1, True)
 
 
 def test_while_the_store_is_down_files_are_refused_and_leave_nothing_to_read(store, world):

@@ -29,8 +29,13 @@ def test_an_image_has_its_size(kind):
 def test_a_photograph_has_the_size_that_it_is_drawn_at():
     turned = Image.Exif()
     turned[0x0112] = 6
-    found = of(drawn("jpeg", exif=turned, icc_profile=bytes(200_000)))
+    found = of(drawn("jpeg", exif=turned, icc_profile=bytes(2_000_000)))
     assert (found.media_type, found.width, found.height) == ("image/jpeg", 20, 30)
+
+
+def test_a_file_whose_type_cannot_be_told_is_plain_data():
+    photo = drawn("jpeg")
+    assert of(photo[:20] + b"\xff\xe1\0\4ab" * 60 + photo[20:]).media_type == "application/octet-stream"
 
 
 @pytest.mark.parametrize(
@@ -65,6 +70,8 @@ def test_nothing_else_has_a_preview(data):
         ("cafe\u0301.txt", "caf\u00e9.txt"),
         ("می\u200cخواهم.txt", "می\u200cخواهم.txt"),
         ("語" * 300 + ".png", "語" * 82 + "….png"),
+        ("half\ud83d.txt", "half.txt"),
+        ("", "file"),
         (" .. ", "file"),
         ("folder/", "file"),
         (".env", ".env"),

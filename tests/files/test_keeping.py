@@ -1,7 +1,9 @@
 """How long a file stays, and where staff, search and other tools' clients find it."""
 
 import csv
+import fcntl
 import io
+import os
 import shutil
 from datetime import timedelta
 from types import SimpleNamespace
@@ -81,6 +83,24 @@ def test_files_leave_the_database_room_on_the_disk(monkeypatch):
     blobs.require_room(2**20)
     with pytest.raises(Unavailable, match="no room for files"):
         blobs.require_room(25 * 2**20)
+
+
+def test_a_file_is_stored_under_the_rules_of_windows(team, monkeypatch):
+    """There, only a file that is open for writing can be flushed."""
+    modes = []
+    monkeypatch.delattr(os, "O_DIRECTORY")
+    monkeypatch.setattr(os, "fsync", lambda handle: modes.append(fcntl.fcntl(handle, fcntl.F_GETFL)))
+    store(team)
+    assert [mode & os.O_ACCMODE for mode in modes] == [os.O_RDWR]
+
+
+def test_a_kept_copy_is_not_confirmed_to_someone_who_has_left(team):
+    address, person = f"/files/{store(team)}", signed_in(team.person)
+    kept = {"If-None-Match": person.head(address)["ETag"]}
+    confirmed = person.get(address, headers=kept)
+    assert (confirmed.status_code, confirmed["Content-Security-Policy"][-7:]) == (304, "sandbox")
+    team.leave()
+    assert person.get(address, headers=kept).status_code == 404
 
 
 def test_only_staff_who_review_read_the_files_of_other_chats(team):

@@ -66,7 +66,6 @@ def test_only_a_raster_image_is_inline_whatever_the_sender_claims(world, content
         ("C:\\Users\\ana\\log.txt", "log.txt"),
         ("../../log.txt", "log.txt"),
         ("R&amp;D 100%.txt", "R&amp;D 100%.txt"),
-        ("", "file"),
     ],
 )
 def test_names(world, sent, kept):
@@ -98,6 +97,7 @@ def test_a_body_of_another_shape_is_told_the_right_one(world):
         ("body", {"content": b"--b\r\nnon sense\r\n", "headers": multipart}),
         ("file", {"content": b"", "headers": multipart}),
         ("file", {"content": cut, "headers": multipart}),
+        ("file", {"files": {"file": (None, "report.pdf")}}),
         ("upload", {"files": {"upload": ("a", b"a")}}),
         ("file", {"files": [("file", ("a", b"a")), ("file", ("b", b"b"))]}),
     ]

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from tests.support.files import on_disk, peak_memory, send, upload
+from tests.support.metrics import WITH_METRICS, metric
 from tests.support.server import Server, migrated
 from tests.support.timing import eventually
 from tests.support.world import World
@@ -25,7 +26,7 @@ MULTIPART = {"Content-Type": "multipart/form-data; boundary=b"}
 def shared_server(tmp_path_factory):
     limits = {"ELICIT_MAX_FILE_BYTES": LIMIT, "ELICIT_MAX_FILE_QUOTA_BYTES": QUOTA}
     hurried = {"TEST_CONSTANTS": "elicit_app.background._FILES_SECONDS=0.5", "ELICIT_THREADS": 4}
-    server = Server(migrated(tmp_path_factory.mktemp("streaming")), **hurried, **limits)
+    server = Server(migrated(tmp_path_factory.mktemp("streaming")), **hurried, **limits, **WITH_METRICS)
     yield server.start()
     server.close()
 
@@ -36,12 +37,16 @@ def stream(world, mebibytes, extra=b""):
     return world.agent.post(f"/chats/{world.chat_id}/files", content=body, headers=MULTIPART)
 
 
+def head_of(world, line, **headers):
+    headers = {"Host": "127.0.0.1", "Authorization": f"Bearer {world.agent_key}", **MULTIPART, **headers}
+    lines = [f"{line} HTTP/1.1", *(f"{name.replace('_', '-')}: {text}" for name, text in headers.items())]
+    return "\r\n".join([*lines, "", ""]).encode()
+
+
 def request(world, line, **headers):
     """A connection that has sent only a request's head."""
     connection = socket.create_connection(("127.0.0.1", world.server.port), timeout=20)
-    headers = {"Host": "127.0.0.1", "Authorization": f"Bearer {world.agent_key}", **MULTIPART, **headers}
-    lines = [f"{line} HTTP/1.1", *(f"{name.replace('_', '-')}: {text}" for name, text in headers.items())]
-    connection.sendall("\r\n".join([*lines, "", ""]).encode())
+    connection.sendall(head_of(world, line, **headers))
     return connection
 
 
@@ -98,6 +103,18 @@ def test_a_refusal_comes_before_the_body(world):
 
 
 @pytest.mark.runs_once
+def test_downloads_keep_their_connection_and_an_upload_is_its_last_request(world):
+    address, body = f"/api/v1/files/{upload(world, b'<bytes>')['id']}", START + bytes(MIB) + END
+    get, head = head_of(world, f"GET {address}"), head_of(world, f"HEAD {address}")
+    post = head_of(world, f"POST /api/v1/chats/{world.chat_id}/files", Content_Length=len(body))
+    with request(world, f"GET {address}") as connection:
+        connection.sendall(head + get + post + body + get)
+        replies = connection.makefile("rb").read().split(b"HTTP/1.1 ")[1:]
+    found = [(int(reply[:3]), reply.endswith(b"<bytes>")) for reply in replies]
+    assert found == [(200, True), (200, False), (200, True), (201, False)]
+
+
+@pytest.mark.runs_once
 def test_one_byte_over_the_limit_is_refused_and_other_routes_keep_theirs(world):
     before = on_disk(world.server.data_dir)
     refused = stream(world, 64, b"x")
@@ -146,14 +163,17 @@ def test_the_server_sweeps_away_what_nobody_attached(world):
 
 
 @pytest.mark.runs_once
-def test_a_file_that_has_changed_on_disk_is_never_served_whole(world):
+def test_a_file_that_has_changed_on_disk_is_not_served_until_it_is_sent_again(world):
     record = upload(world, b"Pay 10")
     [path] = world.server.data_dir.glob(f"files/*/{record['id']}")
     assert [one.stat().st_mode & 0o077 for one in (path, *path.parents[:2])] == [0, 0, 0]
-    for damage in (lambda: path.write_bytes(b"Pay 99"), path.unlink):
-        damage()
+    for damaged in (b"Pay 99", b"Pay 99" * MIB, None):
+        path.write_bytes(damaged) if damaged else path.unlink()
         refused = world.agent.get(f"/files/{record['id']}")
         assert (refused.status_code, "missing or damaged" in refused.text) == (404, True)
+        assert upload(world, b"Pay 10") == record
+        assert world.agent.get(f"/files/{record['id']}").content == b"Pay 10"
+    assert metric(world.server, "elicit_requests_total", route="/api/v1/files/<id>", status="404") == 3
 
 
 @pytest.mark.runs_once
