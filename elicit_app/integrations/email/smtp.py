@@ -31,7 +31,7 @@ _CHECK_SENDER = (
     "Check that the mail server lets ELICIT_EMAIL_USER, or this machine, send as ELICIT_EMAIL_FROM."
 )
 _CHECK_ADDRESS = (
-    "Check your address, and that its mailbox has room. If so, ask whoever runs your mail or this server."
+    "Check your address, and that its mailbox has room. Then ask whoever runs your mail or this server."
 )
 
 

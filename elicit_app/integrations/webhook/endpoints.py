@@ -20,8 +20,8 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = timedelta(seconds=3), timedelta(minutes=5)
 _UNUSED_AFTER = timedelta(days=7)
 
 _RESUME = "choose the agent under Webhooks and run “Resume”"
-_IF_OFF = f"It is turned off, and its webhooks are held. When it is back, {_RESUME}."
-_IF_SLOWED = "All its webhooks are put off, and follow when it takes them again."
+_IF_OFF = f"This URL is turned off, and its webhooks are held. When it is back, {_RESUME}."
+_IF_SLOWED = "All webhooks to this URL are put off, and follow when it takes them again."
 _IF_FAILING = f"Mend the receiver or correct its URL. To try again at once, {_RESUME}."
 
 
