@@ -11,7 +11,9 @@ from elicit_app.models import Contact
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Conflict, Forbidden
 
-NOT_LINKED = "This account is not linked. Open Settings in Elicit, and choose Link Slack."
+NOT_LINKED = (
+    "This account is not linked. Choose Link Slack in Elicit’s Settings, and send its code by itself."
+)
 _HELP = (
     "Nothing was sent: Slack rewrites what is typed here, so it is never taken as an answer. "
     "Use the buttons under a question, or open it in Elicit. Send “unlink” to get no more of them."
