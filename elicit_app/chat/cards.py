@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import QuerySet
 from django.forms.utils import flatatt
@@ -13,18 +13,18 @@ from django.utils import timezone
 
 from elicit_app.cards import describing
 from elicit_app.cards.card import Card
-from elicit_app.cards.parts import Arguments, Attachments, Code, Note, Part, Prose, ToolCall
-from elicit_app.chat import card_rules, editor, kept, lines
+from elicit_app.cards.parts import Note
+from elicit_app.chat import card_rules, editor, kept, lines, signals
+from elicit_app.chat.closed_cards import ClosedView
 from elicit_app.core import edits, inbox, payloads, plain_cards, policy, presence, queries
 from elicit_app.core.caller import Caller
 from elicit_app.core.isolation import isolated
 from elicit_app.models import Elicitation, Profile
 from elicit_app.models.prepared import prepared
-from elicit_app.protocol import JSONObject, Status
-from elicit_app.protocol.records import ElicitationRecord, unheard
-from elicit_app.schema import answers, short_replies
+from elicit_app.protocol import Status
+from elicit_app.protocol.records import ElicitationRecord
+from elicit_app.schema import short_replies
 from elicit_app.schema.fields import Field
-from elicit_app.schema.secrets import shown_schema
 
 _MAX_BUTTONS = 9
 
@@ -46,11 +46,6 @@ class Viewer:
 @prepared
 def _uses_keyboard_mode(user_id: int | None) -> QuerySet[Any, Any]:
     return Profile.objects.filter(user=user_id, keyboard_mode=True).values_list("pk")
-
-
-class Receipt(NamedTuple):
-    text: str
-    tone: str = ""
 
 
 @dataclass
@@ -88,7 +83,7 @@ class CardView:
             self.owed_prefill,
             row.answered_elsewhere_at,
             # Its groups can still change, and with them who may say that they are back.
-            row.status == Status.EXPIRED and self.can_answer,
+            self.was_missed,
         )
         return self.viewer.person, where, row.id, row.closed_at, names, since_closing
 
@@ -249,87 +244,26 @@ class CardView:
     def agent(self) -> presence.State:
         return presence.of(self.question)
 
-    @cached_property
-    def hearing(self) -> Receipt:
-        """Whether an ask-back will reach the agent, or has."""
-        agent = self.agent
-        unanswered = unheard(self.record, None)
-        if agent.waiting and agent.listens:
-            sequel = "It has yet to reply." if unanswered else "It gets what you ask at once."
-            return Receipt(f"The agent is listening. {sequel}", "heard")
-        if unanswered and agent.listens and agent.seen_at and agent.seen_at >= unanswered[-1].created_at:
-            return Receipt("The agent was given the message. It has yet to reply.", "heard")
-        subject = "Posted, but the agent" if unanswered else "The agent"
-        state = "is not listening for messages" if agent.waiting else "is not listening now"
-        return Receipt(f"{subject} {state}, so a reply may never come.")
-
     @property
     def seconds_left(self) -> float | None:
         """Counted here, since the clock of the person's device may be wrong."""
         deadline = self.card.expires_at
         return round((deadline - timezone.now()).total_seconds(), 2) if deadline else None
 
-    @property
-    def in_sight(self) -> list[Part]:
-        """What a closed card still shows of its question."""
-        question = self.card.question
-        # A tool's name alone would not tell one call from the next.
-        is_bare = any(isinstance(part, ToolCall) and not (part.command or part.path) for part in question)
-        return [
-            part for part in question if _stays_in_sight(part) or (is_bare and isinstance(part, Arguments))
-        ]
+    @cached_property
+    def hearing(self) -> signals.Receipt:
+        return signals.hearing(self.record, self.agent)
 
     @property
-    def folded(self) -> list[Part]:
-        in_sight = self.in_sight
-        rest = [part for part in self.card.question if part not in in_sight]
-        return [*rest, *self.card.inputs, *filter(None, [self.card.assignees, self.card.moves])]
-
-    @property
-    def content(self) -> JSONObject | None:
-        if self.is_call:
-            return None if self.question.answered_elsewhere_at else self.record.arguments
-        content = self.record.content
-        return content and answers.masked(self.card.form, content)
-
-    @property
-    def schema(self) -> JSONObject | None:
-        schema = self.record.call.get("schema") if self.record.call else self.record.schema
-        return schema and shown_schema(schema)
-
-    @property
-    def receipt(self) -> Receipt | None:
+    def receipt(self) -> signals.Receipt | None:
         if not self.question.responded_by_id or self.question.answered_elsewhere_at:
             return None
-        if self.agent.collected_at:
-            return Receipt("Collected by the agent", "collected")
-        return Receipt("The agent has yet to pick this up")
+        return signals.collection(self.agent)
 
     @property
-    def draft_label(self) -> str:
-        # Only the browser that answered can tell for sure that an answer was this very draft.
-        if self.is_mine and self.card.status is Status.ACCEPTED:
-            return "Your draft, as you typed it in this browser"
-        return "Your draft, which was not sent"
+    def was_missed(self) -> bool:
+        return self.question.status == Status.EXPIRED and self.can_answer
 
-    @property
-    def may_send_draft(self) -> bool:
-        return self.card.status is Status.EXPIRED and self.can_answer
-
-    @property
-    def may_come_back(self) -> bool:
-        if self.card.status is not Status.EXPIRED or not self.can_answer:
-            return False
-        key = self.viewer.person.scoped(back_key(self.question))
-        return not (self.record.thread and self.question.thread.filter(idempotency_key=key).exists())
-
-
-def _stays_in_sight(part: Part) -> bool:
-    if isinstance(part, Prose | Code):
-        return part.role in ("question", "command")
-    return isinstance(part, ToolCall | Attachments)
-
-
-def back_key(question: Elicitation) -> str:
-    """The idempotency key of a person's "I'm back", so that it is said once."""
-    return f"back:{question.id}"
+    @cached_property
+    def closed(self) -> ClosedView:
+        return ClosedView(self.question, self.record, self.card, self.viewer.person, self.was_missed)

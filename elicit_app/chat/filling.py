@@ -25,12 +25,12 @@ def fields(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     """The groups whose fields the page must draw again, outermost first. It stores nothing."""
     question = queries.elicitation(person, id)
     policy.require_answerer(question, person)
-    return JsonResponse({"groups": _redrawn(request, person, question)})
+    return JsonResponse({"groups": _redrawn(request, question)})
 
 
 @work.on_an_answer()
-def content(request: HttpRequest, person: Caller, question: Elicitation) -> JSONObject:
-    reading = _reading(request, person, question)
+def content(request: HttpRequest, question: Elicitation) -> JSONObject:
+    reading = _reading(request, question)
     if _is_from_an_earlier_version(request, reading.form):
         raise Invalid.field("", "This page is out of date. Reload it; your draft is kept.")
     if _outdated(request, reading):
@@ -39,11 +39,11 @@ def content(request: HttpRequest, person: Caller, question: Elicitation) -> JSON
 
 
 @work.on_an_answer()
-def _redrawn(request: HttpRequest, person: Caller, question: Elicitation) -> list[JSONObject]:
+def _redrawn(request: HttpRequest, question: Elicitation) -> list[JSONObject]:
     """As many as one reply has room for. The page then asks again."""
     groups: list[JSONObject] = []
     room = work.limits.form_steps / 4
-    for name, shape in _outdated(request, _reading(request, person, question)).items():
+    for name, shape in _outdated(request, _reading(request, question)).items():
         steps = sum(map(drawing_costs.steps, shape))
         if steps > work.limits.form_steps:
             raise work.TooCostly
@@ -54,9 +54,9 @@ def _redrawn(request: HttpRequest, person: Caller, question: Elicitation) -> lis
     return groups
 
 
-def _reading(request: HttpRequest, person: Caller, question: Elicitation) -> Reading:
+def _reading(request: HttpRequest, question: Elicitation) -> Reading:
     habits = forms.read(forms.HabitsForm, request)["habits"]
-    files = PickedFiles(person, question.chat_id)
+    files = PickedFiles(request, question.chat_id)
     return Reading(compile_form(question.schema or {}), dict(request.POST.lists()), habits, files)
 
 

@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from elicit_app.chat import editor, filling, forms
 from elicit_app.chat.access import signed_in
-from elicit_app.chat.cards import CardView, Viewer, back_key
+from elicit_app.chat.cards import CardView, Viewer
+from elicit_app.chat.closed_cards import back_key
 from elicit_app.chat.pages import card_response
 from elicit_app.core import answering, closing, messages, offers, policy, queries
 from elicit_app.core.caller import Caller
@@ -23,7 +24,7 @@ def respond(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     policy.require_answerer(question, person)
     sent = forms.read(forms.ResponseForm, request)
     action = sent.pop("action")
-    answer = _answer(request, person, question) if action is Action.ACCEPT else {}
+    answer = _answer(request, question) if action is Action.ACCEPT else {}
     if "lasts" not in request.POST:
         answering.respond(question, action, by=person, **answer, **sent)
     elif "arguments" in answer:
@@ -34,11 +35,11 @@ def respond(request: HttpRequest, person: Caller, id: str) -> HttpResponse:
     return card_response(request, person, question)
 
 
-def _answer(request: HttpRequest, person: Caller, question: Elicitation) -> dict[str, Any]:
+def _answer(request: HttpRequest, question: Elicitation) -> dict[str, Any]:
     """A form's content, or a call's arguments if they were edited."""
     try:
         if not question.call:
-            return {"content": filling.content(request, person, question)}
+            return {"content": filling.content(request, question)}
         edit = editor.edit_in(request.POST, question)
         if request.POST.get("seal", "") != editor.seal(edit):
             raise Invalid.field("", "Not sent: this is not the edit that was shown. Look it over again.")

@@ -10,6 +10,9 @@ from elicit_app.protocol import jsontext
 from elicit_app.schema import files, work
 from elicit_app.schema.fields import Field
 
+# The inbox has no composer, but every card has this.
+_INSTEAD = "Pick a smaller file, or send this one with “Ask back”."
+
 
 def picker_attributes(field: Field) -> SafeString:
     each = field.item or field
@@ -17,7 +20,7 @@ def picker_attributes(field: Field) -> SafeString:
     data = {"bytes": files.most_bytes(each.schema), "accept": accepted(field)}
     data["types"] = " or ".join(files.media_types(each.schema))
     if each.format == files.DATA_URL:
-        data |= {"count": count, "shared": files.most_embedded({}), "instead": files.INSTEAD}
+        data |= {"count": count, "shared": files.most_embedded({}), "instead": _INSTEAD}
     else:
         data["count"] = work.limits.attachments if count is None else min(count, work.limits.attachments)
     return flatatt({f"data-{name}": value for name, value in data.items()})

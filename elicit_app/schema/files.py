@@ -13,7 +13,7 @@ from elicit_app.schema import work
 DATA_URL = "data-url"
 FILE_ID = "file-id"
 FORMATS = (DATA_URL, FILE_ID)
-INSTEAD = "Send a larger file in a message."
+INSTEAD = "Pick a smaller file, or send this one in a message."
 
 _ID = re.compile(r"file_[0-9a-z]{1,40}")
 _HEAD = re.compile(r"data:\s*([\w.+-]{1,127}/[\w.+-]{1,127})?\s*(;[^,]*)?,", re.IGNORECASE | re.ASCII)

@@ -1,13 +1,21 @@
 """Files on every surface, and what a page's pickers may post, without a browser."""
 
+import asyncio
 import base64
 import io
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from elicit_app.chat.cards import CardView, Viewer
 from elicit_app.core import answer_text, messages, payloads, uploads
+from elicit_app.http import detours
 from elicit_app.integrations.email import letter
 from elicit_app.integrations.telegram import drawing
 from elicit_app.integrations.telegram.models import TelegramMessage
@@ -47,12 +55,23 @@ def drawn(team, question, **where):
     return parse(CardView(fresh(question), Viewer(team.answerer), **where).render())
 
 
+def respond(team, question, posted):
+    """As the gateway does, which runs a view again after its detour."""
+    url = f"/questions/{question.id}/respond"
+    post = partial(signed_in(team.person).post, url, posted, headers={"accept": "application/json"})
+    reply = post()
+    if hasattr(reply, "detour"):
+        with ThreadPoolExecutor() as apart:
+            outcome = apart.submit(asyncio.run, detours.outcome(reply.detour)).result()
+        return post(**{detours.OUTCOME: outcome})
+    return reply
+
+
 def confirm(team, question, *picked):
     """Each of `picked` is the entries of the next field. Gives the content, or the problems."""
     fields = zip(compile_form(question.schema).children, picked, strict=False)
     posted = {"action": "accept", "shape": "", **{field.name: json.dumps(one) for field, one in fields}}
-    url = f"/questions/{question.id}/respond"
-    reply = signed_in(team.person).post(url, posted, headers={"accept": "application/json"})
+    reply = respond(team, question, posted)
     return fresh(question).content if reply.status_code == 200 else reply.json()["error"]["message"]
 
 
@@ -135,6 +154,37 @@ def test_what_a_picker_cannot_have_meant_is_refused_by_its_cause(team):
         assert cause in confirm(team, question, *picked)
 
 
+def test_picked_files_take_one_query_and_are_read_on_the_threads_for_files(team, monkeypatch):
+    question = team.ask(schema=form(notes={"type": "array", "items": EMBEDDED}))
+    picked = [{"id": store(team, name=f"{n}.txt")} for n in range(5)]
+    read, readers = blobs.read, set()
+    monkeypatch.setattr(
+        blobs, "read", lambda *file: readers.add(threading.current_thread().name) or read(*file)
+    )
+    with CaptureQueriesContext(connection) as queries:
+        assert len(confirm(team, question, picked)["notes"]) == 5
+    assert [name.partition("_")[0] for name in readers] == ["elicit-files"]
+    # One before the detour, and one after it.
+    assert sum('FROM "elicit_file"' in query["sql"] for query in queries) == 2
+
+
+@pytest.mark.parametrize("text", ["any words", "file_1", "data:;base64,?", "data:,a%ff", "https://a.b/c.png"])
+def test_what_was_typed_when_a_data_url_had_a_text_box_still_opens_and_exports(team, root, text):
+    fields = {
+        "one": {**EMBEDDED, "default": text},
+        "all": {"type": "array", "items": EMBEDDED, "default": [text]},
+    }
+    question = team.ask(schema=form(**fields))
+    assert len(drawn(team, question).select(".file file-picker")) == 2
+    answer = {"one": text, "all": [text]}
+    assert confirm(team, question, [{"default": 0}], [{"default": 0}]) == answer
+    typed = {"one": "typed then", "all": [text, "so"]}
+    Elicitation.objects.filter(pk=question.id).update(content=typed, closed_at=timezone.now())
+    exports = [root.get(f"/admin/elicit/elicitation/export.{kind}").getvalue() for kind in ("csv", "jsonl")]
+    shown = [drawn(team, question).select_one(".summary").text, root.get(address(question)).text]
+    assert ["typed then" in one for one in (*shown, *map(bytes.decode, exports))] == [True] * 4
+
+
 def test_a_name_gives_way_to_a_pattern(team):
     question = team.ask(schema=form(note={**EMBEDDED, "pattern": "^data:text/plain;base64,"}))
     assert confirm(team, question, [{"id": store(team)}]) == {"note": "data:text/plain;base64,SGVsbG8="}
@@ -156,7 +206,7 @@ def test_the_largest_data_url_fits_the_budget_of_a_form_with_conditions(team):
         page.select_one(".file [type=hidden]")["name"]: json.dumps([{"id": store(team, bytes(most))}]),
         "shape": f"{group['data-group']} {group['data-shape']}",
     }
-    reply = signed_in(team.person).post(f"/questions/{question.id}/respond", {"action": "accept", **posted})
+    reply = respond(team, question, {"action": "accept", **posted})
     assert reply.status_code == 200, reply.text
     assert drawn(team, question).select_one(".attachment .file-facts").text == "760.6 KiB"
 

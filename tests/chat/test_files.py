@@ -2,8 +2,12 @@
 
 import base64
 import hashlib
+import io
 import random
+import struct
+import time
 
+import imagesize
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -11,7 +15,18 @@ from playwright.sync_api import expect
 from elicit_app.protocol import builders
 from tests.support.browser import card, expect_status, finish_requests, press
 from tests.support.files import png, upload
-from tests.support.hands import SlowNetwork, button, composer, expect_marked, expect_noted, expect_said
+from tests.support.hands import (
+    SlowNetwork,
+    button,
+    centre,
+    composer,
+    expect_marked,
+    expect_noted,
+    expect_said,
+    open_still,
+    read_and_press,
+    statuses,
+)
 from tests.support.world import CONFIRMATION, form
 
 pytestmark = pytest.mark.browser_only
@@ -30,6 +45,12 @@ _GIVE = """(target, [how, name]) => {
 
 def file(name="a.txt", content=None, kind="text/plain"):
     return {"name": name, "mimeType": kind, "buffer": name.encode() if content is None else content}
+
+
+def noise(width, height):
+    """A bitmap that compresses badly."""
+    head = struct.pack("<2sI4xIIiiHH24x", b"BM", 54 + width * height * 3, 54, 40, width, height, 1, 24)
+    return head + random.Random(1).randbytes(width * height * 3)
 
 
 def give(target, how, name):
@@ -135,14 +156,14 @@ def test_confirm_waits_for_an_upload_and_never_sends_the_file_that_it_replaced(w
     uploads = SlowNetwork(page, UPLOADS)
     shown.get_by_label("Log").set_input_files(file("new.txt"))
     press(shown, "Confirm")
-    expect_said(page, "when the upload ends")
+    expect(shown.get_by_text("when the upload ends")).to_be_visible()
     uploads.next().abort()
     expect(shown.get_by_text("“new.txt” is not uploaded.")).to_be_visible()
 
     press(shown, "Retry new.txt")
     press(shown, "Confirm")
     shown.get_by_label("Name").fill("Ada L")
-    expect_said(page, "you changed something")
+    expect(shown.get_by_text("you changed something")).to_be_visible()
     uploads.next().continue_()
     expect_files(shown, "ready")
     finish_requests(page)
@@ -176,6 +197,107 @@ def test_a_press_does_not_outlast_the_card_that_it_was_for(world, page, meanwhil
     assert world.get(question)["status"] == "PENDING"
 
 
+def test_a_second_thought_or_a_long_wait_takes_back_a_press_that_waits(world, tabs):
+    question = world.ask(schema=form(log=STORED))
+    page = open_still(tabs, world)
+    shown = card(page, question)
+    uploads = SlowNetwork(page, UPLOADS)
+
+    def decline_too_soon():
+        shown.locator(".actions").evaluate("it => it.style.marginLeft = '20px'")
+        page.mouse.click(*centre(button(shown, "Decline")))
+        expect_said(page, "Not sent")
+
+    second_thoughts = [
+        (decline_too_soon, "you pressed something else"),
+        (lambda: page.keyboard.press("Escape"), "you pressed Esc"),
+        (lambda: page.clock.set_system_time(time.time() + 3600), "took a long time"),
+    ]
+    for meanwhile, why in second_thoughts:
+        shown.get_by_label("Log").set_input_files(file())
+        read_and_press(shown, "Confirm")
+        expect(shown.get_by_text("when the upload ends")).to_be_visible()
+        meanwhile()
+        uploads.next().continue_()
+        expect_files(shown, "ready")
+        expect(shown.locator(".hint")).to_contain_text(why)
+        assert statuses(world, page, question) == ["PENDING"]
+
+
+def test_a_red_card_is_never_accepted_later_than_its_press(world, page):
+    question = world.ask(schema=form(log=STORED), danger=True)
+    shown = card(page, question)
+    uploads = SlowNetwork(page, UPLOADS)
+    shown.get_by_label("Log").set_input_files(file())
+    press(shown, "I understand")
+    press(shown, "Confirm")
+    expect_said(page, "still uploading")
+    uploads.next().continue_()
+    expect_files(shown, "ready")
+    assert statuses(world, page, question) == ["PENDING"]
+    press(shown, "Confirm")
+    assert world.wait(question)["status"] == "ACCEPTED"
+
+
+def test_a_message_that_waits_is_not_sent_with_what_another_tab_types(world, tabs, page):
+    uploads = SlowNetwork(page, UPLOADS)
+    attach(page, file())
+    press(page, "Send")
+    other = page.context.new_page()
+    other.goto(page.url)
+    composer(other).fill("Half a thou")
+    expect_noted(page, "changed in another tab")
+    uploads.next().continue_()
+    expect_files(page.locator("#composer"), "ready")
+    assert sent_by_person(world, page, 0) == []
+
+
+def test_nothing_accepts_a_card_whose_picture_is_still_on_its_way(world, tabs):
+    page = open_still(tabs, world)
+    images = SlowNetwork(page, "**/files/*")
+    question = world.ask(schema=CONFIRMATION, attachments=[upload(world, png(), "a.png")["id"]])
+    shown = card(page, question)
+    read_and_press(shown, "Confirm")
+    expect_said(page, "has yet to load")
+    composer(page).press_sequentially("yes")
+    composer(page).press("Enter")
+    expect_noted(page, "has yet to load")
+    assert statuses(world, page, question) == ["PENDING"]
+    images.next().continue_()
+    expect(shown.get_by_role("img", name="a.png")).to_have_js_property("complete", True)
+    read_and_press(shown, "Confirm")
+    assert world.wait(question)["status"] == "ACCEPTED"
+
+
+def test_a_paste_that_is_not_aimed_at_a_field_replaces_nothing(world, page):
+    shown = card(page, world.ask(schema=form(log=STORED, name={"type": "string", "title": "Name"})))
+    press(shown, "Comment")
+    give(shown.get_by_label("Comment"), "paste", "aside.txt")
+    expect_said(page, "Not attached")
+    shown.get_by_label("Name").focus()
+    for name in ("first.txt", "second.txt"):
+        give(shown.get_by_label("Name"), "paste", name)
+    expect(shown.locator(".picked-files .file-name")).to_have_text("first.txt")
+    give(shown.get_by_label("Log"), "drop", "third.txt")
+    expect(shown.locator(".picked-files .file-name")).to_have_text("third.txt")
+
+
+def test_a_photograph_too_large_for_a_data_url_can_be_shrunk_to_fit(world, tabs):
+    question = world.ask(schema=form(["logo"], logo=EMBEDDED))
+    shown = card(tabs.open(world, **PHONE), question)
+    shown.get_by_label("Logo").set_input_files(file("broken.jpg", bytes(900_000), "image/jpeg"))
+    press(shown, "Shrink to fit broken.jpg")
+    expect(shown.get_by_text("could not be made small enough")).to_be_visible()
+    shown.get_by_label("Logo").set_input_files(file("IMG_1.bmp", noise(1600, 1200), "image/bmp"))
+    press(shown, "Shrink to fit IMG_1.bmp")
+    expect_files(shown, "ready")
+    press(shown, "Confirm")
+    head, _, data = world.wait(question)["content"]["logo"].partition(",")
+    width, height = imagesize.get(io.BytesIO(base64.b64decode(data)))
+    assert head == "data:image/jpeg;name=IMG_1.jpg;base64"
+    assert 800 < width < 1600 and width / height == pytest.approx(4 / 3, abs=0.01)
+
+
 def test_a_refused_file_is_named_never_uploaded_and_holds_the_form_back(world, page):
     logo = {**EMBEDDED, "contentMediaType": "image/*", "default": "data:image/png;name=old.png;base64,AAAA"}
     question = world.ask(schema=form(logo=logo))
@@ -185,7 +307,7 @@ def test_a_refused_file_is_named_never_uploaded_and_holds_the_form_back(world, p
     shown.get_by_label("Logo").set_input_files(file("<b>.txt"))
     expect(shown.locator(".answer .picked-files")).to_contain_text("<b>.txtThis takes only image/*.")
     shown.get_by_label("Logo").set_input_files(file("big.png", bytes(800_000), "image/png"))
-    expect(shown.get_by_text("over the limit of 760.6 KiB for a file. Send a larger file in")).to_be_visible()
+    expect(shown.get_by_text("over the limit of 760.6 KiB for a file. Pick a smaller file")).to_be_visible()
     press(shown, "Confirm")
     expect(shown.get_by_text("“big.png” is not uploaded.")).to_be_visible()
     assert uploads.held == []

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from elicit_app.cards import describing
 from elicit_app.chat import kept
-from elicit_app.chat.cards import CardView, Viewer, back_key
+from elicit_app.chat.cards import CardView, Viewer
+from elicit_app.chat.closed_cards import back_key
 from elicit_app.core import asking, chats, messages, presence, queries
 from elicit_app.models import Agent, Elicitation
 from elicit_app.rendering import budget

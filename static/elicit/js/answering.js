@@ -1,4 +1,5 @@
 // A card's buttons: answering, the two deliberate steps, asking back and snoozing.
+import { awaitsPicture, PICTURE_AWAITED } from "./attachments.js";
 import { sayAt } from "./bubble.js";
 import { shapesOf } from "./conditions.js";
 import { all, announce, isShown, newKey, on, showText, stored } from "./dom.js";
@@ -14,23 +15,21 @@ import { chosenRules, offerToSettle } from "./rule-offer.js";
 import { post } from "./sending.js";
 import { reveal, steadily } from "./still.js";
 import { isUploading, stopWaiting, uploadsEnded } from "./upload-wait.js";
-import { cardOf, meaningOf } from "./view.js";
+import { cardOf } from "./view.js";
 
 const buttonFor = (card, action) => all(`[data-action="${action}"]`, card).find(isShown) ?? card.querySelector("form.answer");
 
-/** Whether a press that had to wait for the form's files still means what it did. */
-async function standsAfterUploads(card, button) {
-  const meaning = meaningOf(card);
-  if (!(await uploadsEnded(card.querySelector("form.answer"), button)) || !card.isConnected) return false;
-  if (meaningOf(card) === meaning) return true;
-  steadily(() => showText(card.querySelector(".hint"), "Not sent: this card changed during the upload. Read it again."));
-  return false;
+/** Whether a press during an upload still stands when that ends. One that takes two steps counts now or never. */
+function standsAfterUploads(card, button) {
+  if ("twoStep" in card.dataset) return sayAt(button, "Not sent: a file is still uploading. Press again when it is done.");
+  return uploadsEnded(card.querySelector("form.answer"), button, (text) => steadily(() => showText(card.querySelector(".hint"), text), button));
 }
 
 export async function respond(card, action, extra = [], button = buttonFor(card, action)) {
   if ("voted" in card.dataset && action !== "decline") return sayAt(button, "Your vote is already in.");
   const form = card.querySelector("form.answer");
   stopWaiting(form);
+  if (action === "accept" && awaitsPicture(card)) return sayAt(button, PICTURE_AWAITED);
   if (action === "accept" && isUploading(form) && !(await standsAfterUploads(card, button))) return;
   // A half-typed date reads as blank, and would be dropped without a word.
   const unfinished = action === "accept" && all("input", form).find((input) => input.validity.badInput && isShown(input));
@@ -58,7 +57,7 @@ export function setUnderstood(card, isUnderstood) {
   const first = card.querySelector(".understand");
   first.ariaExpanded = String(isUnderstood);
   step.hidden = !isUnderstood;
-  if (!isUnderstood) return stopWaiting(card.querySelector("form.answer"));
+  if (!isUnderstood) return;
   reveal(step);
   holdKeys(card);
 }
@@ -121,7 +120,7 @@ on("submit", ".ask-back", async (form, event) => {
   const card = cardOf(form);
   const [picker] = pickersIn(form);
   const button = form.querySelector("button:not([type])");
-  if (isUploading(form) && !(await uploadsEnded(form, button))) return;
+  if (isUploading(form) && !(await uploadsEnded(form, button, (words) => sayAt(button, words)))) return;
   if (picker.refusal) return sayAt(button, picker.refusal);
   const { ids } = picker;
   if (!text.value.trim() && !ids.length) return;
@@ -148,7 +147,6 @@ function snoozeTime(button) {
 
 on("click", "[data-snooze]", async (button) => {
   const card = cardOf(button);
-  stopWaiting(card.querySelector("form.answer"));
   const until = snoozeTime(button);
   if (!(await post(card, "snooze", { until: until.toJSON() ?? "unset" }, button))) return;
   moveOnFrom(card.id);

@@ -1,5 +1,6 @@
 // The message box. What is typed there is a message, a short reply to the marked question, or offered as its answer.
 import { respond } from "./answering.js";
+import { awaitsPicture, PICTURE_AWAITED } from "./attachments.js";
 import { sayAt } from "./bubble.js";
 import { applyCard, refreshCard } from "./cards.js";
 import { ComposerDraft, idsOf } from "./composer-draft.js";
@@ -14,7 +15,7 @@ import { isUploadEnding, pickersIn } from "./picker.js";
 import { showSending } from "./sending.js";
 import { request } from "./server.js";
 import * as targets from "./target.js";
-import { uploadsEnded } from "./upload-wait.js";
+import { stopWaiting, uploadsEnded } from "./upload-wait.js";
 import { gistOf, isLegible, PENDING, WAITING } from "./view.js";
 
 const NO_SHORT_REPLY = "Not sent: a short reply cannot answer this question. Answer on its card.";
@@ -32,7 +33,10 @@ export function startComposer(chatId, onSent) {
   const box = form.elements.text;
   const notice = form.querySelector(".notice");
   const [picker] = pickersIn(form);
-  const draft = new ComposerDraft(box, picker, chatId, loseAim);
+  const draft = new ComposerDraft(box, picker, chatId, () => {
+    loseAim();
+    stopWaiting(form, "this was changed in another tab.");
+  });
   let aim = null;
   // The card whose failed handoff put the text in the box.
   let prefilledBy = null;
@@ -101,7 +105,7 @@ export function startComposer(chatId, onSent) {
   /** With `card`, the server reads a short reply as its answer. With `doubt`, it posts none as a message. */
   async function send({ card = null, doubt = "" } = {}) {
     if (isSending) return sayAt(box, "Not sent: the last one is still on its way.");
-    if (picker.isUploading && !(await uploadsEnded(form, form.querySelector(".primary")))) return;
+    if (picker.isUploading && !(await uploadsEnded(form, form.querySelector(".primary"), tell))) return;
     if (picker.refusal) return tell(picker.refusal);
     const taken = takeOut();
     const { text, key, files } = taken.sending;
@@ -156,7 +160,7 @@ export function startComposer(chatId, onSent) {
       aim = targets.takeAim();
       return holdBack("Is this your answer to the marked question?", "answer", "message");
     }
-    const refusal = targets.refusalOf(aim);
+    const refusal = targets.refusalOf(aim) || (awaitsPicture(targets.currentTarget()) && PICTURE_AWAITED);
     return refusal ? send({ doubt: refusal }) : send({ card: targets.currentTarget(), doubt: NO_SHORT_REPLY });
   }
 

@@ -10,16 +10,19 @@ import { closest, elements, PENDING } from "./view.js";
  */
 function pickerFor(target) {
   if (document.querySelector("dialog[open]")) return undefined;
-  const holder = closest(target, ".field:has(file-picker), .ask-back, #composer");
-  const around = holder ?? closest(target, PENDING)?.querySelector("form.answer") ?? closest(target, PENDING) ?? document.getElementById("composer");
-  const found = around ? pickersIn(around).filter(({ isShown }) => isShown) : [];
-  return found.length === 1 ? found[0] : undefined;
+  const aimedAt = closest(target, ".field:has(file-picker), .comment, .ask-back, #composer");
+  const card = closest(target, PENDING);
+  const around = aimedAt ?? card?.querySelector("form.answer") ?? card ?? document.getElementById("composer");
+  const [picker, ...others] = around ? pickersIn(around).filter(({ isShown }) => isShown) : [];
+  // A guess never takes the place of a file that is there.
+  const wouldReplace = picker?.dataset.count === "1" && picker.entries.length > 0 && closest(target, ".field") !== picker.frame;
+  return others.length || wouldReplace ? undefined : picker;
 }
 
 /** @type {(target: EventTarget | null, files: File[], spot: Element | import("./gate.js").Place) => void} */
 function hand(target, files, spot) {
   const picker = pickerFor(target);
-  if (!picker) return sayAt(spot, "Not attached: a file goes in a file field, under “Ask back”, or in a chat’s message box.");
+  if (!picker) return sayAt(spot, "Not attached: drop or paste it right on a file field, on the “Ask back” box, or on a chat’s message box.");
   picker.add(files);
   if (picker.closest(".card")) reveal(picker.frame);
 }

@@ -19,7 +19,8 @@ const CUT_OFF = "Its upload was cut off, or is in another tab. Remove it, or pic
 const THUMBNAIL_BYTES = 5 * 2 ** 20;
 const ROW = `<li>
   <span class="file-icon"></span>
-  <div><a class="file-name" target="_blank" dir="ltr"></a><span class="file-facts"></span><progress></progress></div>
+  <div><a class="file-name" target="_blank" dir="ltr"></a><span class="file-facts"></span><progress></progress>
+    <button type="button" class="shrink">Shrink to fit<span class="unseen-text"></span></button></div>
   <button type="button" class="retry">Retry<span class="unseen-text"></span></button>
   <button type="button" class="icon remove"><span class="unseen-text"></span></button>
 </li>`;
@@ -36,7 +37,7 @@ export function sizeInWords(size) {
 
 /**
  * A browser knows a type only by the name's ending, and has none for many kinds of text.
- * @type {(file: File, accepted: string) => boolean}
+ * @type {(file: {name: string, type: string}, accepted: string) => boolean}
  */
 export function isAccepted({ name, type }, accepted) {
   /** @param {string} wanted */
@@ -58,8 +59,8 @@ export function newRow({ key }) {
   return row;
 }
 
-/** @type {(row: HTMLElement, entry: Entry, upload?: import("./uploads.js").Upload) => void} */
-export function showRow(row, entry, upload) {
+/** @type {(row: HTMLElement, entry: Entry, upload: import("./uploads.js").Upload | undefined, mayShrink: boolean) => void} */
+export function showRow(row, entry, upload, mayShrink) {
   /** @type {(selector: string) => HTMLElement} */
   const part = (selector) => /** @type {HTMLElement} */ (row.querySelector(selector));
   const name = legible(entry.name);
@@ -69,8 +70,9 @@ export function showRow(row, entry, upload) {
   row.dataset.state = failure ? "failed" : progress ? "uploading" : "ready";
   part(".file-name").textContent = part(".file-name").title = name;
   part(".file-facts").textContent = failure || progress || [size, "default" in entry && "from the agent"].filter(Boolean).join(" · ");
-  part(".retry > *").textContent = ` ${name}`;
+  part(".retry > *").textContent = part(".shrink > *").textContent = ` ${name}`;
   part(".remove > *").textContent = `Remove ${name}`;
+  part(".shrink").hidden = !mayShrink;
   part(".retry").hidden = !upload?.failure;
   Object.assign(part("progress"), { hidden: !progress, value: upload?.progress ?? 0, ariaLabel: "Upload" });
   if (!entry.url || part(".file-name").hasAttribute("href")) return;

@@ -4,6 +4,7 @@
 // Nothing is sent until each is ready or has been removed, so none can be left behind unnoticed.
 import { announce, isShown, newKey, on, stored } from "./dom.js";
 import { isAccepted, isReady, newRow, showRow, sizeInWords } from "./picked.js";
+import { mayShrink, shrunk } from "./shrinking.js";
 import { steadily } from "./still.js";
 import { Upload } from "./uploads.js";
 import { closest, elements } from "./view.js";
@@ -12,6 +13,8 @@ import { closest, elements } from "./view.js";
 
 /** By their entries' keys. They outlast a picker, which conditions take away and bring back. @type {Map<string, Upload>} */
 const uploads = new Map();
+/** Pictures that were refused for their size, by the same keys. @type {Map<string, File>} */
+const oversized = new Map();
 
 /** @param {ParentNode} root */
 export const pickersIn = (root) => elements("file-picker", root).filter((one) => one instanceof FilePicker);
@@ -110,6 +113,7 @@ export class FilePicker extends HTMLElement {
     for (const file of files) {
       const entry = { key: newKey(), name: file.name, size: file.size, refusal: this.#refusalOf(file, entries) };
       if (!entry.refusal) this.#upload(entry.key, file);
+      else if (this.#box && mayShrink(file) && file.size > this.#roomBeside(entries)) oversized.set(entry.key, file);
       entries.push(entry);
     }
     this.entries = entries;
@@ -124,21 +128,37 @@ export class FilePicker extends HTMLElement {
   }
 
   /** @param {string} key */
+  async shrink(key) {
+    const file = oversized.get(key);
+    if (!file || !oversized.delete(key)) return;
+    const type = isAccepted({ name: ".jpg", type: "image/jpeg" }, this.dataset.accept ?? "") ? "image/jpeg" : "image/png";
+    const copy = await shrunk(file, this.#roomBeside(this.#entries), type);
+    if (!this.#entries.some((entry) => entry.key === key)) return;
+    const refusal = `It could not be made small enough. ${this.dataset.instead ?? ""}`;
+    this.entries = this.#entries.flatMap((entry) => (entry.key !== key ? entry : copy ? [] : { ...entry, refusal }));
+    if (copy) this.add([copy]);
+  }
+
+  /** @param {string} key */
   discard(key) {
     uploads.get(key)?.cancel();
     announce(`Removed ${this.#entries.find((entry) => entry.key === key)?.name}`);
     this.entries = this.#entries.filter((entry) => entry.key !== key);
   }
 
+  /** In bytes. Only files that travel inside the answer share their room. @param {Entry[]} others */
+  #roomBeside(others) {
+    const used = others.reduce((sum, { size, refusal }) => sum + (refusal ? 0 : (size ?? 0)), 0);
+    return Math.min(Number(this.dataset.bytes), Number(this.dataset.shared ?? Infinity) - used);
+  }
+
   /** @type {(file: File, before: Entry[]) => string | undefined} */
   #refusalOf(file, before) {
     const { accept = "", types, bytes, count, instead = "" } = this.dataset;
     const taken = before.filter(({ refusal }) => !refusal);
-    // Only files that travel inside the answer share their room.
-    const used = "shared" in this.dataset ? taken.reduce((sum, { size }) => sum + (size ?? 0), 0) : 0;
     if (!isAccepted(file, accept)) return `This takes only ${types}.`;
     if (file.size > Number(bytes)) return `It is ${sizeInWords(file.size)}, over the limit of ${sizeInWords(Number(bytes))} for a file. ${instead}`.trim();
-    if (used + file.size > Number(this.dataset.shared)) return `Together these are over the limit of ${sizeInWords(Number(this.dataset.shared))}. ${instead}`;
+    if (file.size > this.#roomBeside(before)) return `Together these are over the limit of ${sizeInWords(Number(this.dataset.shared))}. ${instead}`;
     if (taken.length >= Number(count)) return count === "1" ? "This takes only one file." : `It is over the limit of ${count} files.`;
     return undefined;
   }
@@ -179,7 +199,7 @@ export class FilePicker extends HTMLElement {
     for (const [key, row] of shown) if (!this.#entries.some((entry) => entry.key === key)) row.remove();
     this.#entries.forEach((entry, place) => {
       const row = shown.get(entry.key) ?? list.insertBefore(newRow(entry), list.children[place] ?? null);
-      showRow(row, entry, uploads.get(entry.key));
+      showRow(row, entry, uploads.get(entry.key), oversized.has(entry.key));
     });
   }
 }
@@ -194,14 +214,17 @@ const focusChooser = (picker) => elements("[type=file], button.attach", picker)[
 
 on("change", "file-picker [type=file]", (/** @type {HTMLInputElement} */ chooser) => pickerOf(chooser).takeFrom(chooser));
 on("click", "button.attach", (/** @type {Element} */ button) => pickerOf(button).choose());
-on("click", ".picked-files :is(.remove, .retry)", (/** @type {Element} */ button) => {
+on("click", ".picked-files :is(.remove, .retry, .shrink)", (/** @type {Element} */ button) => {
   const picker = pickerOf(button);
   focusChooser(picker);
   if (button.matches(".retry")) picker.retry(keyOf(button));
+  else if (button.matches(".shrink")) picker.shrink(keyOf(button));
   else picker.discard(keyOf(button));
 });
 
 addEventListener("storage", ({ key }) => {
   const picker = pickersIn(document).find(({ dataset }) => dataset.kept && key?.endsWith(`:${document.body.dataset.user}:${dataset.kept}`));
-  if (picker) steadily(() => picker.reload());
+  if (!picker) return;
+  steadily(() => picker.reload());
+  picker.dispatchEvent(new Event("input", { bubbles: true }));
 });

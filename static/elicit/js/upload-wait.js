@@ -1,34 +1,52 @@
-// A press that comes while files are still uploading. It holds for the form as it stood, and any edit takes it back.
-import { sayAt } from "./bubble.js";
+// A press that comes while files are still uploading. It holds for the form as it stood, until any second thought.
 import { isUploadEnding, pickersIn } from "./picker.js";
+import { closest } from "./view.js";
+
+/** By the wall clock, which also counts a sleep. After this the person may not know that the press still stands. */
+const HOLDS_MS = 5 * 60000;
+const ENDED = Symbol("ended");
 
 /** @type {WeakMap<Element, AbortController>} */
 const waits = new WeakMap();
 
-/** @param {Element} form */
-export const stopWaiting = (form) => waits.get(form)?.abort();
+/** @type {(form: Element, why?: string) => void} */
+export const stopWaiting = (form, why) => waits.get(form)?.abort(why ? `Not sent: ${why} Press again when you are ready.` : "");
 
 /**
- * Gives true once no upload in `form` is running, and false if the person edits it or presses again first.
- * @type {(form: Element, button: HTMLElement) => Promise<boolean>}
+ * Gives whether the press still stands once no upload in `form` is running. `tell` shows how it stands.
+ * @type {(form: Element, button: HTMLElement, tell: (text: string) => void) => Promise<boolean>}
  */
-export function uploadsEnded(form, button) {
+export function uploadsEnded(form, button, tell) {
   stopWaiting(form);
   const wait = new AbortController();
+  const { signal } = wait;
+  const around = form.closest(".card") ?? form;
+  const pressedAt = Date.now();
   waits.set(form, wait);
   button.classList.add("sending");
-  sayAt(button, "This will be sent when the upload ends.");
+  tell("This will be sent when the upload ends, unless you change anything.");
+
+  around.addEventListener("input", (event) => {
+    if (!isUploadEnding(event)) stopWaiting(form, "you changed something.");
+    else if (Date.now() - pressedAt > HOLDS_MS) stopWaiting(form, "the upload took a long time.");
+    else if (!isUploading(form)) wait.abort(ENDED);
+  }, { signal });
+  for (const type of ["card-reworded", "fields-added"]) {
+    around.addEventListener(type, () => stopWaiting(form, "this card changed during the upload."), { signal });
+  }
+  // Also a press that the gate ignores: a Decline that came too soon must not leave a Confirm standing.
+  addEventListener("click", ({ target }) => {
+    const pressed = closest(target, ".card button");
+    if (pressed !== button && around.contains(pressed)) stopWaiting(form, "you pressed something else.");
+  }, { signal, capture: true });
+  addEventListener("keydown", ({ key }) => key === "Escape" && stopWaiting(form, "you pressed Esc."), { signal, capture: true });
+
   return new Promise((resolve) => {
-    wait.signal.onabort = () => {
+    signal.onabort = () => {
       button.classList.remove("sending");
-      resolve(wait.signal.reason === "ended");
+      tell(signal.reason === ENDED ? "" : signal.reason);
+      resolve(signal.reason === ENDED);
     };
-    // To begin to ask back is to have second thoughts too.
-    (form.closest(".card") ?? form).addEventListener("input", (event) => {
-      if (isUploadEnding(event)) return isUploading(form) || wait.abort("ended");
-      wait.abort();
-      return sayAt(button, "Not sent: you changed something. Press again when you are done.");
-    }, { signal: wait.signal });
   });
 }
 

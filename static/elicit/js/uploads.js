@@ -13,6 +13,10 @@ const BARE_REFUSALS = {
 };
 
 let queue = Promise.resolve();
+let unfinished = 0;
+
+// Leaving would cut them off, and with them any press that waits to be sent.
+addEventListener("beforeunload", (event) => unfinished && event.preventDefault());
 
 export class Upload {
   /** From 0 to 1. */
@@ -30,7 +34,10 @@ export class Upload {
    */
   constructor(file, chatId, onChange) {
     this.file = file;
-    queue = queue.then(() => (this.#isCancelled ? undefined : this.#send(chatId, onChange).then(onChange)));
+    unfinished += 1;
+    const turn = queue.then(() => (this.#isCancelled ? undefined : this.#send(chatId, onChange)));
+    queue = turn.finally(() => (unfinished -= 1));
+    queue.then(onChange);
   }
 
   get isRunning() {
