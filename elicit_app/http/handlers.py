@@ -11,12 +11,24 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.security import SecurityMiddleware
 
 from elicit_app.http.middleware import GuardMiddleware, note_route
+from elicit_app.protocol.errors import Invalid
 
 _FOR_PROGRAMS = ("/api/v1/", "/unique/")
 
 
+class _Request(WSGIRequest):
+    def __init__(self, environ: dict[str, Any]) -> None:
+        # Django reads this header before any of its error handling begins.
+        try:
+            super().__init__(environ)
+        except ValueError as error:
+            raise Invalid.field("Content-Type", f"This header cannot be read. {error}") from None
+
+
 class Handler(WSGIHandler):
     """Routes that take only bearer keys run no middleware. They need a known host, and the usual headers."""
+
+    request_class = _Request
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,7 +43,7 @@ class Handler(WSGIHandler):
     def __call__(self, environ: Any, start_response: Any) -> Any:
         if not environ["PATH_INFO"].startswith(_FOR_PROGRAMS):
             return super().__call__(environ, start_response)
-        request = WSGIRequest(environ)
+        request = _Request(environ)
         response = self._answer_program(request)
         note_route(request)
         if not response.has_header("Content-Length"):

@@ -111,3 +111,9 @@ def test_generous_readings(world):
     ):
         created = world.agent.post("/elicitations/", content=content).json()
         assert (created["message"], created["schema"]) == ("Gö?", CONFIRMATION)
+
+
+@pytest.mark.parametrize("path", ["/api/v1/elicitations", "/accounts/login/"])
+def test_a_content_type_in_an_unknown_encoding_is_named(world, path):
+    refused = world.agent.post(world.server.url + path, headers={"Content-Type": "a/b; x*=bogus''%41"})
+    assert (refused.status_code, fields_of(refused)) == (400, ["Content-Type"])
