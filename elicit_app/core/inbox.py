@@ -14,7 +14,7 @@ from elicit_app.core.cursors import Cursor
 from elicit_app.core.events import Notice, Type
 from elicit_app.core.inbox_view import Origin, View
 from elicit_app.core.isolation import isolated
-from elicit_app.models import AgentSession, Chat, Event, Participant
+from elicit_app.models import AgentSession, Chat, Event, Participant, Profile
 from elicit_app.models.elicitations import BY_PRIORITY
 from elicit_app.models.prepared import prepared
 from elicit_app.protocol import JSONObject
@@ -32,9 +32,10 @@ def snapshot(person: Caller, view: View | None = None) -> JSONObject:
     waiting = _shown(user_id, now, view or View(group="none")) if counts else {}
     recent = _recent_chats(user_id, now - inbox_sessions.RECENT)
     snoozed = list(snoozes(person))
+    arrived = _arrivals(user_id, now) if counts else []
     arrivals = [
         {"id": key, "at": timestamp(at), "danger": danger, "urgent": rank < 0, "was_snoozed": bool(snooze)}
-        for key, at, danger, rank, snooze in (_arrivals(user_id, now) if counts else ())
+        for key, at, danger, rank, snooze, _ in arrived
     ]
     found = {
         "at": timestamp(now),
@@ -46,6 +47,7 @@ def snapshot(person: Caller, view: View | None = None) -> JSONObject:
         "rules": rules.count(person, now),
         "arrivals": arrivals,
         "newest": _newest(arrivals[0]["id"]) if arrivals else None,
+        "hides_text": any(hides_text for *_, hides_text in arrived),
     }
     if view is None:
         return found
@@ -165,7 +167,9 @@ def _arrivals(user_id: int | None, now: datetime) -> QuerySet[Any, Any]:
     snooze, call = (Subquery(participant.values(column)) for column in ("snoozed_until", "called_at"))
     arrived_at = Coalesce(snooze, call, "created_at")
     latest = queries.inbox_at(user_id, now).annotate(at=arrived_at).order_by("-at", "-id")
-    return latest.values_list("id", "at", "danger", BY_PRIORITY, snooze)[:SHOWN]
+    # Read in passing, so that a tab that is already open obeys it at no further query.
+    hides_text = Exists(Profile.objects.filter(user=user_id, hides_text=True))
+    return latest.values_list("id", "at", "danger", BY_PRIORITY, snooze, hides_text)[:SHOWN]
 
 
 @prepared

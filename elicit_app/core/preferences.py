@@ -20,6 +20,10 @@ def set_keyboard_mode(person: Caller, *, is_on: bool) -> None:
     Profile.objects.update_or_create(**person.party, defaults={"keyboard_mode": is_on})
 
 
+def set_hides_text(person: Caller, *, is_on: bool) -> None:
+    Profile.objects.update_or_create(**person.party, defaults={"hides_text": is_on})
+
+
 @transaction.atomic
 def set_notifications(person: Caller, delay: int, channel_choices: Iterable[Callable[[], None]]) -> None:
     """Store the delay in seconds, and have each channel store its own choices: all of them, or none."""

@@ -67,6 +67,8 @@ class Profile(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="profile")
     keyboard_mode = models.BooleanField(default=False)
     notify_delay = models.PositiveIntegerField(default=DEFAULT_NOTIFY_DELAY, help_text="Seconds.")
+    # Whether their devices' notifications say only that a question waits.
+    hides_text = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return str(self.user)

@@ -31,10 +31,11 @@ def test_with_nothing_set_up_asking_and_closing_cost_no_query(asker):
     caller, ask = asker
     with CaptureQueriesContext(connection) as run:
         closing.cancel(queries.elicitation(caller, ask().id), by=caller)
-    tables = ('FROM "elicit_agent"', "elicit_delivery", "elicit_profile", "elicit_contact", "elicit_telegram")
+    tables = r'FROM "elicit_agent"|elicit_(delivery|profile|contact|telegram|slack|push)'
     # Whether there is anyone to tell is asked in passing, by statements that are made anyway.
-    subjects = [re.sub(r"EXISTS \(SELECT 1 [^()]*\)", "", query["sql"]) for query in run]
-    assert [sql for sql in subjects if any(table in sql for table in tables)] == []
+    subjects = [re.sub(r"EXISTS ?\(SELECT 1 [^()]*\)", "…", query["sql"]) for query in run]
+    is_made_to_ask = [sql for sql in subjects if "…" in sql and not re.search("FROM|UPDATE|INSERT", sql)]
+    assert is_made_to_ask + [sql for sql in subjects if re.search(tables, sql)] == []
 
 
 def test_the_row_is_written_with_the_change_or_not_at_all(asker):

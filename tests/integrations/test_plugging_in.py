@@ -17,7 +17,8 @@ from tests.support.world import CONFIRMATION, World
 SIGNS = {
     "email": r"integrations\.email|core\.mail|smtp|email_host|by_email|(channel|kind)\W{1,5}email",
     # Git pushes too, and so does the event log.
-    "push": r"integrations\.push|web.?push|pushmanager|serviceworker|(channel|kind)\W{1,5}push",
+    "push": r"integrations\.push|web.?push|pushmanager|serviceworker|(channel|kind)\W{1,5}push"
+    r"|[\"'/]push[/-]|== [\"']push",
     "telegram": r"telegram",
     "webhook": r"integrations\.webhook|AgentWebhook|[\"']webhook[\"']|\.WEBHOOK\b",
 }

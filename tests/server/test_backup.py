@@ -47,6 +47,12 @@ def source(tmp_path_factory):
     answered = world.ask(schema=schema, metadata=AWKWARD)
     world.respond(answered, content={"zebra": 2**53 + 1, "apple": AWKWARD[""]}).raise_for_status()
     world.colleague()
+    # It is off, so that nothing is sent to it.
+    server.django(
+        "from elicit_app.integrations.push import crypto, models\n"
+        f"contact = User.objects.get(username={world.user!r}).contacts.create(channel='push', is_on=False)\n"
+        "models.Device.objects.create(contact=contact, auth_secret='secret'); result = crypto.public_key()"
+    )
     world.half_approved = world.ask(schema=CONFIRMATION, quorum=2, expires_in=86400)
     world.respond(world.half_approved).raise_for_status()
     world.listing = world.person.get("/elicitations").text.replace(server.url, "")
@@ -71,6 +77,7 @@ def test_a_move_to_postgresql_and_back_changes_nothing(source, tmp_path):
     assert (restored.returncode, b"sign in again" in restored.stderr) == (0, True)
     run(back, "backup", tmp_path / "again.gz")
     assert contents(tmp_path / "again.gz") == contents(source.backup)
+    assert contents(source.backup)["push_device"] and contents(source.backup)["push_serverkey"]
     try:
         tables = moved.django(
             "from django.db import connection; result = connection.introspection.table_names()"

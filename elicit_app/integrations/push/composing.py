@@ -83,4 +83,5 @@ def _seconds_to_keep(question: Elicitation) -> int:
     if not (question.is_pending and question.expires_at):
         return _KEPT_SECONDS
     left = (question.expires_at - timezone.now()).total_seconds()
-    return max(0, min(int(left), _KEPT_SECONDS))
+    # Microsoft refuses 0.
+    return max(1, min(int(left), _KEPT_SECONDS))

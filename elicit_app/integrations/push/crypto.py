@@ -7,15 +7,14 @@ import time
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
 from elicit_app.integrations.push.models import Device, ServerKey
 
 # Apple wants a token renewed at most once an hour, and none may last more than a day.
 _TOKEN_SECONDS = 6 * 3600
-# Apple refuses a subject on localhost, and a server without a public address has no other.
-_NO_SUBJECT = "mailto:nobody@example.com"
+# Not the server's own address: Apple refuses one on localhost, .local or any other private name.
+_SUBJECT = "mailto:nobody@example.com"
 
 
 def server_key() -> str:
@@ -65,9 +64,5 @@ def _new_key() -> str:
 def _token(private_pem: str, audience: str, period: int) -> str:
     from py_vapid import Vapid
 
-    subject = settings.ELICIT_PUBLIC_URL if settings.ELICIT_BEHIND_TLS else _NO_SUBJECT
-    signer = Vapid.from_pem(private_pem.encode())
-    # Its own check of the subject refuses a port.
-    signer.conf["no-strict"] = True
-    claims = {"aud": audience, "sub": subject, "exp": (period + 2) * _TOKEN_SECONDS}
-    return str(signer.sign(claims)["Authorization"])
+    claims = {"aud": audience, "sub": _SUBJECT, "exp": (period + 2) * _TOKEN_SECONDS}
+    return str(Vapid.from_pem(private_pem.encode()).sign(claims)["Authorization"])

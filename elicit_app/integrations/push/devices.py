@@ -1,19 +1,22 @@
 """A person's devices: adding one, following it through sign-ins and new subscriptions, and removing it."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from elicit_app.core import health, outbox
 from elicit_app.core.caller import Caller
 from elicit_app.integrations.push import NAME
-from elicit_app.integrations.push.models import Device, HiddenText, Lapse
+from elicit_app.integrations.push.models import Device, Lapse
 from elicit_app.models import Contact, Delivery
 from elicit_app.protocol.errors import Unauthenticated
 from elicit_app.runtime import credentials
+
+_BETWEEN_TESTS = timedelta(seconds=5)
 
 
 class Subscription(NamedTuple):
@@ -70,23 +73,14 @@ def has_lapsed(session_key: str) -> bool:
 
 @transaction.atomic
 def send_test(device: Device) -> None:
-    waiting = Delivery.objects.filter(contact=device.pk, kind=Delivery.Kind.NOTE, state=Delivery.State.QUEUED)
-    waiting.delete()
-    test = outbox.to_contact(device.contact, Delivery.Kind.NOTE)
+    tests = Delivery.objects.filter(user=device.contact.user_id, channel=NAME, kind=Delivery.Kind.NOTE)
+    tests.filter(contact=device.pk, state=Delivery.State.QUEUED).delete()
+    # A browser chose the address, so the button must not be a way to flood it.
+    last = tests.aggregate(at=Max("finished_at"))["at"]
+    test = outbox.to_contact(device.contact, Delivery.Kind.NOTE, last and last + _BETWEEN_TESTS)
     # The usual lane rests after a notice.
     test.lane += ":test"
     outbox.add([test])
-
-
-def hides_text(user_id: int | None) -> bool:
-    return HiddenText.objects.filter(user=user_id).exists()
-
-
-def set_hides_text(person: Caller, *, is_on: bool) -> None:
-    if is_on:
-        HiddenText.objects.get_or_create(**person.party)
-    else:
-        HiddenText.objects.filter(**person.party).delete()
 
 
 @transaction.atomic
@@ -95,7 +89,10 @@ def _take_over(person: Caller, session_key: str, subscription: Subscription) -> 
     # Two tabs may report at once.
     User.objects.select_for_update(no_key=True).get(pk=person.user_id or 0)
     endpoints = (subscription.endpoint, subscription.replaces)
-    in_this_browser = Device.objects.filter(Q(session_key=session_key) | Q(contact__address__in=endpoints))
+    own = Q(contact__user=person.user_id, contact__address__in=endpoints)
+    # Its push service knows an endpoint too, but only the browser has the secret.
+    proved = Q(contact__address=subscription.endpoint, auth_secret=subscription.auth_secret)
+    in_this_browser = Device.objects.filter(Q(session_key=session_key) | own | proved)
     kept = in_this_browser.filter(contact__user=person.user_id).select_related("contact").first()
     remove(in_this_browser.exclude(pk=kept.pk) if kept else in_this_browser)
     if kept is None:

@@ -5,6 +5,7 @@ from django import forms
 
 from elicit_app import addresses
 from elicit_app.chat.notification_settings import ChannelForm
+from elicit_app.core import preferences
 from elicit_app.core.question import callback_fault
 from elicit_app.integrations.push import crypto, devices
 from elicit_app.integrations.push.models import Device
@@ -17,7 +18,9 @@ _LONGEST_ENDPOINT = 2048
 class PushForm(ChannelForm):
     template_name = "push/settings.html"
 
-    hide_push_text = forms.BooleanField(label="Hide question text in push notifications", required=False)
+    hide_push_text = forms.BooleanField(
+        label="Hide question text in push and desktop notifications", required=False
+    )
 
     @property
     def devices(self) -> list[tuple[Device, bool]]:
@@ -25,10 +28,10 @@ class PushForm(ChannelForm):
         return [(device, devices.is_signed_in(device)) for device in devices.of(self.person)]
 
     def stored(self) -> dict[str, Any]:
-        return {"hide_push_text": devices.hides_text(self.person.user_id)}
+        return {"hide_push_text": preferences.of(self.person).hides_text}
 
     def save(self) -> None:
-        devices.set_hides_text(self.person, is_on=self.cleaned_data["hide_push_text"])
+        preferences.set_hides_text(self.person, is_on=self.cleaned_data["hide_push_text"])
 
 
 class SubscriptionForm(forms.Form):
@@ -45,10 +48,12 @@ class SubscriptionForm(forms.Form):
         if fault := callback_fault(url):
             raise forms.ValidationError(fault)
         host, port = addresses.endpoint(url)
-        # Plain HTTP is only for a private service, which the operator has listed.
+        # Plain HTTP and other ports are only for a private service, which the operator has listed.
         is_private = not addresses.may_name(host, port, [])
-        if ":" in host or not (urlsplit(url).scheme == "https" or is_private):
-            raise forms.ValidationError("A push service needs an https address with a host name.")
+        if ":" in host or not ((urlsplit(url).scheme, port) == ("https", 443) or is_private):
+            raise forms.ValidationError(
+                "A push service needs an https address with a host name, on port 443."
+            )
         return url
 
     def subscription(self) -> devices.Subscription:

@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import models
 from django.utils import timezone
@@ -34,18 +33,6 @@ class Lapse(models.Model):
 
     def __str__(self) -> str:
         return "A lapsed subscription"
-
-
-class HiddenText(models.Model):
-    """This person's notifications say only that a question waits."""
-
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return str(self.user)
 
 
 class ServerKey(models.Model):

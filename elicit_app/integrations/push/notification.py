@@ -20,26 +20,30 @@ class Notification(NamedTuple):
     title: str
     body: str
     path: str
+    # It sounds, and is not gathered with others that are unread.
+    stands_alone: bool = False
 
 
 def test() -> Notification:
-    return Notification("test", "Notifications work", "Questions will arrive like this.", reverse("settings"))
+    words = "Notifications work", "Questions will arrive like this."
+    return Notification("test", *words, reverse("settings"), stands_alone=True)
 
 
 def single(card: Card, *, hides_text: bool) -> Notification:
-    urgent = "Urgent: " if card.priority == "urgent" else ""
+    is_urgent = card.priority == "urgent"
+    urgent = "Urgent: " if is_urgent else ""
     path = reverse("question", args=[card.id])
     if hides_text:
-        return Notification(card.id, f"{urgent}A question waits for you", "Open it to read it.", path)
+        return Notification(card.id, f"{urgent}A question waits for you", "", path, is_urgent)
     title = f"{urgent}{'Danger: ' if card.danger else ''}{line(card.agent, 40)} asks"
     mentions = line(" ".join(map(_mention, card.parts)), 160)
-    return Notification(card.id, title, f"{line(card.gist, 240)}\n{mentions}".strip(), path)
+    return Notification(card.id, title, f"{line(card.gist, 240)}\n{mentions}".strip(), path, is_urgent)
 
 
 def several(newest: Sequence[Card], waiting: int, *, hides_text: bool) -> Notification:
     """It opens the inbox, so it counts all that waits there."""
     gists = "\n".join(f"{line(card.agent, 24)}: {line(card.gist, 100)}" for card in newest)
-    body = "Open your inbox to read them." if hides_text else gists
+    body = "" if hides_text else gists
     return Notification(SEVERAL, f"{waiting} questions wait for you", body, reverse("inbox"))
 
 

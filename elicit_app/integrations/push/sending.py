@@ -4,6 +4,8 @@ from http import HTTPStatus
 
 import httpx2
 
+from elicit_app.core import preferences
+from elicit_app.core.caller import Caller
 from elicit_app.delivery import outbound
 from elicit_app.delivery.outcomes import ContactRefused, Failed, Skipped, Throttled
 from elicit_app.integrations.push import composing, devices, retracting
@@ -19,7 +21,7 @@ async def send(batch: list[Delivery]) -> None:
     device = await pool.run(_device, batch[0])
     if batch[0].kind == Delivery.Kind.UPDATE:
         await pool.run(retracting.drop_others, batch[0])
-    hides_text = await pool.run(devices.hides_text, device.contact.user_id)
+    hides_text = (await pool.run(preferences.of, Caller.person(device.contact.user))).hides_text
     response = await _post(batch, device, is_bare=hides_text)
     if response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and not hides_text:
         # Some services relay through another, and so take less than the standard promises.
@@ -49,10 +51,13 @@ async def _post(batch: list[Delivery], device: Device, *, is_bare: bool) -> http
 def _failure(response: httpx2.Response) -> Failed:
     status, wait = response.status_code, outbound.retry_after(response)
     reason = f"The push service answered HTTP {status}."
-    if status == HTTPStatus.TOO_MANY_REQUESTS:
+    # Microsoft throttles with 406.
+    if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.NOT_ACCEPTABLE):
         pause = min(wait, _LONGEST_PAUSE_SECONDS) if wait > 0 else _USUAL_PAUSE_SECONDS
         return Throttled(reason, retry_after=pause)
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
         advice = "Open Elicit on that device, which renews its subscription. If this stays, remove it."
         return ContactRefused(f"{reason} It does not accept this server's key.", advice=advice)
-    return Failed(reason, final=not response.is_server_error, retry_after=wait)
+    if response.is_server_error:
+        return Failed(reason, retry_after=wait)
+    return ContactRefused(reason, advice="Remove that device, and turn push on again there.")

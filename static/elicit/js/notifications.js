@@ -34,21 +34,37 @@ export function notify(snapshot) {
   // One that has since been answered or revised no longer counts.
   const earlier = snapshot.arrivals.filter((one) => burst.arrivals.some(({ id }) => id === one.id));
   Object.assign(burst, { at: Date.now(), arrivals: [...new Set([...fresh, ...earlier])] });
-  show(burst, snapshot.newest, fresh.some((one) => one.danger || one.urgent));
+  show(burst, snapshot, fresh.some((one) => one.danger || one.urgent));
 }
 
 /** A notification replaces the one with its tag, and makes no second sound unless `renotify` is set. */
-function show({ tag, arrivals }, newest, renotify) {
+function show({ tag, arrivals }, snapshot, renotify) {
+  const { newest } = snapshot;
   const isSingle = arrivals.length === 1 && arrivals[0].id === newest.id;
-  const count = arrivals.length < MOST_ARRIVALS ? arrivals.length : `${MOST_ARRIVALS} or more`;
-  const several = count === 1 ? "Another question waits for you" : `${count} questions wait for you`;
-  const single = arrivals[0].was_snoozed ? `Back from snooze: ${isolated(newest.agent)} asks` : `${isolated(newest.agent)} asks`;
-  const title = `${arrivals.some((one) => one.urgent) ? "Urgent: " : ""}${arrivals.some((one) => one.danger) ? "Danger: " : ""}${isSingle ? single : several}`;
-  const notification = new Notification(title, { body: isSingle ? newest.gist : `Latest: ${isolated(newest.gist)}`, tag, renotify });
+  const isUrgent = arrivals.some((one) => one.urgent);
+  const { heading, body } = snapshot.hides_text ? { heading: counted(arrivals, "A"), body: "" } : wordsFor(arrivals, newest, isSingle);
+  const title = `${isUrgent ? "Urgent: " : ""}${heading}`;
+  const path = isSingle ? `/questions/${newest.id}` : "/inbox";
+  // A channel that notifies this browser too shows it instead, so that a question has only one.
+  const detail = { id: isSingle ? newest.id : null, title, body, path, isUrgent, snapshot };
+  if (!document.dispatchEvent(new CustomEvent("notifying", { detail, cancelable: true }))) return;
+  const notification = new Notification(title, { body, tag, renotify });
   notification.onclick = () => {
     focus();
-    location.assign(isSingle ? `/questions/${newest.id}` : "/inbox");
+    location.assign(path);
   };
+}
+
+function counted({ length }, article) {
+  if (length === 1) return `${article} question waits for you`;
+  return `${length < MOST_ARRIVALS ? length : `${MOST_ARRIVALS} or more`} questions wait for you`;
+}
+
+function wordsFor(arrivals, newest, isSingle) {
+  const danger = arrivals.some((one) => one.danger) ? "Danger: " : "";
+  if (!isSingle) return { heading: danger + counted(arrivals, "Another"), body: `Latest: ${isolated(newest.gist)}` };
+  const snoozed = arrivals[0].was_snoozed ? "Back from snooze: " : "";
+  return { heading: `${danger}${snoozed}${isolated(newest.agent)} asks`, body: newest.gist };
 }
 
 on("click", "[data-notifications]", async () => {

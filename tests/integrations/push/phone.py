@@ -24,9 +24,9 @@ _TAP = """async () => {
 
 
 class Phone:
-    def __init__(self, tabs, world, service, **options):
+    def __init__(self, tabs, world, service):
         self.world, self.service = world, service
-        self.page = tabs.blank(viewport={"width": 360, "height": 740}, **options)
+        self.page = tabs.blank(viewport={"width": 360, "height": 740}, has_touch=True)
         self.context = self.page.context
         self.context.add_init_script(f"if (isSecureContext && location.host) {{ {PLATFORM} }}")
         tabs.visit(self.page, world, "/settings")
@@ -59,6 +59,9 @@ class Phone:
         return self.worker.evaluate(
             "async () => (await registration.getNotifications()).map((one) => one.title)"
         )
+
+    def sounds(self):
+        return self.worker.evaluate("standIn.sounds")
 
     def expect_tray(self, *titles):
         eventually(lambda: sorted(self.tray()) == sorted(titles), timeout=20)

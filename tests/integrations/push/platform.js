@@ -29,6 +29,7 @@
   Object.assign(ServiceWorkerRegistration.prototype, {
     async showNotification(title, options) {
       if (options.silent && options.renotify) throw new TypeError("A silent notification cannot renotify.");
+      if (!options.silent) globalThis.standIn.sounds += 1;
       await closing;
       await put(`tray/${options.tag}`, { title, ...options });
     },
@@ -43,5 +44,5 @@
 
   Object.defineProperty(Notification, "permission", { get: () => globalThis.permission ?? "granted" });
   Notification.requestPermission = async () => Notification.permission;
-  globalThis.standIn = { put, get, drop };
+  globalThis.standIn = { put, get, drop, sounds: 0 };
 })();

@@ -10,7 +10,6 @@ import re
 import secrets
 import time
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from cryptography.exceptions import InvalidSignature, InvalidTag
 from cryptography.hazmat.primitives.asymmetric import ec, utils
@@ -139,12 +138,18 @@ class PushService(Loopback):
         claims = json.loads(decoded(claims))
         _require(claims["aud"] == self.url, 403, "BadJwtToken: aud")
         _require(0 < claims["exp"] - time.time() <= 86400, 403, "BadJwtToken: exp")
-        is_reachable = urlsplit(claims["sub"]).scheme in ("mailto", "https")
-        _require(is_reachable and "localhost" not in claims["sub"], 403, "BadJwtToken: sub")
+        # Apple refuses a private name.
+        _require(
+            re.fullmatch(r"(mailto:.+@|https://)[\w.-]+\.(com|net|org)", claims["sub"]),
+            403,
+            "BadJwtToken: sub",
+        )
 
 
 def _check_headers(headers):
     _require(headers.get("content-encoding") == "aes128gcm", 400, "BadWebPushRequest")
-    _require(headers.get("ttl", "").isdigit(), 400, "BadTtl")
+    # Microsoft refuses 0, and Apple decodes the topic.
+    _require(re.fullmatch(r"[1-9]\d*", headers.get("ttl", "")), 400, "BadTtl")
+    _require(len(headers.get("topic", "")) % 4 != 1, 400, "BadWebPushTopic")
     _require(headers.get("urgency", "normal") in ("very-low", "low", "normal", "high"), 400, "BadUrgency")
     _require(re.fullmatch(r"[A-Za-z0-9_-]{0,32}", headers.get("topic", "")), 400, "BadWebPushTopic")

@@ -10,8 +10,9 @@ from playwright.sync_api import expect
 from tests.integrations.outbox import pages
 from tests.integrations.push.phone import Phone
 from tests.support.browser import card, expect_status, press
+from tests.support.files import png, upload
 from tests.support.timing import eventually
-from tests.support.world import CONFIRMATION, PASSWORD
+from tests.support.world import CONFIRMATION, PASSWORD, form
 
 pytestmark = pytest.mark.browser_only
 
@@ -21,9 +22,9 @@ def phone(tabs, world, service):
     return Phone(tabs, world, service).turn_on()
 
 
-def message(tag=None, title="", *, waiting, closed=(), at=None):
+def message(tag=None, title="", *, waiting, closed=(), at=None, urgent=False):
     path = "/inbox" if tag == "several" else f"/questions/{tag}"
-    show = tag and {"tag": tag, "title": title, "body": "", "path": path}
+    show = tag and {"tag": tag, "title": title, "body": "", "path": path, "stands_alone": urgent}
     return json.dumps({"at": at or time.time(), "waiting": waiting, "closed": closed, "show": show})
 
 
@@ -51,6 +52,13 @@ def test_a_push_is_shown_and_a_tap_opens_its_card_without_deciding(phone, world)
     press(card(phone.page, question), "Confirm")
     expect_status(card(phone.page, question), "ACCEPTED")
 
+    secret = card(phone.page, world.ask(schema=form(token={"type": "string", "format": "password"})))
+    secret.locator("[type=password]").fill("in no draft")
+    eventually(lambda: "elicit-unkept" in str(phone.page.evaluate("navigator.locks.query()")))
+    phone.receive(message("test", "Another", waiting=1))
+    phone.expect_tray("Another")
+    assert phone.tap() == ["/questions/test"], "Nor is a tab that holds a secret."
+
 
 def test_with_the_tab_closed_a_notification_goes_when_its_question_closes(phone, world):
     phone.page.goto("about:blank")
@@ -60,21 +68,39 @@ def test_with_the_tab_closed_a_notification_goes_when_its_question_closes(phone,
     world.respond(question)
     phone.receive(phone.subscription.wait(2).text)
     phone.expect_tray("A question has closed")
+    # The notice again, as if the news that it has closed had overtaken it.
+    phone.receive(phone.subscription.wait().text)
+    phone.expect_tray("A question no longer waits for you")
     phone.expect_tray()
 
+    waiting = world.ask()
+    phone.receive(message(waiting["id"], "Kept for a day", waiting=1, at=1))
+    phone.expect_tray("Kept for a day")
+    phone.context.clear_cookies()
+    phone.receive(message("other", "Private", waiting=2, at=1))
+    phone.expect_tray("Kept for a day", "Sign in to Elicit to see your questions")
 
-def test_a_burst_counts_down_and_late_news_spares_what_is_newer(phone):
+
+def test_a_run_of_questions_is_gathered_sounds_once_and_counts_down(phone):
     phone.page.goto("about:blank")
-    phone.receive(message("several", "3 questions wait for you", waiting=3))
-    phone.receive(message("one", "One", waiting=4))
+    for count in (1, 2, 3):
+        phone.receive(message(f"q{count}", str(count), waiting=count))
+    phone.expect_tray("1", "2", "3")
+    for count in (4, 5):
+        phone.receive(message(f"q{count}", str(count), waiting=count))
+    phone.receive(message("one", "Urgent", waiting=6, urgent=True))
+    phone.expect_tray("5 questions wait for you", "Urgent")
+    assert phone.sounds() == 2
+
+    # Late news spares what is newer.
     phone.receive(message(waiting=0, at=1))
     phone.receive(message(waiting=2, closed=["other"]))
-    phone.expect_tray("2 questions wait for you", "One")
+    phone.expect_tray("2 questions wait for you", "Urgent")
     phone.receive(message(waiting=1, closed=["one"]))
     phone.expect_tray("A question waits for you")
 
 
-def test_an_open_page_clears_stale_notifications(phone, world):
+def test_an_open_page_clears_stale_notifications_and_doubles_none(phone, world):
     phone.page.goto("about:blank")
     answered, waiting = world.ask(schema=CONFIRMATION), world.ask(schema=CONFIRMATION)
     phone.receive(message(answered["id"], "Answered", waiting=1))
@@ -86,11 +112,30 @@ def test_an_open_page_clears_stale_notifications(phone, world):
     world.respond(waiting)
     phone.expect_tray()
 
-
-def test_offline_there_is_a_plain_page_and_no_card(phone, world, tabs):
+    phone.page.get_by_role("button", name="Turn on desktop notifications").click()
+    phone.page.evaluate("document.hasFocus = () => false; null")
+    pages(world).post("/settings/channels", data={"hide_push_text": "on", "notify_delay": 3600})
     question = world.ask("Quokka?")
-    phone.page.goto(question["link"])
-    expect(card(phone.page, question)).to_be_visible()
+    phone.expect_tray("A question waits for you")
+    assert phone.page.evaluate(f"standIn.get('tray/{question['id']}')")["body"] == ""
+    sounds = phone.sounds()
+    phone.receive(message(question["id"], "Its push", waiting=1))
+    phone.expect_tray("Its push")
+    assert phone.sounds() == sounds, "The page has told of it already."
+
+
+def test_an_iphone_s_app_keeps_its_page_for_a_file_and_offline_shows_no_card(phone, world, tabs):
+    page = phone.page
+    page.add_init_script("navigator.standalone = true; navigator.share = async (it) => (window.shared = it)")
+    question = world.ask("Quokka?", attachments=[upload(world, png(900, 600), "shot.png")["id"]])
+    page.goto(question["link"])
+    page.get_by_role("link", name="opens at full size").click()
+    expect(page.get_by_role("dialog").locator("img")).to_be_in_viewport(ratio=1)
+    press(page.get_by_role("dialog"), "Close")
+    page.get_by_role("link", name="Download").click()
+    press(page.get_by_role("dialog"), "Save or share")
+    assert page.evaluate("[shared.files[0].name, shared.files[0].size]") == ["shot.png", len(png(900, 600))]
+
     phone.context.set_offline(True)
     phone.page.reload()
     expect(phone.page.get_by_role("heading")).to_have_text("Elicit cannot be reached")
@@ -166,7 +211,7 @@ def test_the_next_person_on_a_browser_does_not_inherit_it(phone, world, tabs):
 
 
 def test_each_obstacle_says_what_to_do(tabs, world, service):
-    page = Phone(tabs, world, service, has_touch=True).page
+    page = Phone(tabs, world, service).page
     advice = page.locator("#push-advice")
     for permission, words in {
         "denied": "blocked",

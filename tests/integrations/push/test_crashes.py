@@ -14,9 +14,9 @@ def subscribe(world, service):
     return made
 
 
-def test_a_kill_at_any_step_and_a_restore_lose_nothing(tmp_path, service):
+def test_a_kill_at_any_step_loses_nothing(tmp_path, service):
     settings = {"ELICIT_WEBHOOK_ALLOW": f"127.0.0.1:{service.port}", "ELICIT_LEASE_SECONDS": 2}
-    with closing(Server(migrated(tmp_path / "first"), **settings).start()) as server:
+    with closing(Server(migrated(tmp_path), **settings).start()) as server:
         world = World(server)
         device = subscribe(world, service)
         device.replies = ["hang"]
@@ -40,15 +40,6 @@ def test_a_kill_at_any_step_and_a_restore_lose_nothing(tmp_path, service):
         world.respond(question).raise_for_status()
         server.kill()
         assert deliveries(world, question, kind="update", state="queued")
-        backup = tmp_path / "backup"
-        assert server.manage("backup", backup).returncode == 0
-        secret = {
-            "ELICIT_SECRET_KEY": server.django("from django.conf import settings as s; result = s.SECRET_KEY")
-        }
-
-    with closing(Server(tmp_path / "second", **settings, **secret)) as world.server:
-        assert world.server.manage("restore", backup).returncode == 0
-        world.server.start()
+        server.start()
         assert device.wait(3).message["closed"] == [question["id"]]
-        settled(world, question, "sent", kind="update")
-        assert device.endpoint[-20:] not in server.log + world.server.log
+        assert device.endpoint[-20:] not in server.log

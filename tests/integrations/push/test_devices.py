@@ -12,7 +12,7 @@ from elicit_app.core import people, preferences
 from elicit_app.core.caller import SERVER
 from elicit_app.integrations.push import crypto, labels
 from elicit_app.integrations.push.models import Device, ServerKey
-from elicit_app.models import Contact
+from elicit_app.models import Contact, Delivery
 from tests.integrations.push.service import encoded
 from tests.support.team import signed_in
 from tests.support.world import CONFIRMATION
@@ -44,6 +44,9 @@ def test_a_person_sees_tests_and_removes_only_their_own(team, device, deliver):
     laptop.post(f"{path}/test"), laptop.post(f"{path}/test")
     deliver()
     assert [push.shown["title"] for push in device.pushes] == ["Notifications work"]
+    laptop.post(f"{path}/test")
+    sent, next_one = Delivery.objects.order_by("id")
+    assert (next_one.due_at - sent.finished_at).seconds == 5
 
     team.ask("Queued before the removal")
     laptop.post(f"{path}/remove")
@@ -104,6 +107,13 @@ def test_a_browser_belongs_to_whoever_signed_in_last(team, device):
     assert Contact.objects.get().user == bob.user
 
 
+def test_an_endpoint_alone_neither_finds_nor_ends_another_s_device(team, device, deliver, service):
+    bob, own = signed_in(team.colleague("bob").person), service.subscribe(device.server_key)
+    assert report(bob, own, endpoint=device.endpoint) == report(bob, own) == {"state": "unwanted"}
+    bob.post("/settings/push/subscribe", {**own.fields, "replaces": device.endpoint})
+    assert is_told(team, device, deliver)
+
+
 def test_a_changed_subscription_takes_over_what_was_queued(team, device, deliver, service):
     team.ask()
     changed = service.subscribe(device.server_key)
@@ -118,11 +128,13 @@ def test_a_report_names_the_notifications_that_are_stale(team, device):
     assert (news["closed"], news["waiting"]) == ([answered.id], 1)
 
 
+@pytest.mark.runs_once
 def test_a_bad_subscription_is_refused_by_name(team, service):
     site, good = signed_in(team.person), service.subscribe("").fields
     for name, value in [
         ("endpoint", ""),
         ("endpoint", "http://push.test/plain"),
+        ("endpoint", "https://push.test:8443/"),
         ("endpoint", "https://localhost:1/not-listed"),
         ("endpoint", "https://user:word@push.test/"),
         ("endpoint", "https://push.test/" + "x" * 3000),
@@ -151,6 +163,7 @@ def test_of_two_processes_that_make_a_key_at_once_the_first_wins(db, monkeypatch
     assert crypto.server_key() == ServerKey.objects.get().private_pem == "the other's"
 
 
+@pytest.mark.runs_once
 def test_the_manifest_and_its_icons_are_open_to_anyone(db):
     site = Client(headers={"host": "localhost"})
     assert 'rel="manifest" href="/manifest.webmanifest"' in site.get("/accounts/login/").text

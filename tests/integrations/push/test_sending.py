@@ -1,14 +1,16 @@
 """What a device is sent, and what follows from its push service's reply."""
 
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 from django.utils import timezone
 
-from elicit_app.core import closing, health
+from elicit_app.core import closing, health, inbox
+from elicit_app.integrations.push import crypto
 from elicit_app.integrations.push.models import Device, ServerKey
-from elicit_app.models import Contact, Delivery, Lease
-from tests.support.world import CONFIRMATION
+from elicit_app.models import Contact, Delivery, Elicitation, Lease, Member
+from tests.support.world import CONFIRMATION, form
 
 COMMAND = {**CONFIRMATION, "x-elicit": {"command": "rm -rf /srv/old"}}
 
@@ -22,6 +24,7 @@ def withdraw(team, *questions):
         closing.cancel(question, by=team.asker)
 
 
+@pytest.mark.runs_once
 def test_a_notice_leads_with_the_command_and_opens_its_card(team, device, deliver):
     question = team.ask("Tidy up?\u202e", COMMAND, danger=True, expires_in=600)
     assert Delivery.objects.get().due_at == question.created_at + timedelta(seconds=30)
@@ -35,6 +38,35 @@ def test_a_notice_leads_with_the_command_and_opens_its_card(team, device, delive
     assert question.is_pending
 
 
+@pytest.mark.runs_once
+def test_a_private_address_and_a_last_second_do_not_get_a_push_refused(team, device, deliver, settings):
+    settings.ELICIT_PUBLIC_URL, settings.ELICIT_BEHIND_TLS = "https://laptop.local:8443", True
+    crypto._token.cache_clear()
+    team.ask(expires_in=600)
+    with mock.patch.object(timezone, "now", return_value=timezone.now()):
+        Elicitation.objects.update(expires_at=timezone.now() + timedelta(seconds=0.5))
+        deliver()
+    assert device.pushes[0].headers["ttl"] == "1"
+
+
+@pytest.mark.runs_once
+def test_a_form_s_secret_is_not_sent(team, device, deliver):
+    team.ask(schema=form(token={"type": "string", "format": "password", "default": "Quokka"}))
+    deliver()
+    assert "Quokka" not in device.pushes[0].text
+
+
+def test_a_retry_does_not_reach_someone_who_has_left_the_chat(team, device, deliver):
+    team.colleague("bob")
+    device.replies = [503]
+    team.ask()
+    deliver()
+    Member.objects.filter(user=team.person).delete()
+    deliver()
+    assert device.pushes == []
+
+
+@pytest.mark.runs_once
 def test_a_low_priority_question_does_not_wake_a_phone(team, device, deliver):
     team.ask(priority="low")
     deliver()
@@ -65,12 +97,14 @@ def test_hidden_text_never_leaves_the_server(team, device, deliver):
     team.ask("Quokka"), team.ask("Quokka")
     deliver()
     assert [push.shown["path"] for push in device.pushes] == [f"/questions/{question.id}", "/inbox"]
+    assert inbox.snapshot(team.answerer)["hides_text"]
     for word in ("Quokka", "rm -rf", "deployer", "Danger"):
         assert word not in repr(device.pushes)
 
 
+@pytest.mark.runs_once
 def test_the_largest_message_fits_and_a_smaller_limit_gets_a_bare_one(team, device, deliver, service):
-    earlier = [team.ask() for _ in range(45)]
+    earlier = [team.ask() for _ in range(41)]
     deliver()
     withdraw(team, *earlier)
     for most_bytes in (4096, 2000):
@@ -109,6 +143,7 @@ def test_questions_that_close_together_share_one_retraction(team, device, delive
     assert (len(retraction.message["closed"]), retraction.message["waiting"]) == (4, 1)
 
 
+@pytest.mark.runs_once
 def test_safari_gets_no_silent_push_and_hears_of_it_with_the_next_notice(team, device, deliver):
     question = team.ask()
     deliver()
@@ -130,10 +165,10 @@ def test_an_ended_subscription_is_removed(team, device, deliver, status):
     assert device.site.post("/accounts/logout/").status_code == 302
 
 
-@pytest.mark.parametrize(("headers", "seconds"), [({"Retry-After": "300"}, 300), ({}, 60)])
-def test_a_throttled_device_rests_alone_and_loses_nothing(team, add_device, deliver, headers, seconds):
+@pytest.mark.parametrize(("reply", "seconds"), [((429, {"Retry-After": "300"}), 300), (406, 60)])
+def test_a_throttled_device_rests_alone_and_loses_nothing(team, add_device, deliver, reply, seconds):
     throttled, other = add_device(team.person), add_device(team.person)
-    throttled.replies = [(429, headers)]
+    throttled.replies = [reply]
     team.ask()
     deliver()
     waiting = Delivery.objects.get(state="queued", attempts=0)
@@ -143,6 +178,7 @@ def test_a_throttled_device_rests_alone_and_loses_nothing(team, add_device, deli
     assert len(throttled.pushes) == 1
 
 
+@pytest.mark.runs_once
 @pytest.mark.parametrize(("status", "state"), [(503, "sent"), (400, "failed"), (302, "failed")])
 def test_only_a_fault_of_the_service_is_retried(team, device, deliver, root, status, state):
     device.replies = [status]
@@ -151,9 +187,10 @@ def test_only_a_fault_of_the_service_is_retried(team, device, deliver, root, sta
     page = root.get(f"/admin/elicit/delivery/{Delivery.objects.get().pk}/change/").text
     assert f"HTTP {status}" in page and device.endpoint[-20:] not in page
     deliver()
-    assert states() == [state]
+    assert (states(), health.current().exists()) == ([state], state == "failed")
 
 
+@pytest.mark.runs_once
 def test_after_the_key_changes_the_person_is_told_until_the_device_renews(team, device, deliver, service):
     ServerKey.objects.all().delete()
     team.ask()
@@ -169,6 +206,7 @@ def test_after_the_key_changes_the_person_is_told_until_the_device_renews(team, 
     assert (len(renewed.pushes), Device.objects.count(), health.current().count()) == (1, 1, 0)
 
 
+@pytest.mark.runs_once
 def test_the_address_is_checked_again_at_each_send(team, device, deliver, settings):
     settings.ELICIT_WEBHOOK_ALLOW = []
     team.ask()

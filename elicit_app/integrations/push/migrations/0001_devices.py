@@ -1,6 +1,5 @@
 import django.db.models.deletion
 import django.utils.timezone
-from django.conf import settings
 from django.db import migrations, models
 
 
@@ -9,7 +8,6 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ('auth', '0012_alter_user_first_name_max_length'),
         ('elicit', '0016_identities'),
         ('sessions', '0001_initial'),
     ]
@@ -23,15 +21,6 @@ class Migration(migrations.Migration):
                 ('auth_secret', models.CharField(max_length=30)),
                 ('session_key', models.CharField(db_index=True, max_length=40)),
                 ('added_at', models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-            options={
-                'default_permissions': (),
-            },
-        ),
-        migrations.CreateModel(
-            name='HiddenText',
-            fields=[
-                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to=settings.AUTH_USER_MODEL)),
             ],
             options={
                 'default_permissions': (),

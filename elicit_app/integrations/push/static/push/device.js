@@ -5,6 +5,9 @@ import { PERSON, request } from "../elicit/js/server.js";
 // Where storage is forbidden, even asking fails.
 const findWorker = () => navigator.serviceWorker?.getRegistration().catch(() => undefined);
 
+/** The service worker, while this browser is known to get pushes. @type {ServiceWorker | null} */
+let notifier = null;
+
 /** @param {PushSubscription} subscription */
 const fieldsOf = (subscription) => [["endpoint", subscription.endpoint], ...Object.entries(subscription.toJSON().keys ?? {})];
 
@@ -31,8 +34,9 @@ export async function renew({ pushManager }, route) {
 /**
  * Say what this browser has, which also resumes its pushes after a new sign-in. Gives whether it gets any.
  * @param {ServiceWorkerRegistration} registration
+ * @param {boolean} isWatched Whether someone is looking at the page, and so can see how many wait.
  */
-async function report(registration) {
+async function report(registration, isWatched = !document.hidden) {
   if (Notification.permission !== "granted") return false;
   const held = await registration.pushManager.getSubscription();
   // The others have no question's id for a tag.
@@ -44,10 +48,11 @@ async function report(registration) {
   if (body.state === "unwanted") {
     // It was removed, or it is someone else's.
     registration.active?.postMessage("leave");
+    notifier = null;
     return false;
   }
-  // Someone who is looking at the page can see how many wait.
-  if (!document.hidden) body.news.closed.push("several");
+  notifier = registration.active;
+  if (isWatched) body.news.closed.push("several");
   registration.active?.postMessage(body.news);
   return held && keyOf(held) !== body.key ? (await renew(registration, "report")).ok : true;
 }
@@ -72,7 +77,37 @@ async function clearStale(registration) {
   // A run of changes needs one report.
   if (!mayBeStale) return;
   mayBeStale = false;
-  if ((await registration.getNotifications()).length) await report(registration);
+  if ((await registration.getNotifications()).length) await report(registration, document.hasFocus());
+}
+
+/**
+ * The page's own notification takes the tag of the push that will follow, and goes away as that does.
+ * @param {Event} event
+ */
+function takeOverNotifying(event) {
+  if (!notifier) return;
+  event.preventDefault();
+  const { id, title, body, path, isUrgent, snapshot } = /** @type {CustomEvent} */ (event).detail;
+  const show = { tag: id ?? "several", title, body, path, stands_alone: isUrgent };
+  notifier.postMessage({ at: Date.parse(snapshot.at) / 1000, waiting: snapshot.total, closed: [], show });
+}
+
+/** A draft keeps neither a secret nor an upload that is under way. */
+function holdsUnkept() {
+  const secrets = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("[data-secret] :is(input, textarea)"));
+  return [...secrets].some((box) => box.value) || document.querySelector('[data-state="uploading"]');
+}
+
+let isHolding = false;
+
+/** While this lock is held, a tap opens a new tab. Unlike a message, it is heard from a frozen tab. */
+async function holdWhileUnkept() {
+  if (isHolding || !navigator.serviceWorker?.controller || !holdsUnkept()) return;
+  isHolding = true;
+  await navigator.locks.request("elicit-unkept", { mode: "shared" }, async () => {
+    while (holdsUnkept()) await new Promise((later) => setTimeout(later, 1000));
+  });
+  isHolding = false;
 }
 
 /** Whether this browser gets pushes, once the server has heard from it. */
@@ -83,6 +118,8 @@ if (PERSON) {
     mayBeStale = true;
     ifOn(clearStale);
   });
+  document.addEventListener("notifying", takeOverNotifying);
+  for (const type of ["input", "change", "drop", "paste"]) addEventListener(type, () => setTimeout(holdWhileUnkept), true);
   document.addEventListener("visibilitychange", () => document.hidden || ifOn(report));
   document.querySelector("form.whoami")?.addEventListener("submit", () => navigator.serviceWorker?.controller?.postMessage("leave"));
 } else if (location.pathname === "/accounts/login/") {
