@@ -4,6 +4,7 @@ from datetime import timedelta
 from unittest import mock
 
 import pytest
+from django.test import Client
 from django.utils import timezone
 
 from elicit_app.core import closing, health, inbox
@@ -34,6 +35,8 @@ def test_a_notice_leads_with_the_command_and_opens_its_card(team, device, delive
     assert push.shown["body"].startswith("rm -rf /srv/old — Tidy up?") and "\u202e" not in push.text
     assert push.headers["urgency"] == "high" and 540 < int(push.headers["ttl"]) <= 600
     assert question.id in device.site.get(push.shown["path"], follow=True).text
+    signed_out = Client(headers={"host": "localhost"}).get(push.shown["path"], follow=True)
+    assert f'name="next" value="{push.shown["path"]}"' in signed_out.text
     question.refresh_from_db()
     assert question.is_pending
 
