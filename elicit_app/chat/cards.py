@@ -107,6 +107,10 @@ class CardView:
         return " ".join(name for name, applies in classes.items() if applies)
 
     @property
+    def _is_plain_yes(self) -> bool:
+        return policy.may_accept_in_bulk(self.question, has_files=bool(self.card.files))
+
+    @property
     def data_attributes(self) -> str:
         """What the page's scripts need to know."""
         data = {
@@ -118,7 +122,7 @@ class CardView:
             "replies": self.short_replies,
             "subject": self.subject.name if self.subject else None,
             "two-step": self.card.two_step,
-            "plain-yes": self.in_inbox and self.card.is_pending and policy.may_accept_in_bulk(self.question),
+            "plain-yes": self.in_inbox and self.card.is_pending and self._is_plain_yes,
             "partial": bool(self.line and self.line.hidden),
             "voted": self.has_voted,
             "others": self.card.is_pending and not self.can_answer,

@@ -38,20 +38,27 @@ def require_first_step(
         raise Invalid.field("", "Press “I understand” first.")
 
 
-def may_accept_in_bulk(elicitation: Elicitation) -> bool:
+def may_accept_in_bulk(elicitation: Elicitation, *, has_files: bool) -> bool:
     """Only a plain yes: nothing to fill in, no page to visit, no file to look at and no second step."""
-    if elicitation.url or elicitation.attachments or takes_two_steps(elicitation):
+    if elicitation.url or has_files or takes_two_steps(elicitation):
         return False
     return compile_form(elicitation.schema).asks_nothing
 
 
 def require_plain_yes(elicitation: Elicitation) -> None:
-    if not may_accept_in_bulk(elicitation):
+    has_files = bool(elicitation.attachments) or _thread_has_files(elicitation)
+    if not may_accept_in_bulk(elicitation, has_files=has_files):
         why = "takes two steps" if takes_two_steps(elicitation) else "asks for more than a yes"
-        why = "has files to look at" if elicitation.attachments else why
+        why = "has files to look at" if has_files else why
         raise Invalid.field(
             "", f"This question {why}, so it cannot be accepted with others. Answer it alone."
         )
+
+
+def _thread_has_files(elicitation: Elicitation) -> bool:
+    if not elicitation.revision:
+        return False
+    return Message.objects.filter(about=elicitation, deleted_at=None, attachments__isnull=False).exists()
 
 
 def rule_may_allow(elicitation: Elicitation) -> bool:

@@ -76,6 +76,12 @@ def test_no_rule_or_bulk_decision_accepts_what_has_files_to_look_at(world):
     assert (question["status"], question["offered_rules"]) == ("PENDING", [])
     decided = world.person.post("/decisions", json={"ids": [question["id"]], "action": "accept"})
     assert "has files to look at" in decided.json()["results"][0]["error"]["message"]
+    shown_later = world.ask(call={**call, "name": "publish"})
+    remark = world.say("", about=shown_later["id"], attachments=attached)
+    several = {"ids": [shown_later["id"]], "action": "accept"}
+    assert "has files to look at" in world.person.post("/decisions", json=several).text
+    world.agent.delete(f"/chats/{world.chat_id}/messages/{remark['id']}").raise_for_status()
+    assert world.person.post("/decisions", json=several).json()["results"][0]["status"] == "ACCEPTED"
     world.person.post("/rules", json=rule | {"action": "decline"}).raise_for_status()
     assert world.ask(call=call, attachments=attached)["status"] == "DECLINED"
 
