@@ -77,13 +77,13 @@ _OUTPUTS = table("-o -so --output")
 # Their options are whole words after one dash, never clusters of letters.
 _UNCLUSTERED = table("find go test")
 
-_REGEX = r"(?:[^/\\\n\[]|\\[^\n]|\[\^?[^\]/\\\n\[^][^\]/\\\n\[]*\])*+"
+_REGEX = r"(?>[^/\\\n\[]|\\[^\n]|\[\^?[^\]/\\\n\[^][^\]/\\\n\[]*\])*+"
 _ADDRESS = rf"(?:\d++|\$|/{_REGEX}/)"
 _SED_STEP = (
-    rf"(?:{_ADDRESS}(?:,(?:{_ADDRESS}|\+\d++))?)?!? *+(?:[pdq=]|s/{_REGEX}/(?:[^/\\\n]|\\[^\n])*+/[gpI\d]*+)"
+    rf"(?:{_ADDRESS}(?:,(?:{_ADDRESS}|\+\d++))?)?!? *+(?:[pdq=]|s/{_REGEX}/(?>[^/\\\n]|\\[^\n])*+/[gpI\d]*+)"
 )
 # Only printing, deleting and replacing: not `w`, `e` or anything harder to read.
-_SED_SCRIPT = re.compile(rf"{_SED_STEP}(?: *+; *+{_SED_STEP})*+;?")
+_SED_SCRIPT = re.compile(rf"{_SED_STEP}(?> *+; *+{_SED_STEP})*+;?")
 _SED_SCRIPTS = table("-e --expression")
 _SED_OPTIONS = table("-n -E -r -s -u -z -e --quiet --silent --regexp-extended --expression")
 # Anything but `%s`: `%n` assigns, and zsh works out a number as arithmetic, which can start a program.

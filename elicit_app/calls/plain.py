@@ -16,20 +16,20 @@ RESERVED = table(
 )
 
 _END = r"(?=[ \t\n;&|)]|\Z)"
-_IN_QUOTES = r"""(?:[^"\\$`]++|\\[^\n]|\$[?](?!\()|\$(?=["|)]))*+"""
+_IN_QUOTES = r"""(?>[^"\\$`]++|\\[^\n]|\$[?](?!\()|\$(?=["|)]))*+"""
 _TOKEN = re.compile(
-    rf"""(?:[ \t]|\\\n)*+(?:
+    rf"""(?>[ \t]|\\\n)*+(?:
         (?P<plumbing>(?:[12]?>&[12]|(?:[12&]?>>?|<)[ ]?/dev/null){_END})
       | (?P<joint>&&|\|[|&]?|;(?![;&])|\n|\((?!\()|\)|\Z)
       | (?P<comment>\#[^\n]*)
       | (?P<message>{MESSAGE}{_END})
-      | (?P<word>(?:[^\s;&|()<>'"\\$`]++|'[^']*+'|"{_IN_QUOTES}"|\\[^\n]|\$[?])++{_END})
+      | (?P<word>(?>[^\s;&|()<>'"\\$`]++|'[^']*+'|"{_IN_QUOTES}"|\\[^\n]|\$[?])++{_END})
     )""",
     re.VERBOSE,
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
-_QUOTES = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*+"|\\.""", re.DOTALL)
+_QUOTES = re.compile(r"""'[^']*'|"(?>[^"\\]|\\.)*+"|\\.""", re.DOTALL)
 _BRACKETED = re.compile(r"""(?<!\\)\([^()'"`\\#\n]*\)""")
 _PATTERN = re.compile(r"[*?\[]")
 

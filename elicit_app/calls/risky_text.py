@@ -12,7 +12,7 @@ _COMMENTS = r"--[ \t][^\n]*|--[^\n;]*|/\*(?!!).*?(?:\*/|\Z)"
 # Databases differ on whether a backslash escapes a quote.
 _NOT_SQL = (
     re.compile(rf"'[^']*+'|{_COMMENTS}", re.DOTALL),
-    re.compile(rf"'(?:[^'\\]|\\.)*+(?:'|\Z)|{_COMMENTS}", re.DOTALL),
+    re.compile(rf"'(?>[^'\\]|\\.)*+(?:'|\Z)|{_COMMENTS}", re.DOTALL),
 )
 _NAME = r"""[\w."`\[\]${}-]++"""
 _DROPS = re.compile(

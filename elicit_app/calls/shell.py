@@ -15,9 +15,9 @@ _COMMANDS = {"command", "declaration_command", "unset_command"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _OPENING = re.compile(r"\\.|\$\(|`", re.DOTALL)
 _BRACKETS = re.compile(r"""\\.|'[^']*'|[()]""", re.DOTALL)
-_BACKTICKED = re.compile(r"(?:[^`\\]++|\\.)*+", re.DOTALL)
+_BACKTICKED = re.compile(r"(?>[^`\\]++|\\.)*+", re.DOTALL)
 _ROUGH_TOKEN = re.compile(
-    r"""(?P<end>[\n;&|()`])|(?P<write>>+)|(?:'[^'\n]*'|"[^"\n$`]*"|\\.|[^\s;&|()`<>])++""", re.DOTALL
+    r"""(?P<end>[\n;&|()`])|(?P<write>>+)|(?>'[^'\n]*'|"[^"\n$`]*"|\\.|[^\s;&|()`<>])++""", re.DOTALL
 )
 _MOST_ROUGH_TOKENS = 3000
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 # How agents pass a message of several lines: "$(cat <<'EOF' ... EOF)". The word is just that text.
 MESSAGE = (
     r""""\$\(cat[ ]<<[ ]?'(?P<mark>[A-Z_]{1,20})'\n"""
-    r"""(?P<body>(?:(?!(?P=mark))[^\n]*+\n)*+)(?P=mark)\n[ ]*\)\""""
+    r"""(?P<body>(?>(?!(?P=mark))[^\n]*+\n)*+)(?P=mark)\n[ ]*\)\""""
 )
 
 _MESSAGE = re.compile(MESSAGE)
 _BARE = re.compile(r"(?!=)[\w@%+=:,./~^-]+")
 _TIMEOUT = re.compile(r"\Atimeout [0-9][0-9.]*[smhd]? (?!-)")
 _QUOTED = re.compile(
-    r"""'([^']*)'|\$'((?:[^'\\]++|\\.)*+)'|\$?"((?:[^"\\]++|\\.)*+)"|\\\n|\\(.)|['"].*""", re.DOTALL
+    r"""'([^']*)'|\$'((?>[^'\\]++|\\.)*+)'|\$?"((?>[^"\\]++|\\.)*+)"|\\\n|\\(.)|['"].*""", re.DOTALL
 )
 _ESCAPE_IN_QUOTES = re.compile(r'\\(?:\n|([$`"\\]))')
 _CODE = re.compile(r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{1,4})|([0-7]{1,3})|(.))", re.DOTALL)

@@ -4,9 +4,9 @@ import re
 
 _ESCAPED = r"\\[-.^$*+?()\[\]{}|/\\]"
 _MEMBER = rf"\\[dw]|{_ESCAPED}|[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]|[^-\[\]\\]"
-_ATOM = rf"\\[dw]|{_ESCAPED}|\[(?!\^)-?(?:{_MEMBER})++-?\]|[^\\^$*+?()\[\]{{}}|]"
+_ATOM = rf"\\[dw]|{_ESCAPED}|\[(?!\^)-?(?>{_MEMBER})++-?\]|[^\\^$*+?()\[\]{{}}|]"
 _PIECE = re.compile(rf"({_ATOM})([*+?]|\{{[0-9]+(?:,[0-9]*)?\}}|)")
-_SIMPLE = re.compile(rf"(?P<start>\^?)(?P<body>(?:{_PIECE.pattern})++)(?P<end>\$?)")
+_SIMPLE = re.compile(rf"(?P<start>\^?)(?P<body>(?>{_PIECE.pattern})++)(?P<end>\$?)")
 _VERBS = {"^$": "be", "^": "start with", "$": "end with", "": "contain"}
 _NOUNS = {"a-z": "small letter", "A-Z": "capital letter", "0-9": "digit", " ": "space"}
 _COUNTS = {"": "1", "?": "at most 1", "+": "1 or more", "*": "any number of"}
