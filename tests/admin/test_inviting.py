@@ -10,7 +10,7 @@ from elicit_app.core import chats
 from elicit_app.core.caller import SERVER
 from elicit_app.delivery import queue
 from elicit_app.delivery.outcomes import Failed, Skipped
-from elicit_app.integrations.email import sending
+from elicit_app.integrations.email import sending, smtp
 from elicit_app.models import Contact, Delivery
 from tests.admin.pages import address, go_ahead, post, submit, text
 from tests.integrations.email.mailbox import Mailbox
@@ -88,7 +88,7 @@ def after_the_mail(browser, page):
     for due in queue.due(["email"], [], []):
         batch = queue.begin(due)
         try:
-            sending._submit(sending._compose(batch))
+            smtp.submit(sending._compose(batch))
         except (Failed, Skipped) as problem:
             queue.finish(batch, problem)
         else:
@@ -130,7 +130,8 @@ def test_each_is_mailed_their_own_link_and_a_refusal_stops_no_other(root, mailbo
 def test_a_mail_server_that_is_down_loses_no_link_and_is_tried_again(root, mailbox, settings):
     settings.EMAIL_PORT = free_port()
     page = after_the_mail(root, invited(root, "kim@example.com, lee@example.org"))
-    assert text(page).count("Pass it on ConnectionRefusedError") == text(page).count("tried again") == 2
+    why = "Pass it on The mail server cannot be used: ConnectionRefusedError"
+    assert text(page).count(why) == text(page).count("tried again") == 2
     assert signs_in(links_on(page)[0]) == "kim"
 
     settings.EMAIL_PORT = mailbox.port
