@@ -36,7 +36,10 @@ def _bucket_options(given: dict[str, str]) -> dict[str, Any]:
     if not given.get("ELICIT_S3_ENDPOINT_URL", "https://").startswith(("http://", "https://")):
         raise ImproperlyConfigured("ELICIT_S3_ENDPOINT_URL must be like https://s3.example.com.")
     if not (find_spec("storages") and find_spec("boto3")):
-        raise ImproperlyConfigured("ELICIT_S3_BUCKET needs an extra: pip install 'elicit-app[s3]'.")
+        raise ImproperlyConfigured(
+            "ELICIT_S3_BUCKET needs an extra. Install Elicit again, with [s3] after its folder or wheel: "
+            "pip install '.[s3]'"
+        )
     return {
         "bucket_name": given["ELICIT_S3_BUCKET"],
         "endpoint_url": given.get("ELICIT_S3_ENDPOINT_URL"),

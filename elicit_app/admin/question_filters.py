@@ -19,6 +19,7 @@ from elicit_app.protocol import PRIORITIES, Status
 from elicit_app.search import finding, indexing, terms
 
 _SUGGESTIONS = 100
+_MAIN = ("q", "status")
 _RULED = {"any": Q(rule__isnull=False), "none": Q(rule__isnull=True)}
 _RULE_CHOICES = {"": "Any", "any": "Decided by a rule", "none": "Not by a rule"}
 
@@ -62,6 +63,16 @@ class QuestionFilters(forms.Form):
         super().__init__(data, label_suffix="")
         for field in self.fields.values():
             field.required = False
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in _MAIN]
+
+    def more_fields(self) -> list[forms.BoundField]:
+        """These are folded away until one is used, so that a phone has room for the list."""
+        return [field for field in self.visible_fields() if field.name not in _MAIN]
+
+    def uses_more(self) -> bool:
+        return any(field.data for field in self.more_fields())
 
     def clean_agent(self) -> int | None:
         return self._pk_of("agent", Agent.objects.filter(name=self.cleaned_data["agent"]))

@@ -69,7 +69,7 @@ def main(argv: list[str] | None = None) -> int:
 def _run(argv: list[str]) -> int:
     name = argv[0] if argv else ""
     if name in _ABSENT:
-        raise ElicitError(f"`{name}` is not in elicit-client. Install elicit-app, and run `elicit {name}`.")
+        raise ElicitError(f"`{name}` is not in elicit-client. Run `elicit {name}` where the server is.")
     if name in COMMANDS:
         module, summary = COMMANDS[name]
         parser = Parser(prog=f"{program.NAME} {name}", description=summary)

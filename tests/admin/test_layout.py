@@ -4,6 +4,7 @@ import secrets
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from tests.admin.awkward import AWKWARD
 from tests.support.browser import press
@@ -96,6 +97,16 @@ def test_every_page_fits_a_phone(server, tabs, site):
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
             faults += [(name, width, element) for element in page.evaluate(CUT_OFF)[:2]]
     assert not faults, "\n".join(map(str, faults))
+
+
+def test_filters_leave_a_phone_room_for_questions_but_never_hide_in_use(server, tabs, site):
+    page = tabs.open(site[0], "/admin/elicit/elicitation/", viewport={"width": 360, "height": 740})
+    expect(page.locator("#result_list tbody tr").first).to_be_in_viewport()
+    page.get_by_text("More filters").click()
+    page.get_by_label("Danger", exact=True).select_option("yes")
+    press(page, "Filter")
+    page.wait_for_url("**danger=yes**")
+    expect(page.get_by_label("Danger", exact=True)).to_be_visible()
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])

@@ -32,6 +32,7 @@ def test_cancelling_resumes_the_agent(tabs, boss, world):
     with ThreadPoolExecutor() as pool:
         wait = parked(pool, world, question)
         page = tabs.open(boss, QUESTIONS)
+        page.get_by_text("More filters").click()
         page.get_by_label("Agent", exact=True).fill(world.agent_name)
         press(page, "Filter")
         page.get_by_role("link", name="Drop the table?").click()

@@ -178,7 +178,7 @@ def test_while_the_store_is_down_files_are_refused_and_leave_nothing_to_read(sto
         ({"ELICIT_S3_BUCKET": "b"}, "also set ELICIT_S3_ACCESS_KEY_ID and ELICIT_S3_SECRET_ACCESS_KEY."),
         ({"ELICIT_S3_BUCKET": "s3://b/files", **KEYS}, "only a bucket's name"),
         ({"ELICIT_S3_BUCKET": "b", "ELICIT_S3_ENDPOINT_URL": "localhost:9000", **KEYS}, "must be like"),
-        ({"ELICIT_S3_BUCKET": "b", **KEYS}, "pip install 'elicit-app[s3]'"),
+        ({"ELICIT_S3_BUCKET": "b", **KEYS}, "pip install '.[s3]'"),
     ],
 )
 def test_what_is_missing_is_named(monkeypatch, tmp_path, settings, words):

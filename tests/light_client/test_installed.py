@@ -84,7 +84,7 @@ def test_each_command_starts_or_names_what_it_needs(machine, world):
     script = "import sys\nfrom elicit_client.cli import main\nfor name in sys.argv[1:]: main([name, '-h'])"
     helped = machine.run("python", "-c", script, *cli.COMMANDS, "serve", "manage")
     assert set(re.findall(r"usage: elicit-client (\w+)", helped.out)) == set(cli.COMMANDS) - ABSENT
-    assert set(re.findall(r"Install elicit-app, and run `elicit (\w+)`", helped.err)) == ABSENT
+    assert set(re.findall(r"Run `elicit (\w+)` where the server is", helped.err)) == ABSENT
     assert machine.run("elicit-client", "--version").out == f"elicit-client {machine.client.version}\n"
     bridge = machine.run("elicit-client", "mcp", **settings_of(world))
     assert bridge.code == 1 and "[mcp]" in bridge.err

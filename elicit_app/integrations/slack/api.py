@@ -62,7 +62,8 @@ def _failure(method: str, code: str, token_name: str) -> Failed:
     if code in _BAD_TOKEN:
         return ChannelDown(reason, advice=f"Put a current token in {token_name}, and restart.")
     if code in _WRONG_TOKEN:
-        return ChannelDown(reason, advice=f"Give {token_name} the scopes that docs/slack.md lists.")
+        scopes = "A bot token needs chat:write and im:history, and an app-level token connections:write."
+        return ChannelDown(reason, advice=f"Check {token_name}. {scopes}")
     if code in _BARRED_APP:
         return ChannelDown(reason, advice="Check that the app has its manifest, and the workspace allows it.")
     if code in _BAD_CONTACT:
