@@ -5,10 +5,6 @@ import struct
 import zlib
 from pathlib import Path
 
-from elicit_app.core import uploads
-from elicit_app.storage import blobs
-from elicit_app.storage.content import of as content_of
-
 
 def png(width=40, height=30, colour=(200, 60, 60)):
     def chunk(kind, data):
@@ -34,6 +30,11 @@ def upload(world, content=b"A note.\n", name="note.txt", **options):
 
 def store(team, content=b"A note.\n", name="note.txt", *, by=None):
     """As `upload`, in the test's own process. Gives the file's id."""
+    # docs/screenshots.py imports this module without Django set up.
+    from elicit_app.core import uploads
+    from elicit_app.storage import blobs
+    from elicit_app.storage.content import of as content_of
+
     sent = uploads.Upload(team.chat.id, name, content_of(io.BytesIO(content)), by or team.asker, None)
     reserved = uploads.reserve(sent)
     blobs.write(reserved.id, io.BytesIO(content))
