@@ -128,7 +128,7 @@ def test_pages_are_accessible(server, tabs, site, scheme, width):
 
 def test_a_long_name_stays_beside_the_brand(server, tabs, site):
     page = tabs.open(site[0], "/admin/")
-    for width in (800, 1100, 1300, 1499, 1500, 1920):
+    for width in (800, 1100, 1300, 1500, 1599, 1600, 1920):
         page.set_viewport_size({"width": width, "height": 800})
         brand, tools = (page.locator(part).bounding_box() for part in ("#site-name", "#user-tools"))
         assert brand["y"] <= tools["y"] and tools["y"] + tools["height"] <= brand["y"] + brand["height"], (
