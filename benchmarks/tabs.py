@@ -68,5 +68,5 @@ async def _cpu_per_trip(world: World, pages: list[Page], pause: float, trips: in
     for page in pages:
         # Ten tabs on the server's own cores take a while to draw all that they were sent.
         await expect(page.locator(".card").last).to_contain_text("Collected by the agent", timeout=60_000)
-        await expect(page.locator('[data-status="PENDING"]')).to_have_count(0)
+        await expect(page.locator('[data-status="PENDING"]')).to_have_count(0, timeout=60_000)
     return spent / trips
