@@ -115,6 +115,7 @@ def database(url: str, folder: Path) -> dict[str, Any]:
         raise ImproperlyConfigured("DATABASE_URL must end with a database's name, or for SQLite a file's.")
     if config["ENGINE"].endswith("sqlite3"):
         _require_recent_sqlite()
+        config["ENGINE"] = "elicit_app.models.sqlite3"
         # FULL syncs the log at each commit, so an acknowledged answer survives a power cut too.
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
         config["OPTIONS"] = {"init_command": pragmas, "transaction_mode": "IMMEDIATE", "timeout": 20}

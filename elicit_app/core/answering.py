@@ -15,6 +15,7 @@ from elicit_app.protocol.errors import ElicitError, Invalid
 from elicit_app.protocol.records import ElicitationRecord
 from elicit_app.schema import answers, validate
 from elicit_app.schema.compile import compile_form
+from elicit_app.schema.fields import Field
 
 # A snooze ends at least this long before the deadline, which leaves time to answer.
 _LAST_CALL = timedelta(minutes=5)
@@ -27,6 +28,13 @@ class _Response(NamedTuple):
     launch: str
     revision: int | None
     edit: edits.Edit | None
+
+
+class _Asks(NamedTuple):
+    """What a valid answer asks for, besides being stored."""
+
+    handoff: JSONObject | None = None
+    kept_files: files.Named = ()
 
 
 def respond(
@@ -60,13 +68,12 @@ def respond(
         content = None
     response = _Response(action, content, comment, launch, revision, edit)
     if closing.current(elicitation).is_pending:
-        handoff = _check_content(elicitation, content, launch) if action is Action.ACCEPT else None
-        named_files = files.named_in(elicitation.schema, content)
+        asks = _check_content(elicitation, content, launch) if action is Action.ACCEPT else _Asks()
         with events.writing(elicitation.chat_id):
             queries.require_member(by, elicitation.chat_id)
             # Again, now that no group can change and nobody can hand it over.
             policy.require_answerer(elicitation, by)
-            if record := _settle(elicitation, response, by, handoff, named_files):
+            if record := _settle(elicitation, response, by, asks):
                 return record
     error = closing.already_closed(elicitation)
     if not _is_repeat(elicitation, response, by):
@@ -145,17 +152,20 @@ def _in_words(span: timedelta) -> str:
     return "a second"
 
 
-def _check_content(elicitation: Elicitation, content: Any, launch: str) -> JSONObject | None:
-    """Validate an answer, and give the handoff that it asks for, if any."""
+def _check_content(elicitation: Elicitation, content: Any, launch: str) -> _Asks:
     if elicitation.url:
         if content != {}:
             raise Invalid.field("content", "A question in URL mode takes no content.")
-        return None
+        return _Asks()
     if elicitation.call and content != {}:
         raise Invalid.field("content", "A call takes no content. Send an edit of it as 'arguments'.")
     form = compile_form(elicitation.schema)
     if problems := validate.problems(elicitation.schema, form, content):
         raise Invalid(problems)
+    return _Asks(_handoff(form, content, launch), files.named_in(form, content))
+
+
+def _handoff(form: Field, content: JSONObject, launch: str) -> JSONObject | None:
     actions = [option.hints for option in answers.picked_options(form, content) if "action" in option.hints]
     if len(actions) > 1:
         raise Invalid.field("content", "Pick only one option that ends the turn or starts a new session.")
@@ -173,14 +183,10 @@ def _check_content(elicitation: Elicitation, content: Any, launch: str) -> JSONO
 
 
 def _settle(
-    elicitation: Elicitation,
-    response: _Response,
-    by: Caller,
-    handoff: JSONObject | None,
-    named_files: files.Named,
+    elicitation: Elicitation, response: _Response, by: Caller, asks: _Asks
 ) -> ElicitationRecord | None:
     """Inside the transaction: `None` if someone or something else closed it first."""
-    action, revision = response.action, response.revision
+    action, revision, handoff = response.action, response.revision, asks.handoff
     is_vote = elicitation.quorum > 1
     # Closing reads the revision for itself, so the usual answer needs no query here.
     if (is_vote or revision is not None) and not _catch_up(elicitation):
@@ -194,7 +200,7 @@ def _settle(
         if action is Action.ACCEPT and policy.approvals(elicitation) < elicitation.quorum:
             return payloads.elicitation(elicitation)
     answer = {"content": response.content, "comment": response.comment, "handoff": handoff}
-    if answered_with := files.records(elicitation.chat_id, named_files):
+    if answered_with := files.records(elicitation.chat_id, asks.kept_files):
         answer["files"] = answered_with
     if response.edit:
         answer |= edits.columns(elicitation, response.edit)

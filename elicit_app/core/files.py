@@ -10,12 +10,11 @@ from elicit_app.models import Elicitation, File, FileUse
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import Invalid, NotFound
 from elicit_app.schema import answers, validate
-from elicit_app.schema.compile import compile_form
-from elicit_app.schema.fields import Path
+from elicit_app.schema.fields import Field, Path
 from elicit_app.schema.files import Embedded, at_address
 
 # Pairs of a place in a request and the id there.
-Named = list[tuple[Path, str]]
+Named = Sequence[tuple[Path, str]]
 
 _REVIEWING = ("elicit.view_elicitation", "elicit.change_elicitation", "elicit.view_file")
 _NOT_HERE = "There is no such file in this chat. A file that nobody attaches is removed after a day."
@@ -48,11 +47,9 @@ def attachments(chat_id: str, ids: Sequence[str]) -> list[JSONObject] | None:
     return records(chat_id, [(("attachments", place), one) for place, one in enumerate(ids)])
 
 
-def named_in(schema: JSONObject | None, content: JSONObject | None) -> Named:
+def named_in(form: Field, content: JSONObject) -> Named:
     """The stored files in a valid answer."""
-    if not (schema and content):
-        return []
-    found = answers.file_ids(compile_form(schema), content)
+    found = answers.file_ids(form, content) if form.has_files else []
     # Not the limit on attachments, under which a form with many file fields could have no answer.
     if len(found) > (most := settings.ELICIT_LIMITS.fields):
         raise Invalid.field("content", f"That is {len(found)} files, over the limit of {most} in an answer.")

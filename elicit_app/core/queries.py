@@ -47,7 +47,7 @@ def require_member(caller: Caller, chat_id: str) -> None:
 
 
 class Asker(NamedTuple):
-    # With only the columns that asking needs. The others load if they are ever read.
+    # With only the columns that asking needs.
     agent: Agent
     # Whether an active person is in the chat.
     has_people: bool
@@ -70,9 +70,10 @@ def asker(caller: Caller, chat_id: str) -> Asker:
     )
     if found is None:
         raise NotFound(_NO_CHAT)
-    *announces, has_people, has_contacts = map(bool, found)
-    columns = ["id", "name", "announces_new", "announces_stranded"]
-    agent = Agent.from_db("default", columns, [caller.agent_id, caller.name, *announces])
+    new, stranded, has_people, has_contacts = map(bool, found)
+    agent = rows.partial(
+        Agent, id=caller.agent_id, name=caller.name, announces_new=new, announces_stranded=stranded
+    )
     return Asker(agent, has_people, has_contacts)
 
 

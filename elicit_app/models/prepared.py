@@ -30,11 +30,17 @@ def prepared(build: Callable[P, QuerySet[Any, Any]]) -> Callable[P, list[Any]]:
 
     @wraps(build)
     def run(*arguments: Any) -> list[Any]:
-        lengths = tuple(len(one) if isinstance(one, list) else None for one in arguments)
-        values = chain.from_iterable(one if isinstance(one, list) else [one] for one in arguments)
+        given = [_padded(one) if isinstance(one, list) else one for one in arguments]
+        lengths = tuple(len(one) if isinstance(one, list) else None for one in given)
+        values = chain.from_iterable(one if isinstance(one, list) else [one] for one in given)
         return [] if 0 in lengths else statement(lengths).run(list(values))
 
     return run  # type: ignore[return-value]
+
+
+def _padded(values: list[Any]) -> list[Any]:
+    """To a power of two, by repeating the last. Each length takes a statement of its own."""
+    return values + values[-1:] * (2 ** (len(values) - 1).bit_length() - len(values))
 
 
 class _Slot(Expression):

@@ -51,15 +51,16 @@ def first(sql: str, *parameters: Any) -> tuple[Any, ...] | None:
 
 def every(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
     database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
-        cursor.execute(sql, _adapted(parameters, database))
-        return cursor.fetchall()
+    # Django's wrapper is slow to hand on `fetchall` and `close`, and the driver's cursor closes itself.
+    cursor = database.cursor()
+    cursor.execute(sql, _adapted(parameters, database))
+    with database.wrap_database_errors:
+        return cursor.cursor.fetchall()
 
 
 def run(sql: str, *parameters: Any) -> None:
     database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
-        cursor.execute(sql, _adapted(parameters, database))
+    database.cursor().execute(sql, _adapted(parameters, database))
 
 
 def run_each(sql: str, batch: Sequence[Sequence[Any]]) -> None:
@@ -99,7 +100,7 @@ def build(found: Sequence[Any], *models: type[Model]) -> list[Any]:
 def converted(found: Sequence[Any], conversions: Conversions) -> list[Any]:
     database, values = connections[DEFAULT_DB_ALIAS], list(found)
     for position, (converters, column) in conversions:
-        for convert in converters:
+        for convert in converters if values[position] is not None else ():
             values[position] = convert(values[position], column, database)
     return values
 
@@ -111,6 +112,11 @@ def new(model: type[M], **values: Any) -> M:
     values = layout.defaults | made | values
     if len(values) != len(layout.names):
         raise TypeError(f"{model.__name__} has no column {values.keys() - layout.names}.")
+    return _instance(model, values)
+
+
+def partial(model: type[M], **values: Any) -> M:
+    """A stored row of which only these columns were read. The others load if they are ever used."""
     return _instance(model, values)
 
 
@@ -127,10 +133,13 @@ def insert(row: M) -> M:
     """Store a `new` row, of a model that makes its own id."""
     database = connections[DEFAULT_DB_ALIAS]
     layout, held = _layout(type(row)), vars(row)
-    values = [_stored(field, held[field.attname], database) for field in layout.fields]
-    sql = f"INSERT INTO {row._meta.db_table} ({', '.join(layout.columns)}) VALUES {marks(values)}"
-    with database.cursor() as cursor:
-        cursor.execute(sql, values)
+    # Most of a row is NULL, which SQLite's driver is slow to bind.
+    values = {
+        column: _stored(field, held[name], database)
+        for field, column, name in zip(layout.fields, layout.columns, layout.names, strict=True)
+        if held[name] is not None
+    }
+    run(f"INSERT INTO {row._meta.db_table} ({', '.join(values)}) VALUES {marks(values)}", *values.values())
     return row
 
 
@@ -154,7 +163,7 @@ def update_if(
 
 
 def _stored(field: Any, value: Any, database: Any) -> Any:
-    # Most of a row is NULL or text, which needs no conversion.
+    # Most values are text, which needs no conversion.
     if value is None or (type(value) is str and type(field) in (CharField, TextField)):
         return value
     return field.get_db_prep_save(value, database)
