@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection, connections
 from django.db.backends.signals import connection_created
 
 from elicit_app.protocol.errors import Unavailable
@@ -168,6 +168,12 @@ class _Thread:
     def _work(self) -> None:
         while True:
             self.jobs.get()()
+
+
+def keep_connections_by_thread() -> None:
+    """Before the first thread starts. Django would look for an event loop at each use of a connection."""
+    connections.close_all()
+    connections._connections = threading.local()  # type: ignore[attr-defined]
 
 
 def _limit_stalls(connection: Any, **signal: Any) -> None:

@@ -19,7 +19,7 @@ from twisted.internet import reactor as installed_reactor
 
 from elicit_app import background
 from elicit_app.routing import application
-from elicit_app.runtime import metrics
+from elicit_app.runtime import metrics, pool
 from elicit_app.runtime.hub import hub
 from elicit_app.server.connections import Factory, Transport
 
@@ -148,4 +148,5 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    pool.keep_connections_by_thread()
     server.run()

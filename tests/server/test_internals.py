@@ -84,6 +84,21 @@ RELIED_ON = {
             "converter(value, expression, connection)"
         ],
         "django.db.models:Field.get_col": ["(self, alias"],
+        "django.db.backends.utils:CursorWrapper.__getattr__": ["self.db.wrap_database_errors(cursor_attr)"],
+    },
+    "models/sqlite3/base.py": {
+        "django.db.backends.sqlite3.base:DatabaseWrapper.create_cursor": [
+            "return self.connection.cursor(factory=SQLiteCursorWrapper)"
+        ],
+        "django.db.backends.sqlite3.base:SQLiteCursorWrapper.convert_query": [
+            'return FORMAT_QMARK_REGEX.sub("?", query).replace("%%", "%")'
+        ],
+    },
+    "runtime/pool.py": {
+        "django.utils.connection:BaseConnectionHandler": [
+            "return getattr(self._connections, alias)",
+            "setattr(self._connections, alias, conn)",
+        ]
     },
     "admin/question_list.py": {
         "django.contrib.admin.views.main:ChangeList.__init__": [
