@@ -72,9 +72,10 @@ class Gateway:
     async def _handle(self, scope: Scope, receive: Receive) -> _Reply | None:
         started = time.perf_counter()
         extras: dict[str, Any] = {}
-        if uploads.is_upload(scope["method"].encode(), scope["raw_path"]):
-            extras[uploads.BODY] = uploads.Body(_declared_length(scope), receive)
         try:
+            if uploads.is_upload(scope["method"].encode(), scope["raw_path"]):
+                _check_address(scope)
+                extras[uploads.BODY] = uploads.Body(_declared_length(scope), receive)
             body = b"" if extras else await read_body(scope, receive)
         except ElicitError as error:
             journal.request("other", scope["method"], error.status, time.perf_counter() - started)
@@ -127,8 +128,7 @@ class Gateway:
 
 async def read_body(scope: Scope, receive: Receive) -> bytes | None:
     """The whole body, or `None` if the client left. Refuses what no route could accept."""
-    if b"%00" in scope["raw_path"] + scope["query_string"]:
-        raise Invalid.field("url", "The address cannot hold a NUL character.")
+    _check_address(scope)
     limit = settings.ELICIT_LIMITS.body_bytes
     declared = _declared_length(scope)
     body = bytearray()
@@ -143,6 +143,11 @@ async def read_body(scope: Scope, receive: Receive) -> bytes | None:
         has_more = message.get("more_body", False)
     reason = f"The request is over the body limit of {limit} bytes."
     raise TooLarge(reason, [Problem("body", reason)])
+
+
+def _check_address(scope: Scope) -> None:
+    if b"%00" in scope["raw_path"] + scope["query_string"]:
+        raise Invalid.field("url", "The address cannot hold a NUL character.")
 
 
 def _declared_length(scope: Scope) -> int:

@@ -27,6 +27,12 @@ def test_a_file_comes_back_as_it_was_sent(world):
     assert world.person.head(f"/files/{record['id']}").headers["Content-Length"] == str(len(content))
 
 
+def test_an_upload_to_an_address_with_a_nul_is_refused(world):
+    address = f"{world.server.url}/chats/{world.chat_id}/files?a=%00"
+    refused = world.person.post(address, files={"file": ("a.txt", b"a")}, headers=as_browser(world))
+    assert (refused.status_code, fields_of(refused)) == (400, ["url"])
+
+
 def test_a_page_uploads_and_downloads(world):
     address = f"{world.server.url}/chats/{world.chat_id}/files"
     files, headers = {"file": ("shot.png", png(64, 48))}, as_browser(world)
