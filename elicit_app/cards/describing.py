@@ -40,7 +40,7 @@ def card(record: ElicitationRecord) -> Card:
         two_step=record.two_step,
         accept_label="Run" if "command" in form.hints or (call and call.command is not None) else "Confirm",
         comment_fate=comments.fate(record.dialect, record.metadata, record.schema, record.call),
-        gist=gist(record.message, record.url, record.schema, record.call),
+        gist=gist(record.message, record.text_format, record.url, record.schema, record.call),
         form=form,
         placeholder=Prose(placeholder, record.text_format, "placeholder") if placeholder else None,
         question=(*_question(record, form, call), *fields.unplaced(form)),

@@ -1,5 +1,7 @@
 """A question in one line, for lists. The light client has this too, so it imports little."""
 
+import re
+
 from elicit_app.calls import summary
 from elicit_app.calls.call import Call
 from elicit_app.cards import invisible
@@ -7,9 +9,18 @@ from elicit_app.protocol import JSONObject
 from elicit_app.schema import top_level
 
 _LENGTH = 400
+# Marks that only add weight. Those of code, links and struck-out words change the sense, so they stay.
+_WEIGHT = re.compile(
+    r"(?P<code>(?P<ticks>`+|~~~).*?(?:(?P=ticks)|\Z))"
+    r"|\A#{1,6} +"
+    r"|(?<![\w/\\*])\*\*(?![\s/\\.{?])(?P<strong>[^*\n]*[^\s*/\\])\*\*(?![\w*/\\])",
+    re.DOTALL,
+)
 
 
-def gist(message: str, url: str | None, schema: JSONObject | None, call: JSONObject | None) -> str:
+def gist(
+    message: str, text_format: str, url: str | None, schema: JSONObject | None, call: JSONObject | None
+) -> str:
     """What would happen comes before what the model says of it. Invisible characters are already marked."""
     if call:
         deed, message = _in_brief(Call.of(call), message)
@@ -17,7 +28,11 @@ def gist(message: str, url: str | None, schema: JSONObject | None, call: JSONObj
         deed = top_level.command(schema) or url or ""
     # A command's own line breaks and padding could push its end out of sight, or pass for ours.
     deed = invisible.in_code(invisible.opening(deed.strip()), invisible.bracketed).replace("\n", " ⏎ ")
-    words = invisible.in_prose(invisible.opening(message), invisible.bracketed)
+    words = invisible.opening(message)
+    # A call's description is shown as it was written.
+    if text_format != "plain" and not call:
+        words = _WEIGHT.sub(lambda found: found["code"] or found["strong"] or "", words)
+    words = invisible.in_prose(words, invisible.bracketed)
     line = " ".join((f"{deed} — {words}" if deed and words else deed or words).split())
     return line if len(line) <= _LENGTH else line[: _LENGTH - 1] + "…"
 

@@ -55,7 +55,7 @@ def _gist(question: Elicitation) -> str:
     from elicit_app.cards.gist import gist
 
     try:
-        return gist(question.message, question.url, question.schema, question.call)
+        return gist(question.message, question.text_format, question.url, question.schema, question.call)
     except Exception:
         # One question that cannot be described must not take the list with it.
         return f"(cannot be shown whole) {question.message}"

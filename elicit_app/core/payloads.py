@@ -171,7 +171,7 @@ def draft_card(question: Question) -> Card:
 
 def gist(row: Elicitation) -> str:
     """The card's `gist`, with no query."""
-    return gist_of(row.message, row.url, row.schema, row.call)
+    return gist_of(row.message, row.text_format, row.url, row.schema, row.call)
 
 
 def message(row: Message, elicitation_id: str | None) -> MessageRecord:

@@ -181,6 +181,25 @@ def test_a_gist_leads_with_what_would_happen(team, root, fields, gist):
     assert gist[:50] in words(signed_in(team.person).get("/inbox/snoozed").text, ".listing")
 
 
+@pytest.mark.parametrize(
+    ("message", "gist"),
+    [
+        (
+            "## Release\nDeploy **v2** to **`prod`**, on **3** hosts?",
+            "Release Deploy v2 to `prod`, on 3 hosts?",
+        ),
+        ("Delete **/*.log and src/**/tmp/**?", None),
+        ("Is 2**3**2 right, or `a **b** c`?", None),
+        ("Do ~~not~~ open [the docs](https://example.com/x) for #4", None),
+        ("Run\n```\n# wipe\nrm **a**", "Run ``` # wipe rm **a**"),
+    ],
+)
+def test_a_gist_drops_only_the_marks_that_add_weight(team, message, gist):
+    question = team.ask(message)
+    assert payloads.card(question).gist == payloads.gist(question) == (gist or message)
+    assert payloads.gist(team.ask(message, text_format="plain")) == " ".join(message.split())
+
+
 def test_evidence_is_drawn_once(team):
     question = team.ask(**marked(KINDS["evidence on a field"]))
     assert page_card(team, question).count("A restart") == 1

@@ -134,7 +134,8 @@ def test_json_on_a_terminal_parses_back_with_its_runs(capsys):
 
 
 def test_a_gist_says_that_there_is_more():
-    assert gist("Run?", None, {"x-elicit": {"command": f"ls{' ' * 20_000}; rm x"}}, None) == "ls … — Run?"
+    schema = {"x-elicit": {"command": f"ls{' ' * 20_000}; rm x"}}
+    assert gist("Run?", "plain", None, schema, None) == "ls … — Run?"
 
 
 def test_deep_json_is_not_multiplied_by_indenting():

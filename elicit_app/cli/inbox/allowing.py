@@ -78,7 +78,7 @@ def _offer_to_settle(client: Client, prompter: Lines, rules: list[Rule]) -> None
     waiting = [one for one in client.inbox() if one.id in covering] if covering else []
     if not waiting:
         return
-    gists = [gist(one.message, one.url, one.schema, one.call) for one in waiting]
+    gists = [gist(one.message, one.text_format, one.url, one.schema, one.call) for one in waiting]
     output.out("\n".join(["That also covers these, which are waiting:", *(f"│ {one}" for one in gists)]))
     if not _allows_them_too(prompter, "Leave them waiting"):
         output.out("They are left waiting.")
