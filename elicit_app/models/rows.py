@@ -7,15 +7,20 @@ come from the models, so only the conditions are written by hand.
 from collections.abc import Callable, Collection, Sequence, Sized
 from datetime import datetime
 from functools import cache
+from types import NoneType
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import CharField, Model, TextField
+from django.db.models import Model
 from django.db.models.base import ModelState
+
+from elicit_app.models.columns import JSONText
 
 M = TypeVar("M", bound=Model)
 # For each column that needs it: its position, the functions that convert it, and its expression.
 Conversions = Collection[tuple[int, tuple[list[Any], Any]]]
+# What a statement takes as a parameter just as it is.
+_PLAIN = (NoneType, str, int, bool, datetime)
 
 
 class _Layout(NamedTuple):
@@ -163,7 +168,6 @@ def update_if(
 
 
 def _stored(field: Any, value: Any, database: Any) -> Any:
-    # Most values are text, which needs no conversion.
-    if value is None or (type(value) is str and type(field) in (CharField, TextField)):
+    if type(value) in _PLAIN and not isinstance(field, JSONText):
         return value
     return field.get_db_prep_save(value, database)

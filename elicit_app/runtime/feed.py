@@ -56,11 +56,13 @@ class Feed:
         self._start_after(await pool.run(_newest_stamps))
 
         def from_any_thread(*notices: Notice) -> None:
-            told = threading.Event()
-            loop.call_soon_threadsafe(publish, notices, told)
-            # Or this thread would compete for Python's lock while the agent is being given its answer.
             if notices[0].type == Type.CLOSED and notices[0].elicitation_id in hub.subscriptions:
+                told = threading.Event()
+                loop.call_soon_threadsafe(publish, notices, told)
+                # Or this thread would compete for Python's lock while the agent is being given its answer.
                 told.wait(_GIVE_WAY_SECONDS)
+            else:
+                loop.call_soon_threadsafe(self._publish_own, *notices)
 
         def publish(notices: tuple[Notice, ...], told: threading.Event) -> None:
             self._publish_own(*notices)
