@@ -9,10 +9,9 @@ from elicit_app.protocol import JSONObject
 from elicit_app.schema import top_level
 
 _LENGTH = 400
-# Marks that only add weight. Those of code, links and struck-out words change the sense, so they stay.
-_WEIGHT = re.compile(
+_TITLE = re.compile(r"\A#{1,6} +(.*)\s*")
+_BOLD = re.compile(
     r"(?P<code>(?P<ticks>`+|~~~).*?(?:(?P=ticks)|\Z))"
-    r"|\A#{1,6} +"
     r"|(?<![\w/\\*])\*\*(?![\s/\\.{?])(?P<strong>[^*\n]*[^\s*/\\])\*\*(?![\w*/\\])",
     re.DOTALL,
 )
@@ -31,10 +30,19 @@ def gist(
     words = invisible.opening(message)
     # A call's description is shown as it was written.
     if text_format != "plain" and not call:
-        words = _WEIGHT.sub(lambda found: found["code"] or found["strong"] or "", words)
+        words = _without_weight(words)
     words = invisible.in_prose(words, invisible.bracketed)
     line = " ".join((f"{deed} — {words}" if deed and words else deed or words).split())
     return line if len(line) <= _LENGTH else line[: _LENGTH - 1] + "…"
+
+
+def _without_weight(markdown: str) -> str:
+    """The marks of code, links and struck-out words change the sense, so they stay."""
+    text = _BOLD.sub(lambda found: found["code"] or found["strong"], markdown)
+    if not (title := _TITLE.match(text)):
+        return text
+    words, rest = title[1].rstrip(), text[title.end() :]
+    return f"{words}: {rest}" if rest and words[-1:].isalnum() else f"{words} {rest}"
 
 
 def _in_brief(call: Call, message: str) -> tuple[str, str]:

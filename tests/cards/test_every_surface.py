@@ -184,10 +184,10 @@ def test_a_gist_leads_with_what_would_happen(team, root, fields, gist):
 @pytest.mark.parametrize(
     ("message", "gist"),
     [
-        (
-            "## Release\nDeploy **v2** to **`prod`**, on **3** hosts?",
-            "Release Deploy v2 to `prod`, on 3 hosts?",
-        ),
+        ("Ship **v2** to **`prod`**, on **3** hosts?", "Ship v2 to `prod`, on 3 hosts?"),
+        ("## **Release**\nShip it?", "Release: Ship it?"),
+        ("# Ship it?\r\n\r\nAll tests pass.", "Ship it? All tests pass."),
+        ("# Ship it", "Ship it"),
         ("Delete **/*.log and src/**/tmp/**?", None),
         ("Is 2**3**2 right, or `a **b** c`?", None),
         ("Do ~~not~~ open [the docs](https://example.com/x) for #4", None),
