@@ -8,15 +8,10 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
-from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.text import Truncator
 
-from elicit_app.core import payloads
-from elicit_app.core.isolation import isolated
+from elicit_app.admin import cells
 from elicit_app.core.stranding import Loss
-from elicit_app.models import Elicitation
-from elicit_app.rendering import literal
 
 GO_AHEAD = "_go_ahead"
 _LISTED = 10
@@ -57,18 +52,9 @@ def of_stranding(request: HttpRequest, losses: list[Loss]) -> Caution | None:
     headline = f"This would strand {len(losses)} pending question{pluralize(losses)}."
     if not may_read_questions(request):
         return Caution(headline, sorted({loss.reason for loss in losses}))
-    items = [format_html("{} {}", _link(loss.question), loss.reason) for loss in losses[:_LISTED]]
+    items = [format_html("{} {}", cells.link(loss.question), loss.reason) for loss in losses[:_LISTED]]
     return Caution(headline, [*items, f"And {len(losses) - _LISTED} more."] if losses[_LISTED:] else items)
 
 
 def may_read_questions(request: HttpRequest) -> bool:
     return any(map(request.user.has_perm, ("elicit.view_elicitation", "elicit.change_elicitation")))
-
-
-def _link(question: Elicitation) -> str:
-    gist = question.message
-    with isolated(question.id):
-        gist = payloads.gist(question)
-    address = reverse("admin:elicit_elicitation_change", args=[question.pk])
-    words = literal.isolated(Truncator(gist[:1000]).chars(80))
-    return format_html('<a href="{}" target="_blank">{}</a>', address, words)

@@ -5,9 +5,9 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.defaultfilters import pluralize, truncatechars
+from django.template.defaultfilters import pluralize
 
-from elicit_app.admin import troubles
+from elicit_app.admin import cells, troubles
 from elicit_app.admin.base import Screen, badge
 from elicit_app.core import channels
 from elicit_app.delivery import queue
@@ -44,16 +44,17 @@ class ChannelFilter(admin.SimpleListFilter):
 
 @admin.register(Delivery)
 class DeliveryAdmin(Screen):
-    list_display = ("__str__", "progress", "question", "attempts", "outcome", "created_at", "due_at")
+    list_display = ("__str__", "progress", "question", "attempts", "outcome", "created", "due")
     list_filter = (StateFilter, ChannelFilter, "kind")
     list_select_related = ("user", "elicitation")
     search_fields = ("=id", "=elicitation__id", "receiver", "user__username")
     ordering = ("-id",)
     actions = ("retry",)
     fields = readonly_fields = (
-        *("id", "channel", "kind", "progress", "elicitation", "user", "url"),
+        *("id", "channel", "kind", "progress", "question", "user", "url"),
         *("attempts", "outcome", "created_at", "due_at", "finished_at"),
     )
+    links_to_questions = {"question": None}
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, troubles.context(request))
@@ -84,4 +85,12 @@ class DeliveryAdmin(Screen):
 
     @admin.display(description="Question")
     def question(self, delivery: Delivery) -> str:
-        return truncatechars(str(delivery.elicitation or ""), 50)
+        return cells.link(delivery.elicitation) if delivery.elicitation else "-"
+
+    @admin.display(description="Created", ordering="created_at")
+    def created(self, delivery: Delivery) -> str:
+        return cells.minute(delivery.created_at)
+
+    @admin.display(description="Due", ordering="due_at")
+    def due(self, delivery: Delivery) -> str:
+        return cells.minute(delivery.due_at) if delivery.due_at else "-"

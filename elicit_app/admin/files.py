@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import format_html
 
+from elicit_app.admin import cells
 from elicit_app.admin.base import Screen
 from elicit_app.models import Elicitation, File
 from elicit_app.protocol import JSONObject
@@ -71,7 +71,7 @@ class FileAdmin(Screen):
 
     @admin.display(description="Uploaded")
     def uploaded(self, file: File) -> str:
-        return f"{timezone.localtime(file.uploaded_at):%Y-%m-%d %H:%M}"
+        return cells.minute(file.uploaded_at)
 
     @admin.display(description="Content")
     def download(self, file: File) -> str:

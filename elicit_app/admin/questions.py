@@ -14,12 +14,10 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, path, re_path, reverse
-from django.utils import timezone
 from django.utils.html import format_html, format_html_join
-from django.utils.text import Truncator
 from django.views.decorators.http import require_POST, require_safe
 
-from elicit_app.admin import answers, exports, files, stuck
+from elicit_app.admin import answers, cells, exports, files, stuck
 from elicit_app.admin.base import Screen, badge, staff
 from elicit_app.admin.question_filters import QuestionFilters
 from elicit_app.admin.question_list import QuestionList
@@ -32,7 +30,6 @@ from elicit_app.models import Elicitation
 from elicit_app.models.elicitations import OPEN
 from elicit_app.protocol import JSONObject
 from elicit_app.protocol.errors import AlreadyClosed, Invalid, NotFound, Problem, Unavailable
-from elicit_app.rendering import literal
 from elicit_app.schema.answers import masked
 from elicit_app.schema.secrets import shown_schema
 from elicit_app.schema.summary import Line
@@ -51,10 +48,6 @@ def _whole_number(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else 0
 
 
-def _excerpt(text: str, length: int) -> str:
-    return literal.isolated(Truncator(" ".join(text[: 10 * length].split())).chars(length))
-
-
 def _answer_excerpt(lines: list[Line], length: int) -> str:
     """Each label and each value keeps its own direction."""
     shown = []
@@ -62,9 +55,9 @@ def _answer_excerpt(lines: list[Line], length: int) -> str:
         if length <= 0:
             shown.append("…")
             break
-        label = _excerpt(line.label, length)
+        label = cells.excerpt(line.label, length)
         length -= len(line.label) + 2
-        shown.append(format_html("{}: {}", label, _excerpt(line.text, max(length, 1))))
+        shown.append(format_html("{}: {}", label, cells.excerpt(line.text, max(length, 1))))
         length -= len(line.text) + 2
     return format_html_join("; ", "{}", zip(shown))
 
@@ -212,9 +205,7 @@ class QuestionAdmin(Screen):
 
     @admin.display(description="Question")
     def question(self, row: Elicitation) -> str:
-        with isolated(row.id):
-            return _excerpt(payloads.gist(row), 100)
-        return _excerpt(row.message, 100)
+        return cells.gist(row, 100)
 
     @admin.display(description="Status")
     def outcome(self, row: Elicitation) -> str:
@@ -233,12 +224,12 @@ class QuestionAdmin(Screen):
         with isolated(row.id):
             if lines := answer_text.lines(row):
                 return _answer_excerpt(lines, 80)
-            return _excerpt(answer_text.in_words(row) or row.comment, 80)
+            return cells.excerpt(answer_text.in_words(row) or row.comment, 80)
         return "It cannot be shown."
 
     @admin.display(description="Tool")
     def tool(self, row: Elicitation) -> str:
-        return _excerpt(row.tool_name, 40)
+        return cells.excerpt(row.tool_name, 40)
 
     @admin.display(description="Closed by")
     def closer(self, row: Elicitation) -> str:
@@ -253,8 +244,8 @@ class QuestionAdmin(Screen):
 
     @admin.display(description="Chat")
     def chat_title(self, row: Elicitation) -> str:
-        return _excerpt(row.chat.title, 40)
+        return cells.excerpt(row.chat.title, 40)
 
     @admin.display(description="Asked")
     def asked(self, row: Elicitation) -> str:
-        return f"{timezone.localtime(row.created_at):%Y-%m-%d %H:%M}"
+        return cells.minute(row.created_at)

@@ -6,9 +6,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import format_html
 
+from elicit_app.admin import cells
 from elicit_app.admin.base import Screen, badge
 from elicit_app.core import rules
 from elicit_app.models import Rule
@@ -81,7 +81,7 @@ class RuleAdmin(Screen):
 
     @admin.display(description="Until", ordering="expires_at")
     def until(self, rule: Rule) -> str:
-        return f"{timezone.localtime(rule.expires_at):%Y-%m-%d %H:%M}"
+        return cells.minute(rule.expires_at)
 
     @admin.display(description="End")
     def ends(self, rule: Rule) -> str:

@@ -10,6 +10,7 @@ from elicit_app.core import contacts, health
 from elicit_app.delivery import queue
 from elicit_app.delivery.outcomes import ChannelDown, ContactRefused, Failed
 from elicit_app.models import Delivery, Lease, Trouble
+from elicit_app.protocol import builders
 from tests.support.team import signed_in
 
 pytestmark = pytest.mark.django_db
@@ -128,3 +129,13 @@ def test_staff_who_may_not_see_deliveries_are_not_shown_whose_address_fails(ada)
     reviewer.user_permissions.add(Permission.objects.get(codename="view_elicitation"))
     page = signed_in(reviewer).get("/admin/").text
     assert str(DOWN) in page and "No such" not in page
+
+
+def test_a_delivery_names_its_question_only_to_staff_who_may_read_questions(ada, root):
+    delivery = ada.team.ask("Tidy **up**?", schema=builders.command("rm -r build")).deliveries.get()
+    postman = User.objects.create(username="postman", is_staff=True)
+    postman.user_permissions.add(Permission.objects.get(codename="view_delivery"))
+    for path in ("/admin/elicit/delivery/", f"/admin/elicit/delivery/{delivery.pk}/change/"):
+        assert "rm -r build — Tidy up?" in root.get(path).text
+        page = signed_in(postman).get(path).text
+        assert "Email notice" in page and "Tidy" not in page and "rm -r" not in page
