@@ -42,7 +42,7 @@ class PersonForm(ScreenForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if "groups" in self.fields:
-            choices.offer_groups(self.picks("groups"), self.request, held=self.initial["groups"])
+            choices.offer_groups(self.picks("groups"), self.request, held=self.initial.get("groups", ()))
         if "granted_agents" in self.fields:
             granted = self.initial["granted_agents"] = list(self.instance.agents.all())
             self.picks("granted_agents").offer(choices.active_agents(also=granted))

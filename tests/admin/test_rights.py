@@ -25,6 +25,9 @@ RIGHTS = [
     "view_group delete_group",
     "view_template delete_template",
     "view_agent add_apikey",
+    "view_user change_group",
+    "change_user change_group",
+    *(" ".join(f"{verb}_{kind}" for kind in KINDS) for verb in ("view", "change")),
 ]
 
 
