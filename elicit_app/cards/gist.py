@@ -9,11 +9,12 @@ from elicit_app.protocol import JSONObject
 from elicit_app.schema import top_level
 
 _LENGTH = 400
-_TITLE = re.compile(r"\A#{1,6} +(.*)\s*")
+_TITLE = re.compile(r"\A#{1,6} +(\S.*)\s*")
+# From the first sign of a block of code or an escape, it takes a parser to tell marks from text.
+_UNSURE = re.compile(r"``|~~~|\t| {4}|\\|\Z")
 _BOLD = re.compile(
-    r"(?P<code>(?P<ticks>`+|~~~).*?(?:(?P=ticks)|\Z))"
-    r"|(?<![\w/\\*])\*\*(?![\s/\\.{?])(?P<strong>[^*\n]*[^\s*/\\])\*\*(?![\w*/\\])",
-    re.DOTALL,
+    r"(?P<code>`[^`]*`?)"
+    r"|(?<![^\s(])\*\*(?=[\w`])(?P<strong>(?:[^*`\n]|`[^*`\n]*`)+)(?<![\s/])\*\*(?![^\s.,:;?!)])"
 )
 
 
@@ -38,7 +39,8 @@ def gist(
 
 def _without_weight(markdown: str) -> str:
     """The marks of code, links and struck-out words change the sense, so they stay."""
-    text = _BOLD.sub(lambda found: found["code"] or found["strong"], markdown)
+    sure = next(_UNSURE.finditer(markdown)).start()
+    text = _BOLD.sub(lambda found: found["code"] or found["strong"], markdown[:sure]) + markdown[sure:]
     if not (title := _TITLE.match(text)):
         return text
     words, rest = title[1].rstrip(), text[title.end() :]

@@ -191,6 +191,8 @@ def test_a_gist_leads_with_what_would_happen(team, root, fields, gist):
         ("Delete **/*.log and src/**/tmp/**?", None),
         ("Is 2**3**2 right, or `a **b** c`?", None),
         ("Do ~~not~~ open [the docs](https://example.com/x) for #4", None),
+        ("Open https://example.com/?q=**a** as x-**k9**-q, or **a `b** c`", None),
+        ("**Run**:\n\n    echo **done** > out", "Run: echo **done** > out"),
         ("Run\n```\n# wipe\nrm **a**", "Run ``` # wipe rm **a**"),
     ],
 )
