@@ -14,6 +14,7 @@ from elicit_app.client.connection import id_of
 from elicit_app.client.transfers import Source
 from elicit_app.protocol import JSONObject, Limits
 from elicit_app.protocol.errors import Invalid
+from elicit_app.protocol.files import is_file_id
 from elicit_app.schema import files, references
 
 _DEEPEST_FIELD = 5
@@ -39,8 +40,12 @@ def fetch(parser: ArgumentParser) -> Command:
     add("--force", action="store_true", help="replace a file that is there")
 
     def run(args: Namespace) -> int:
-        client = arguments.reader()
+        if args.to == "-":
+            parser.error("--to takes a path, and nothing is written to stdout. For a file named -, write ./-")
         is_question = args.id.strip().startswith("elicit_")
+        if not (is_question or is_file_id(args.id) or files.embedded(args.id)):
+            raise Invalid.field("id", f"{args.id!r:.100} is not a file's id or a question's.")
+        client = arguments.reader()
         wanted = client.get(args.id)._answer_files() if is_question else [args.id]
         if not wanted:
             raise Invalid.field("id", "The answer to that question holds no file.")
@@ -125,10 +130,11 @@ def _field_and_path(text: str, names: list[str]) -> tuple[str, str]:
         raise Invalid.field("file", f"That question has no file field that --file reaches. {advice}")
     if name := next((name for name in names if text.startswith(f"{name}=")), None):
         return name, text.removeprefix(f"{name}=")
+    listed = f"The file fields are: {', '.join(names)}."
     if len(names) > 1:
-        raise Invalid.field(
-            "file", f"Name the field, as FIELD=PATH. The file fields are: {', '.join(names)}."
-        )
+        raise Invalid.field("file", f"Name the field, as FIELD=PATH. {listed}")
+    if "=" in text and not os.path.lexists(os.path.expanduser(text)):
+        raise Invalid.field("file", f"{text} is no file, and does not start with a field's name. {listed}")
     return names[0], text
 
 

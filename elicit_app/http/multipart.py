@@ -69,8 +69,10 @@ class FilePart:
         lines = self._headers.decode(errors="replace").split("\n")
         disposition = next((line for line in lines if line.lower().startswith("content-disposition")), "")
         _, stated = parse_header_parameters(disposition)
-        if stated.get("name") != "file" or self._name is not None:
+        if stated.get("name") != "file":
             raise Invalid.field(stated.get("name", "body"), f"This part is not expected. {_HOW}")
+        if self._name is not None:
+            raise Invalid.field("file", "Send one file in each request.")
         if "filename" not in stated:
             # Without its @, curl sends the path itself.
             raise Invalid.field("file", f"This part has no filename, so it is text and not a file. {_HOW}")

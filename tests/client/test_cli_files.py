@@ -58,12 +58,14 @@ def test_a_message_s_file_is_listed_with_the_command_that_fetches_it(elicit, her
     assert "already exists" in elicit("fetch", id, "--to", "a=b.log").err
     assert elicit("fetch", id, "--to", "a=b.log", "--force").code == 0
     assert (here / "a=b.log").read_bytes() == png()
-    assert "not a file" in elicit("fetch", "shot.png").err
+    assert "is not a file's id or a question's" in elicit("fetch", "shot.png").err
+    assert "takes a path" in elicit("fetch", id, "--to", "-").err and not (here / "-").exists()
 
 
 def test_a_file_is_asked_for_sent_and_saved(elicit, respond, world, here):
     id = elicit("create", "Send the log.", "--for-file").out.strip()
     assert "PENDING" in elicit("fetch", id).err
+    assert "The file fields are: answer." in respond({"id": id}, "--file", "log=shot.png").err
     assert respond({"id": id}, "--file", "a=b.log").code == 0
     waited = elicit("wait", id)
     assert f"elicit fetch {json.loads(waited.out)['answer']}" in waited.err
