@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.cache import close_caches
+from django.core.handlers.base import reset_urlconf
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.core.signals import request_finished, request_started
@@ -35,6 +36,8 @@ class Handler(WSGIHandler):
         # Django does these chores around every request, for a cache and a query log that are never used.
         request_started.disconnect(reset_queries)
         request_finished.disconnect(close_caches)
+        # There is only one table of routes.
+        request_finished.disconnect(reset_urlconf)
         # Every request and job ends with this check, so none need begin with it.
         request_started.disconnect(close_old_connections)
         self._answer_program: Any = convert_exception_to_response(self._call_view)
@@ -52,6 +55,10 @@ class Handler(WSGIHandler):
         status = f"{response.status_code} {response.reason_phrase}"
         start_response(status, [*response.items(), *usual])
         return response
+
+    def make_view_atomic(self, view: Any) -> Any:
+        """The core opens its own transactions, so no database's settings need be read."""
+        return view
 
     def _call_view(self, request: HttpRequest) -> Any:
         # Raises for a host that is not allowed.

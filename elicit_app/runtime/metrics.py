@@ -61,9 +61,14 @@ def _series(route: str, method: str, status: int) -> tuple[Counter, Histogram]:
 
 
 def count_event(notice: Notice) -> None:
-    _EVENTS.labels(notice.type).inc()
+    _events_of(notice.type).inc()
     if notice.type == Type.CLOSED:
         _CLOSED.labels(notice.data["status"]).inc()
+
+
+@cache
+def _events_of(type: str) -> Counter:
+    return _EVENTS.labels(type)
 
 
 def show(request: HttpRequest) -> HttpResponse:

@@ -163,6 +163,8 @@ class _Request(WebRequest):
     is_upload = False
     content: Any
     _head = b""
+    # The same as daphne's, which runs a dozen times a request, in Python.
+    __hash__ = object.__hash__
 
     def __init__(self, channel: _Channel, queued: object = None) -> None:
         # Twisted would look for a form in each POST, on the event loop, and nobody would use what it found.

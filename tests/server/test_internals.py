@@ -42,6 +42,7 @@ RELIED_ON = {
             "self.application_queue.put_nowait(",
             "INVALID_HEADER_VALUE_BYTES.intersection(value)",
             "transport.protocol = protocol",
+            "return id(self) == id(other)",
         ],
         "twisted.web.http:Request.__init__": ["parsePOSTFormSubmission"],
         "twisted.web.http:Request.finish": ["if not self.startedWriting:", "if self.chunked:"],
@@ -73,6 +74,8 @@ RELIED_ON = {
             "self._get_response",
             "convert_exception_to_response(",
         ],
+        "django.core.handlers.base:BaseHandler._get_response": ["self.make_view_atomic(callback)"],
+        "django.core.handlers.base": ["request_finished.connect(reset_urlconf)"],
         "django.core.handlers.wsgi:WSGIHandler.__call__": ["self.get_response(request)"],
     },
     "models/rows.py": {
