@@ -51,7 +51,10 @@ def pages(world):
 
 
 def link_code(world):
-    return re.search(r"/start \w+", pages(world).post("/settings/telegram/link").text)[0]
+    page = pages(world).post("/settings/telegram/link")
+    code = re.search(r"/start \w+", page.text)
+    assert code, f"{page.status_code} from {page.url}: {page.text}"
+    return code[0]
 
 
 def link(world, telegram):

@@ -1,6 +1,6 @@
 """A person, an agent and their chat on a running server, with shortcuts for the usual calls."""
 
-import secrets
+import random
 import ssl
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +14,8 @@ CONFIRMATION = {"type": "object", "properties": {}}
 
 # Tests never use TLS, and loading the usual certificates for each client is slow.
 _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+# None comes twice, or two tests on one server would now and then share a person.
+_SUFFIXES = map("{:06x}".format, random.sample(range(16**6), 50_000))
 
 
 def form(required=(), **properties):
@@ -35,8 +37,8 @@ class World:
 
     def __init__(self, server, *, user=None, agent=None, chat_id="", staff=False):
         self.server = server
-        self.user = user or f"person-{secrets.token_hex(3)}"
-        self.agent_name = agent or f"agent-{secrets.token_hex(3)}"
+        self.user = user or f"person-{next(_SUFFIXES)}"
+        self.agent_name = agent or f"agent-{next(_SUFFIXES)}"
         self.user_key, self.agent_key, self.chat_id, self.session = server.django(
             f"user, agent, chat = provisioning.provision({self.user!r}, {self.agent_name!r},"
             f" chat_id={chat_id!r}, staff={staff}, password={'' if user else PASSWORD!r})\n"
